@@ -1,0 +1,1 @@
+"""`xlgen.verify`: recalculates a workbook in a real engine, and compares it with NumPy by name."""

@@ -1,0 +1,124 @@
+"""The command line: parses arguments, calls the library, and sets the exit status."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import xlgen
+from xlgen import terminal
+from xlgen.errors import XlgenError
+
+FINE, DISAGREES, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # The matrices here are small: starting BLAS's threads costs more than they save.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    options = vars(make_parser().parse_args(arguments))
+    command = options.pop("run")
+    try:
+        return FINE if command(**options) else DISAGREES
+    except XlgenError as error:
+        print(f"xlgen: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("\nxlgen: interrupted.", file=sys.stderr)
+        return INTERRUPTED
+
+
+def _build(**options: Any) -> bool:
+    print(terminal.built(xlgen.build(progress=terminal.progress_bar(), **options)))
+    return True
+
+
+def _verify(book: str, engine: str, json: bool) -> bool:
+    result = xlgen.verify(book, engine=engine)
+    print(terminal.as_json(result) if json else terminal.verified(result))
+    return result.ok
+
+
+def _compare(json: bool, **options: Any) -> bool:
+    result = xlgen.compare(progress=terminal.progress_bar(), **options)
+    print(terminal.as_json(result) if json else terminal.compared(result))
+    return result.ok
+
+
+def _examples(name: str | None) -> bool:
+    from xlgen import recipe
+
+    if name:
+        # As bytes, so that a redirected copy is UTF-8 whatever the terminal's encoding.
+        sys.stdout.buffer.write(recipe.example(name).read_bytes())
+    else:
+        for key, path in recipe.examples().items():
+            print(f"{key:<13}{recipe.load(path)['title']}")
+    return True
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="xlgen",
+        description=xlgen.__doc__,
+        epilog="Exit status: 0 fine, 1 the numbers disagree, 2 bad input.",
+    )
+    parser.add_argument("--version", action="version", version=f"xlgen {xlgen.__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, run: object, summary: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        added.set_defaults(run=run)
+        return added
+
+    _add_build_arguments(command("build", _build, "write a workbook"))
+    verify = command("verify", _verify, "recalculate a workbook and compare it with NumPy")
+    verify.add_argument("book", metavar="BOOK", help="a workbook made by xlgen, edited or not")
+    verify.add_argument(
+        "--engine",
+        choices=("ironcalc", "libreoffice"),
+        default="ironcalc",
+        help="default: ironcalc, which is built in",
+    )
+    compare = command("compare", _compare, "check the log of your own SGD program")
+    compare.add_argument(
+        "log", metavar="LOG", help="a table of w1, w2, ..., b after each update, and n if you like"
+    )
+    _add_build_arguments(compare)
+    for reporting in (verify, compare):
+        reporting.add_argument("--json", action="store_true", help="print the result as JSON")
+    examples = command("examples", _examples, "list the built-in recipes, or print one to copy")
+    examples.add_argument("name", nargs="?", metavar="NAME")
+    return parser
+
+
+def _add_build_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "source",
+        nargs="?",
+        default="article",
+        metavar="SOURCE",
+        help="an example (default: article), a TOML recipe or a data file",
+    )
+    add("-o", "--output", metavar="FILE", help="default: output/<name>.xlsx")
+    add("--force", action="store_true", help="replace a file that another program has saved")
+    add("--lang", metavar="en|ja", help="the workbook's language")
+    add("--sheets", metavar="A,B", help="any of lesson, sgd, batch, fit, concepts, exercise")
+    add = parser.add_argument_group("training").add_argument
+    add("--eta", type=float, metavar="X", help="the learning rate")
+    add("--steps", type=int, metavar="K", help="the number of updates")
+    add("--order", metavar="sequential|random", help="how samples are taken")
+    add("--seed", type=int, metavar="S", help="the seed of the random order")
+    add("--scale", action=argparse.BooleanOptionalAction, help="standardise the inputs")
+    add = parser.add_argument_group("reading data").add_argument
+    add("--target", metavar="COL", help="the column to predict")
+    add("--features", metavar="A,B", help="the input columns (default: all that are of use)")
+    add("--categorical", metavar="A,B", help="columns of numbers that stand for categories")
+    add("--positive", metavar="VALUE", help="the target's value that counts as 1")
+    add("--tab", metavar="NAME", help="the tab to read in a workbook")
+    add("--encoding", metavar="NAME", help="a text file's encoding, such as cp932")
+    add("--decimal", metavar="CHAR", help="the decimal mark: . or ,")

@@ -1,0 +1,52 @@
+"""The model: its weighted sum, probability, error and gradient."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+# exp(-z) overflows not far below this, where y is already about 1e-304.
+LOWEST_Z = -700.0
+
+
+def weighted_sum(x: Floats, weights: Floats) -> Floats:
+    """z for each row, added left to right so that it rounds as a spreadsheet does."""
+    z = x[..., 0] * weights[..., 0]
+    for j in range(1, x.shape[-1]):
+        z += x[..., j] * weights[..., j]
+    return z + weights[..., -1]
+
+
+def sigmoid(z: ArrayLike) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-np.maximum(z, LOWEST_Z))))
+
+
+def logit(p: ArrayLike) -> Floats:
+    return np.asarray(np.log(np.divide(p, np.subtract(1, p))))
+
+
+def error(z: Floats, t: ArrayLike) -> Floats:
+    """Minus the log-likelihood of each sample, without overflow."""
+    against = (1 - 2 * np.asarray(t)) * z
+    return np.asarray(np.maximum(against, 0) + np.log1p(np.exp(-np.abs(z))))
+
+
+def mean_error(x: Floats, t: Floats, weights: Floats) -> float:
+    return float(error(x @ weights[:-1] + weights[-1], t).mean())
+
+
+def gradient(x: Floats, t: Floats, weights: Floats) -> Floats:
+    """The slope of the mean error along each weight."""
+    excess = sigmoid(x @ weights[:-1] + weights[-1]) - t
+    return np.append(excess @ x, excess.sum()) / len(t)
+
+
+def with_bias_input(x: Floats) -> Floats:
+    """The inputs followed by the 1 that multiplies the bias."""
+    return np.concatenate([x, np.ones((*x.shape[:-1], 1))], axis=-1)
+
+
+def classify(y: Floats, threshold: float) -> Floats:
+    # Rounding keeps a probability of exactly the threshold in class 1 in every program.
+    return (np.round(y, 12) >= threshold).astype(float)

@@ -1,0 +1,55 @@
+"""Stochastic gradient descent."""
+
+from array import array
+from math import exp
+
+import numpy as np
+
+from xlgen.engine.logistic import LOWEST_Z, Floats, Ints, with_bias_input
+
+# Rounding of 1e-16 that grows by no more than this stays far below any tolerance in use.
+_HARMLESS_GROWTH = 1e4
+
+
+def train(x: Floats, t: Floats, samples: Ints, start: Floats, eta: float) -> Floats:
+    """The weights at the start and after each update.
+
+    The loop runs on Python floats in the formulas' order of operations, which NumPy's dot
+    product would not keep. It records only each step's size; the weights are summed afterwards.
+    """
+    used, positions = np.unique(samples - 1, return_inverse=True)
+    rows = list(zip(x[used].tolist(), t[used].tolist(), strict=True))
+    *w, b = start.tolist()
+    inputs = range(len(w))
+    moves = array("d")
+    for position in positions.tolist():
+        row, target = rows[position]
+        z = 0.0
+        for j in inputs:
+            z += row[j] * w[j]
+        z += b
+        move = eta * (target - 1 / (1 + exp(-z if z > LOWEST_Z else -LOWEST_Z)))
+        for j in inputs:
+            w[j] += move * row[j]
+        b += move
+        moves.append(move)
+    path = np.empty((len(samples) + 1, len(start)))
+    path[0] = start
+    np.multiply(np.asarray(moves)[:, None], with_bias_input(x)[samples - 1], out=path[1:])
+    return np.cumsum(path, axis=0, out=path)
+
+
+def change(x: Floats, residual: Floats, eta: float) -> Floats:
+    """What updates add to the weights, given each one's inputs and t - y."""
+    return (eta * residual)[..., None] * with_bias_input(x)
+
+
+def reproducible_steps(x: Floats, y: Floats, eta: float) -> int:
+    """How many updates any two correct programs must agree on, however they round.
+
+    An update stretches a difference in the weights by at most |1 - eta*y*(1-y)*(|x|²+1)|. With
+    large steps those factors compound, and whole runs part ways.
+    """
+    curvature = y * (1 - y) * (np.einsum("ij,ij->i", x, x) + 1)
+    growth = np.cumsum(np.log(np.maximum(eta * curvature - 1, 1)))
+    return max(1, int(np.searchsorted(growth, np.log(_HARMLESS_GROWTH))))

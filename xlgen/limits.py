@@ -1,0 +1,20 @@
+"""The sizes past which xlgen refuses to start. docs/limits.md states them for users."""
+
+from xlgen.errors import XlgenError
+
+DATA_ROWS = 200_000
+MODEL_COLUMNS = 100
+STEPS = 1_000_000
+BATCH_STEPS = 10_000
+WORKBOOK_CELLS = 25_000_000
+TABLE_CELLS = 25_000_000
+INPUT_BYTES = 300_000_000
+VERIFY_BYTES = 400_000_000
+# Small enough that no product of an input and a trained weight can overflow.
+MAGNITUDE = 1e50
+
+
+def require(amount: int, limit: int, what: str, remedy: str) -> None:
+    """Refuse an amount past its limit, saying what to reduce."""
+    if amount > limit:
+        raise XlgenError(f"Too many {what}: {amount:,}, and the limit is {limit:,}. {remedy}")

@@ -1,0 +1,1 @@
+"""`xlgen.compare`: checks the log of someone's own SGD program."""

@@ -1,0 +1,279 @@
+"""The Concepts sheet: odds, the logit, the logistic function and the logistic distribution."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from xlgen.engine import distribution, logistic
+from xlgen.engine.logistic import Floats
+from xlgen.rules import PROBABILITY, Interval
+from xlgen.sheets import formulas, theme
+from xlgen.sheets.book import Book
+from xlgen.sheets.fitted import HAS_FIT
+from xlgen.sheets.page import FIRST_ROW, Calc, Entry, Fixed, Page, admitted
+from xlgen.xlsx.description import Axis, Chart, Series
+from xlgen.xlsx.resolve import quote
+
+_WIDTH = 4
+_HEADING_ROW = FIRST_ROW + 1
+_CELLS_ROW = _HEADING_ROW + 2
+_CHART_ROW, _CHART_ROWS = _CELLS_ROW + 3, 10
+_TABLE_POINTS, _CURVE_POINTS = 5, 81
+_TABLE_PROBABILITIES = np.array([0.1, 0.25, 0.5, 0.75, 0.9])
+_POSITION = Interval(-1_000_000_000, 1_000_000_000)
+_POSITIVE = Interval(0.000001, 1_000_000_000)
+_LOGIT = Interval(-700, 700)
+_FLAT_SLOPE = 1e-9
+
+
+class _Function(NamedTuple):
+    """A column of a panel's table. In the formula, # stands for the argument."""
+
+    key: str
+    heading: str
+    formula: str
+    evaluate: Callable[[Floats], Floats]
+    charted: bool = True
+
+
+class _Panel:
+    """A heading, an equation, a few labelled cells, a chart and a small table."""
+
+    def __init__(self, book: Book, page: Page, key: str, position: int) -> None:
+        self.book, self.page, self.key = book, page, key
+        self.left = 1 + position * (_WIDTH + 1)
+        self.tests: list[str] = []
+        page.set_widths(self.left, 78, 74, 82, 74, 10)
+        page.section(_HEADING_ROW, self.left, _WIDTH, self.word("heading"))
+        page.put(
+            _HEADING_ROW + 1, self.left, self.word("equation"), theme.PREDICTION.equation, _WIDTH
+        )
+
+    def word(self, key: str) -> str:
+        return self.book.words(f"concepts.{self.key}_{key}")
+
+    def entry(self, row: int, column: int, key: str, default: float, rule: Interval) -> float:
+        name = f"{self.key}_{key}"
+        value = self.book.witness.number(name, default, rule)
+        area = self.page.put(
+            _CELLS_ROW + row, self.left + column, Entry(name, value, rule), theme.INPUT
+        )
+        self.page.flag_invalid(area, rule)
+        self.tests.append(admitted(name, rule))
+        return value
+
+    def result(self, row: int, column: int, key: str, formula: str, value: Floats | float) -> None:
+        content = Calc(f"{self.key}_{key}", f"({formula})*checked", value)
+        self.page.put(_CELLS_ROW + row, self.left + column, content, theme.PREDICTION.number())
+
+    def labels(self, column: int, *texts: str) -> None:
+        self.page.put(
+            _CELLS_ROW, self.left + column, list(texts), theme.LABEL._replace(align="right")
+        )
+
+    def tabulate(
+        self, argument: str, grid: Callable[[str, int], Calc | Fixed], *functions: _Function
+    ) -> list[Series]:
+        """A few points on the sheet, and many behind the chart, from the same formulas."""
+        plots, top = self.book.plots, _CHART_ROW + _CHART_ROWS
+        plots.group(self.word("heading"))
+        checked = Calc(f"{self.key}_checked", f"IF(AND({','.join(self.tests)}),1,NA())", 1)
+        plots.add(self.book.words("plots.valid"), "", theme.PLAIN, checked, theme.WHOLE)
+        few, many = (
+            grid(f"{self.key}_table", _TABLE_POINTS),
+            grid(f"{self.key}_grid", _CURVE_POINTS),
+        )
+        self.page.put(top, self.left, argument, theme.SAMPLE.heading)
+        self.page.put(top + 1, self.left, few, theme.SAMPLE.number("0.00"))
+        plots.add(argument, "", theme.SAMPLE, many)
+        series = []
+        for column, function in enumerate(functions, self.left + 1):
+            small, large = (
+                Calc(
+                    f"{points.name}_{function.key}",
+                    f"({function.formula.replace('#', f'[{points.name}]')})*checked",
+                    function.evaluate(points.values),
+                    scale=1e4,
+                )
+                for points in (few, many)
+            )
+            self.page.put(top, column, function.heading, theme.PREDICTION.heading)
+            self.page.put(top + 1, column, small, theme.PREDICTION.number())
+            if function.charted:
+                plots.add(function.heading, "", theme.PREDICTION, large)
+                series.append(Series(many.name, large.name, "", theme.PREDICTION.strong))
+        return series
+
+    def chart(self, x: Axis, y: Axis, *series: Series) -> None:
+        area = self.page.area(_CHART_ROW, self.left, _CHART_ROWS, _WIDTH)
+        self.page.sheet.charts.append(Chart(area, "", x, y, series))
+
+    def point(self, x: str, y: str) -> Series:
+        return Series(
+            f"{self.key}_{x}", f"{self.key}_{y}", "", theme.ERROR.strong, None, "diamond", 9
+        )
+
+
+def describe(book: Book) -> None:
+    page = book.page("concepts", theme.PREDICTION)
+    across = 4 * (_WIDTH + 1) - 1
+    page.open(across)
+    page.sheet.heights.update({FIRST_ROW: 4, _HEADING_ROW + 1: 36})
+    _odds(_Panel(book, page, "odds", 0))
+    _function(_Panel(book, page, "function", 1))
+    mu, s = _distribution(_Panel(book, page, "distribution", 2))
+    _quantile(_Panel(book, page, "quantile", 3), mu, s)
+    if book.inputs == 1:
+        _fitted_distribution(book, page, across)
+    page.sheet.one_page = True
+
+
+def _probabilities(name: str, count: int) -> Fixed:
+    return Fixed(
+        name, _TABLE_PROBABILITIES if count == _TABLE_POINTS else np.linspace(0.01, 0.99, count)
+    )
+
+
+def _around(centre: str, reach: str, low: float, high: float) -> Callable[[str, int], Calc]:
+    """A grid over -6 to 6, widened only when the curve would leave it, so that changes show."""
+    start, end = f"MIN(-6,{centre}-{reach})", f"MAX(6,{centre}+{reach})"
+    return lambda name, count: Calc(
+        name,
+        f"{start}+({end}-{start})*([k]-1)/{count - 1}",
+        np.linspace(min(-6, low), max(6, high), count),
+        scale=max(6, -low, high),
+    )
+
+
+def _odds(panel: _Panel) -> None:
+    panel.labels(0, "p", panel.word("odds"), panel.word("logit"))
+    p = panel.entry(0, 1, "p", 0.8, PROBABILITY)
+    panel.result(1, 1, "from_p", "p/(1-p)", p / (1 - p))
+    panel.result(2, 1, "logit_from_p", "LN(from_p)", logistic.logit(p))
+    panel.labels(2, panel.word("logit"), panel.word("odds"), "p")
+    z = panel.entry(0, 3, "logit", -1, _LOGIT)
+    panel.result(1, 3, "from_logit", "EXP(logit)", math.exp(z))
+    panel.result(2, 3, "p_from_logit", "from_logit/(1+from_logit)", logistic.sigmoid(z))
+    curve = panel.tabulate(
+        "p",
+        _probabilities,
+        _Function("odds", panel.word("odds"), "#/(1-#)", lambda p: p / (1 - p), charted=False),
+        _Function("logit", panel.word("logit"), formulas.logit("#"), logistic.logit),
+    )
+    x = Axis(panel.word("axis"), 0, 1, 0.25)
+    panel.chart(x, Axis(panel.word("logit")), *curve, panel.point("p", "logit_from_p"))
+
+
+def _function(panel: _Panel) -> None:
+    panel.labels(0, panel.word("l"), panel.word("k"), panel.word("x0"))
+    height = panel.entry(0, 1, "l", 1, _POSITION)
+    rate = panel.entry(1, 1, "rate", 1, Interval(-1000, 1000))
+    midpoint = panel.entry(2, 1, "x0", 0, _POSITION)
+    panel.labels(2, "x", "f(x)")
+    x = panel.entry(0, 3, "x", 1, _POSITION)
+    f = _Function(
+        "f",
+        "f(x)",
+        f"l*{formulas.sigmoid('rate*(#-x0)')}",
+        lambda x: distribution.logistic_function(x, height, rate, midpoint),
+    )
+    panel.result(1, 3, "value", f.formula.replace("#", "x"), f.evaluate(np.asarray(x)))
+    curve = panel.tabulate("x", _around("x0", "3", midpoint - 3, midpoint + 3), f)
+    panel.chart(Axis("x"), Axis("f(x)"), *curve, panel.point("x", "value"))
+
+
+def _distribution(panel: _Panel) -> tuple[float, float]:
+    panel.labels(0, panel.word("mu"), panel.word("s"))
+    mu = panel.entry(0, 1, "mu", 0, _POSITION)
+    s = panel.entry(1, 1, "s", 1, _POSITIVE)
+    panel.labels(2, "a", "b", "P(a < X ≤ b)")
+    a = panel.entry(0, 3, "a", -1, _POSITION)
+    b = panel.entry(1, 3, "b", 2, _POSITION)
+    cdf = _Function(
+        "cdf", "F(x)", formulas.sigmoid("(#-mu)/s"), lambda x: distribution.cdf(x, mu, s)
+    )
+    tail = "EXP(-ABS(#-mu)/s)"
+    density = _Function(
+        "density", "f(x)", f"{tail}/(s*(1+{tail})^2)", lambda x: distribution.density(x, mu, s)
+    )
+    ends = cdf.evaluate(np.array([a, b]))
+    panel.result(2, 3, "between", "MAX([ends_cdf(2)]-[ends_cdf(1)],0)", max(ends[1] - ends[0], 0))
+    lines = panel.tabulate("x", _around("mu", "3*s", mu - 3 * s, mu + 3 * s), cdf, density)
+    plots = panel.book.plots
+    plots.add("a, b", "", theme.SAMPLE, Calc("distribution_ends", ["a", "b"], [a, b]))
+    plots.add(
+        "F(a), F(b)",
+        "",
+        theme.PREDICTION,
+        Calc("distribution_ends_cdf", cdf.formula.replace("#", "[ends]"), ends),
+    )
+    panel.chart(
+        Axis("x"),
+        Axis("F(x), f(x)", 0),
+        lines[0]._replace(label=panel.word("cdf")),
+        lines[1]._replace(label=panel.word("density"), color=theme.CHANGE.strong, line="dash"),
+        panel.point("ends", "ends_cdf")._replace(label="a, b"),
+    )
+    return mu, s
+
+
+def _quantile(panel: _Panel, mu: float, s: float) -> None:
+    panel.labels(0, "p", "Q(p)", "F(Q(p))")
+    p = panel.entry(0, 1, "p", 0.9, PROBABILITY)
+    panel.tests.append("distribution_checked=1")
+    q = _Function(
+        "q",
+        "Q(p)",
+        f"distribution_mu+distribution_s*{formulas.logit('#')}",
+        lambda p: distribution.quantile(p, mu, s),
+    )
+    x = panel.book.witness.follow("quantile_value", q.evaluate(np.asarray(p)), abs(mu) + s)
+    panel.result(1, 1, "value", q.formula.replace("#", "p"), x)
+    back = formulas.sigmoid("(value-distribution_mu)/distribution_s")
+    panel.result(2, 1, "back", back, distribution.cdf(x, mu, s))
+    panel.labels(2, panel.word("median"), panel.word("deviation"))
+    panel.result(0, 3, "median", "distribution_mu", mu)
+    panel.result(1, 3, "deviation", "distribution_s*PI()/SQRT(3)", s * math.pi / math.sqrt(3))
+    curve = panel.tabulate("p", _probabilities, q)
+    x_axis = Axis(panel.book.words("concepts.odds_axis"), 0, 1, 0.25)
+    panel.chart(x_axis, Axis("Q(p)"), *curve, panel.point("p", "value"))
+
+
+def _fitted_distribution(book: Book, page: Page, across: int) -> None:
+    """With one input, the fitted curve is a logistic distribution's CDF: say which."""
+    words, fit, table = book.words, book.study.fit, book.plots
+    sloped = fit.ok and abs(fit.beta[1]) > _FLAT_SLOPE
+    b, w = fit.coefficients if sloped else (0.0, 1.0)
+    guard = f'IF({HAS_FIT},IF(ABS([newton_final(2)])>{_FLAT_SLOPE:G},{{}},""),"")'.format
+    mu = Calc("fitted_mu", guard("-[fit_coef(1)]/[fit_coef(2)]"), -b / w if sloped else "")
+    s = Calc("fitted_s", guard("1/[fit_coef(2)]"), 1 / w if sloped else "")
+    unit, name = book.captions.unit, book.data.columns[0]
+    lead = book.witness.text("fitted_lead", "" if unit else f"{name} = ")
+    trail = book.witness.text("fitted_unit", words("concepts.unit", unit=unit) if unit else "")
+    table.group(words("concepts.fitted_heading"))
+    table.add("μ", "−b / w", theme.WEIGHT, mu)
+    table.add("s", "1 / w", theme.WEIGHT, s)
+    for content in (Fixed("fitted_lead", lead), Fixed("fitted_unit", trail)):
+        table.add(words("plots.wording"), "", theme.PLAIN, content, theme.PLAIN.word)
+    digits = max(2, 2 - math.ceil(math.log10(abs(1 / w)) - 0.01))
+    shown = "FIXED({},MAX(2,2+INT(0.01-LOG10(ABS(s)))),TRUE)".format
+    fields = {"at": f"lead&{shown('mu')}&unit", "mu": shown("mu"), "s": shown("s")}
+    texts = {
+        "at": f"{lead}{-b / w:.{digits}f}{trail}",
+        "mu": f"{-b / w:.{digits}f}",
+        "s": f"{1 / w:.{digits}f}",
+    }
+    sentence = formulas.sentence(words.texts["concepts.fitted"], **fields)
+    none = words("concepts.not_fitted")
+    text = words("concepts.fitted", **texts) if sloped else none
+    content = Calc("fitted_sentence", f"IF(ISNUMBER(mu),{sentence},{quote(none)})", text)
+    page.put(
+        FIRST_ROW,
+        1,
+        content,
+        theme.LABEL._replace(bold=True, size=12, color=theme.PREDICTION.strong),
+        across,
+    )
+    page.sheet.heights[FIRST_ROW] = 26

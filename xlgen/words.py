@@ -1,0 +1,43 @@
+"""The label catalogues in `locales/`."""
+
+import tomllib
+import zlib
+from functools import cache
+from pathlib import Path
+
+from xlgen.rules import NUMBER, Choice, Rule
+
+LANGUAGES = ("en", "ja")
+
+
+class Words:
+    """One language's texts: `words("lesson.title")`, with `{fields}` given as keywords."""
+
+    def __init__(self, lang: str) -> None:
+        source = (Path(__file__).parent / "locales" / f"{lang}.toml").read_text("utf-8")
+        self.texts: dict[str, str] = {
+            f"{section}.{key}": text
+            for section, entries in tomllib.loads(source).items()
+            for key, text in entries.items()
+        }
+        # Lets `verify` tell whether a workbook's messages were written from this wording.
+        self.digest = zlib.crc32(source.encode())
+
+    def __call__(self, key: str, /, **fields: object) -> str:
+        return self.texts[key].format(**fields)
+
+    def rule(self, rule: Rule) -> str:
+        """What a rule admits, as a noun phrase."""
+        if isinstance(rule, Choice):
+            if rule.source:
+                return self("rule.listed")
+            return self("rule.choice", options=" / ".join(rule.options))
+        if rule == NUMBER:
+            return self("rule.number")
+        low, high = (f"{end:,f}".rstrip("0").rstrip(".") for end in (rule.low, rule.high))
+        return self("rule.whole" if rule.whole else "rule.interval", low=low, high=high)
+
+
+@cache
+def words_in(lang: str) -> Words:
+    return Words(lang)

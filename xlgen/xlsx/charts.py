@@ -1,0 +1,117 @@
+"""Native scatter charts, with their points stored so that previews can draw them."""
+
+import math
+from collections.abc import Mapping
+from functools import cache
+
+from openpyxl.chart import ScatterChart
+from openpyxl.chart.axis import ChartLines, NumericAxis
+from openpyxl.chart.data_source import (
+    AxDataSource,
+    NumData,
+    NumDataSource,
+    NumFmt,
+    NumRef,
+    NumVal,
+)
+from openpyxl.chart.legend import Legend, LegendEntry
+from openpyxl.chart.marker import Marker
+from openpyxl.chart.series import SeriesLabel, XYSeries
+from openpyxl.chart.shapes import GraphicalProperties
+from openpyxl.chart.text import RichText, Text
+from openpyxl.chart.title import Title
+from openpyxl.drawing.line import LineProperties
+from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
+from openpyxl.drawing.text import (
+    CharacterProperties,
+    Paragraph,
+    ParagraphProperties,
+    RegularTextRun,
+)
+
+from xlgen.xlsx.description import Axis, Block, Chart, Series
+
+_EMU_PER_POINT = 12_700
+_INK, _AXIS, _GRID = "1F2933", "9AA5B1", "E4E7EB"
+
+
+def draw(chart: Chart, blocks: Mapping[str, Block]) -> ScatterChart:
+    @cache
+    def reference(name: str) -> NumRef:
+        values = blocks[name].values.ravel().tolist()
+        points = [NumVal(idx=i, v=repr(v)) for i, v in enumerate(values) if math.isfinite(v)]
+        stored = NumData(formatCode="General", ptCount=len(values), pt=points)
+        return NumRef(f=blocks[name].area.absolute(), numCache=stored)
+
+    drawn = ScatterChart(scatterStyle="lineMarker", varyColors=False)
+    if chart.title:
+        drawn.title = _title(chart.title, size=12, bold=True)
+    drawn.roundedCorners = False
+    drawn.graphical_properties = GraphicalProperties(solidFill="FFFFFF", ln=_line(_GRID, 0.75))
+    _set_axis(drawn.x_axis, chart.x)
+    _set_axis(drawn.y_axis, chart.y)
+    drawn.x_axis.axPos = "b"
+    for series in chart.series:
+        drawn.series.append(_series(series, reference(series.x), reference(series.y)))
+    unlisted = [LegendEntry(i, delete=True) for i, s in enumerate(chart.series) if not s.label]
+    legend = Legend(legendPos="b", legendEntry=unlisted, overlay=False, txPr=_text_style(10))
+    drawn.legend = legend if len(unlisted) < len(chart.series) else None
+    area = chart.area
+    drawn.anchor = TwoCellAnchor(
+        _from=AnchorMarker(col=area.column - 1, row=area.row - 1),
+        to=AnchorMarker(col=area.last_column, row=area.last_row),
+    )
+    return drawn
+
+
+def _series(series: Series, x: NumRef, y: NumRef) -> XYSeries:
+    marker = Marker(symbol=series.marker or "none")
+    if series.marker:
+        marker.size = round(series.size)
+        marker.spPr = GraphicalProperties(
+            noFill=series.hollow or None,
+            solidFill=None if series.hollow else series.color,
+            ln=_line(series.color, 1.5 if series.hollow else 0.5),
+        )
+    line = LineProperties(noFill=True)
+    if series.line:
+        line = _line(series.color, series.size)
+        line.prstDash = series.line
+    return XYSeries(
+        tx=SeriesLabel(v=series.label or " "),
+        xVal=AxDataSource(numRef=x),
+        yVal=NumDataSource(numRef=y),
+        spPr=GraphicalProperties(ln=line),
+        marker=marker,
+        smooth=False,
+    )
+
+
+def _set_axis(drawn: NumericAxis, axis: Axis) -> None:
+    drawn.title = _title(axis.title, size=10, bold=False)
+    # openpyxl's default makes Excel hide the axis.
+    drawn.delete = False
+    drawn.scaling.min, drawn.scaling.max, drawn.majorUnit = axis.low, axis.high, axis.unit
+    drawn.crosses = "min"
+    drawn.tickLblPos = "low"
+    drawn.numFmt = NumFmt(formatCode=axis.number_format, sourceLinked=False)
+    drawn.majorGridlines = ChartLines(GraphicalProperties(ln=_line(_GRID, 0.5)))
+    drawn.spPr = GraphicalProperties(ln=_line(_AXIS, 0.75))
+    drawn.txPr = _text_style(10)
+
+
+def _line(color: str, points: float) -> LineProperties:
+    return LineProperties(solidFill=color, w=round(points * _EMU_PER_POINT))
+
+
+def _font(size: int, bold: bool = False) -> CharacterProperties:
+    return CharacterProperties(sz=size * 100, b=bold, solidFill=_INK)
+
+
+def _text_style(size: int) -> RichText:
+    return RichText(p=[Paragraph(pPr=ParagraphProperties(defRPr=_font(size)), r=[])])
+
+
+def _title(text: str, size: int, bold: bool) -> Title:
+    run = RegularTextRun(rPr=_font(size, bold), t=text)
+    return Title(tx=Text(rich=RichText(p=[Paragraph(r=[run])])), overlay=False)

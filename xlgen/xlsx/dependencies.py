@@ -1,0 +1,42 @@
+"""Which named cells a block of formulas depends on."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+
+from xlgen.xlsx.description import Area, Block
+from xlgen.xlsx.resolve import Resolver
+
+
+def dependencies(blocks: Mapping[str, Block], resolver: Resolver) -> Callable[[str], set[str]]:
+    """For a formula block, every name that it stands on, itself included."""
+
+    def within(area: Area) -> set[str]:
+        return {name for name, block in blocks.items() if _overlap(block.area, area)}
+
+    @cache
+    def direct(name: str) -> set[str]:
+        if name not in blocks:
+            return within(resolver.areas[name])
+        used = set()
+        for other, row in resolver.names_used(blocks[name]):
+            used.add(other)
+            if row == "k-1":
+                # A recurrence also stands on the start values above the columns that it reads.
+                area = resolver.areas[other]
+                used |= within(area._replace(row=area.row - 1, height=1))
+        return used
+
+    def reach(name: str) -> set[str]:
+        found, frontier = {name}, [name]
+        while frontier:
+            new = direct(frontier.pop()) - found
+            found |= new
+            frontier += new
+        return found
+
+    return reach
+
+
+def _overlap(a: Area, b: Area) -> bool:
+    rows = a.row <= b.last_row and b.row <= a.last_row
+    return a.sheet == b.sheet and rows and a.column <= b.last_column and b.column <= a.last_column

@@ -1,0 +1,133 @@
+"""What a sheet holds, with formulas still in symbols. Rows and columns count from 1."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from numpy.typing import ArrayLike, NDArray
+from openpyxl.utils import get_column_letter
+
+from xlgen.rules import Rule
+
+# Floats, where NaN stands for #N/A; or objects: float, str, or None for an empty cell.
+Cells = NDArray[Any]
+
+
+class Style(NamedTuple):
+    color: str = "1F2933"
+    fill: str = ""
+    border: str = ""
+    size: float = 11
+    bold: bool = False
+    italic: bool = False
+    number_format: str = "General"
+    align: Literal["left", "center", "right"] = "left"
+    fit: Literal["overflow", "wrap", "shrink"] = "overflow"
+
+
+class Area(NamedTuple):
+    """A rectangle of cells on a titled sheet."""
+
+    sheet: str
+    row: int
+    column: int
+    height: int = 1
+    width: int = 1
+
+    @property
+    def last_row(self) -> int:
+        return self.row + self.height - 1
+
+    @property
+    def last_column(self) -> int:
+        return self.column + self.width - 1
+
+    def address(self, fix_rows: bool = False, fix_columns: bool = False) -> str:
+        def corner(row: int, column: int) -> str:
+            return f"{'$' * fix_columns}{get_column_letter(column)}{'$' * fix_rows}{row}"
+
+        first = corner(self.row, self.column)
+        if self.height == self.width == 1:
+            return first
+        return f"{first}:{corner(self.last_row, self.last_column)}"
+
+    def absolute(self) -> str:
+        return f"'{self.sheet}'!{self.address(True, True)}"
+
+    def through(self, other: "Area") -> "Area":
+        """The rectangle from this area's first cell to the other's last."""
+        return self._replace(
+            height=other.last_row - self.row + 1, width=other.last_column - self.column + 1
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """A rectangle of constants, or of formulas together with the values to store for them."""
+
+    area: Area
+    values: Cells
+    style: Style
+    name: str = ""
+    # One template for every cell, or one per row; `resolve` gives the syntax.
+    formula: str | tuple[str, ...] = ""
+    # If not 0, each band of this many rows, across the block, is one array formula.
+    array_rows: int = 0
+    # The size of the terms behind each value, which bounds the rounding in a recalculation.
+    scale: ArrayLike = 1.0
+    rule: Rule | None = None
+    rule_message: str = ""
+
+
+class Highlight(NamedTuple):
+    """A conditional format. Only the style's colours, boldness and number format apply."""
+
+    area: Area
+    condition: str
+    style: Style
+
+
+class Series(NamedTuple):
+    """Points from two named ranges. Without a label, it stays out of the legend."""
+
+    x: str
+    y: str
+    label: str = ""
+    color: str = "000000"
+    line: Literal["solid", "dash", "sysDot"] | None = "solid"
+    marker: Literal["circle", "triangle", "diamond", "square"] | None = None
+    size: float = 2.25
+    hollow: bool = False
+
+
+class Axis(NamedTuple):
+    title: str
+    low: float | None = None
+    high: float | None = None
+    unit: float | None = None
+    number_format: str = "General"
+
+
+class Chart(NamedTuple):
+    area: Area
+    title: str
+    x: Axis
+    y: Axis
+    series: tuple[Series, ...]
+
+
+@dataclass
+class Sheet:
+    title: str
+    tab_color: str
+    blocks: list[Block] = field(default_factory=list)
+    # Defined names for areas that are not one block.
+    spans: dict[str, Area] = field(default_factory=dict)
+    merges: list[Area] = field(default_factory=list)
+    highlights: list[Highlight] = field(default_factory=list)
+    charts: list[Chart] = field(default_factory=list)
+    # In pixels; 0 hides the row or column.
+    widths: dict[int, int] = field(default_factory=dict)
+    heights: dict[int, int] = field(default_factory=dict)
+    frozen: tuple[int, int] = (0, 0)
+    selected: Area | None = None
+    one_page: bool = False

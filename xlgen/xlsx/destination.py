@@ -1,0 +1,77 @@
+"""Replaces the output file atomically, and never one that holds someone's work."""
+
+import os
+import shutil
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+from zipfile import BadZipFile, ZipFile
+
+from xlgen.errors import XlgenError
+
+
+def mark(package: ZipFile) -> bytes:
+    """The zip comment of an untouched xlgen file.
+
+    Spreadsheet programs drop the comment on saving. The checksum catches tools that keep it.
+    """
+    contents = ",".join(f"{part.filename}:{part.CRC}" for part in package.infolist())
+    return b"xlgen %08x" % zlib.crc32(contents.encode())
+
+
+def check(path: Path, force: bool) -> None:
+    """Refuse a destination that must not be replaced."""
+    if path.suffix.lower() != ".xlsx":
+        raise XlgenError(f"The output file must end in .xlsx, but it is {path}.")
+    with _explaining(path):
+        if not path.exists():
+            return
+        if not path.is_file():
+            raise XlgenError(f"{path} is not a file. Choose another name with -o.")
+        if not force and not _untouched(path):
+            raise XlgenError(
+                f"{path} was saved by another program and may hold someone's work. "
+                "Choose another name with -o, or replace it with --force."
+            )
+
+
+@contextmanager
+def replacing(path: Path, force: bool) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` only once it is complete."""
+    with _explaining(path):
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".xlgen-{os.urandom(6).hex()}.tmp")
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            # Someone may have saved the old file while this one was being written.
+            check(path, force)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _untouched(path: Path) -> bool:
+    try:
+        with ZipFile(path) as package:
+            return package.comment == mark(package)
+    except BadZipFile:
+        return False
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        hint = " If it is open in Excel, close it." if isinstance(error, PermissionError) else ""
+        raise XlgenError(
+            f"Cannot write {path}: {error.strerror or error}.{hint} Nothing was changed."
+        ) from error

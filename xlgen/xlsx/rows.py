@@ -1,0 +1,152 @@
+"""Streams a sheet's `<sheetData>`, with a stored value beside every formula.
+
+A run of rows with the same columns is one template, filled a chunk at a time with a single
+join. Nothing here runs once per cell on a long numeric table.
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping
+from itertools import count, pairwise
+
+import numpy as np
+import orjson
+from openpyxl.utils import get_column_letter
+
+from xlgen.xlsx.description import Block, Cells, Sheet, Style
+from xlgen.xlsx.resolve import Resolver
+
+POINTS_PER_PIXEL = 0.75
+_CHUNK_CELLS = 30_000
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+# Excel would read a literal _x0041_ as the letter A.
+_LOOKS_ESCAPED = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
+
+# Text that every row shares, or one text per row.
+Piece = str | list[str]
+
+
+def stream_rows(
+    sheet: Sheet,
+    resolver: Resolver,
+    style_ids: Mapping[Style, int],
+    advance: Callable[[int], None],
+) -> Iterator[bytes]:
+    """The sheet's rows as XML. `advance` hears how many cells each chunk held."""
+    shared_ids = count()
+    columns = [
+        _Column(block, j, resolver, style_ids[block.style], shared_ids)
+        for block in sheet.blocks
+        for j in range(block.area.width)
+    ]
+    columns.sort(key=lambda column: column.number)
+    edges = {edge for column in columns for edge in column.edges()}
+    edges.update(row + offset for row in sheet.heights for offset in (0, 1))
+    for top, bottom in pairwise(sorted(edges)):
+        present = [column for column in columns if column.top <= top < column.bottom]
+        if len({column.number for column in present}) < len(present):
+            raise ValueError(f"blocks overlap in row {top} of {sheet.title}")
+        chunk_rows = _CHUNK_CELLS // (len(present) + 1) + 1
+        for first in range(top, bottom, chunk_rows):
+            rows = range(first, min(first + chunk_rows, bottom))
+            numbers = _number_texts(np.arange(rows.start, rows.stop))
+            pieces: list[Piece] = ['<row r="', numbers, f'"{_height(sheet.heights.get(top))}>']
+            for column in present:
+                pieces += [f'<c r="{column.letter}', numbers, *column.pieces(rows)]
+            yield _interleave([*pieces, "</row>"], len(rows))
+            advance(len(rows) * len(present))
+
+
+class _Column:
+    """One column of one block."""
+
+    def __init__(
+        self, block: Block, j: int, resolver: Resolver, style_id: int, shared_ids: Iterator[int]
+    ) -> None:
+        self.block, self.j, self.resolver = block, j, resolver
+        self.number = block.area.column + j
+        self.letter = get_column_letter(self.number)
+        self.top, self.bottom = block.area.row, block.area.last_row + 1
+        self.style = f'" s="{style_id}"'
+        shared = block.formula and block.area.height > 1 and resolver.fills_down(block)
+        self.shared_id = next(shared_ids) if shared else None
+
+    def edges(self) -> tuple[int, ...]:
+        """The rows at which this column's XML changes form."""
+        return self.top, self.top + (self.shared_id is not None), self.bottom
+
+    def pieces(self, rows: range) -> list[Piece]:
+        """What follows the row number in each cell."""
+        offsets = range(rows.start - self.top, rows.stop - self.top)
+        values = self.block.values[offsets.start : offsets.stop, self.j]
+        alike = not self.block.formula or self.shared_id is not None
+        if alike and values.dtype != object and np.isfinite(values).all():
+            return [
+                f"{self.style}>{self._formula(offsets[0])}<v>",
+                _number_texts(values),
+                "</v></c>",
+            ]
+        cells = zip(offsets, values.tolist(), strict=True)
+        return [[self._cell(self._formula(offset), value) for offset, value in cells]]
+
+    def _formula(self, offset: int) -> str:
+        block, area = self.block, self.block.area
+        if not block.formula:
+            return ""
+        attributes = ""
+        if self.shared_id is not None:
+            if offset:
+                return f'<f t="shared" si="{self.shared_id}"/>'
+            extent = area._replace(column=self.number, width=1).address()
+            attributes = f' t="shared" ref="{extent}" si="{self.shared_id}"'
+        elif block.array_rows:
+            if self.j or offset % block.array_rows:
+                return ""
+            extent = area._replace(row=self.top + offset, height=block.array_rows).address()
+            attributes = f' t="array" ref="{extent}"'
+        formula = self.resolver.formula(block, offset // (block.array_rows or 1), self.j)
+        return f"<f{attributes}>{_escape(formula)}</f>"
+
+    def _cell(self, formula: str, value: float | str | None) -> str:
+        if value is None:
+            return f"{self.style}/>"
+        if not isinstance(value, str):
+            if math.isfinite(value):
+                return f"{self.style}>{formula}<v>{float(value)!r}</v></c>"
+            return f'{self.style} t="e">{formula}<v>#N/A</v></c>'
+        text = _escape(_LOOKS_ESCAPED.sub("_x005F_", _NOT_IN_XML.sub("", value)))
+        if self.block.formula:
+            return f'{self.style} t="str">{formula}<v>{text}</v></c>'
+        return f'{self.style} t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
+
+
+def _interleave(pieces: list[Piece], rows: int) -> bytes:
+    merged: list[Piece] = []
+    for piece in pieces:
+        if isinstance(piece, str) and merged and isinstance(merged[-1], str):
+            merged[-1] += piece
+        else:
+            merged.append(piece)
+    texts = [piece if isinstance(piece, str) else "" for piece in merged] * rows
+    for position, piece in enumerate(merged):
+        if isinstance(piece, list):
+            texts[position :: len(merged)] = piece
+    return "".join(texts).encode()
+
+
+def _number_texts(values: Cells) -> list[str]:
+    """The shortest text that reads back as each number."""
+    if np.abs(values).max() < 2**53 and not (values % 1).any():
+        values = values.astype(np.int64)
+    text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
+    return text[1:-1].decode().split(",")
+
+
+def _height(pixels: int | None) -> str:
+    if pixels is None:
+        return ""
+    return f' ht="{pixels * POINTS_PER_PIXEL}" customHeight="1"' if pixels else ' hidden="1"'
+
+
+def _escape(text: str) -> str:
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

@@ -1,0 +1,145 @@
+"""Everything in a workbook but its cells, built by openpyxl."""
+
+import io
+from collections.abc import Sequence
+from functools import cache
+
+from openpyxl import Workbook
+from openpyxl.cell import Cell
+from openpyxl.formatting.rule import Rule
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.styles.differential import DifferentialStyle
+from openpyxl.styles.numbers import NumberFormat
+from openpyxl.utils import get_column_letter
+from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.page import PageMargins
+from openpyxl.worksheet.properties import PageSetupProperties
+from openpyxl.worksheet.worksheet import Worksheet
+
+from xlgen.rules import Choice, Interval
+from xlgen.xlsx import charts
+from xlgen.xlsx.description import Area, Block, Highlight, Sheet, Style
+from xlgen.xlsx.resolve import Resolver, quote
+
+_PIXELS_PER_CHARACTER = 7
+_A4 = 9
+# Beyond the ids that openpyxl gives to cells' formats.
+_CONDITIONAL_FORMAT_ID = 400
+# Wider tables print across several pages and stay legible.
+_PIXELS_PER_PAGE = 1700
+
+
+def build_skeleton(
+    sheets: Sequence[Sheet], resolver: Resolver, title: str
+) -> tuple[io.BytesIO, dict[Style, int]]:
+    """A saved package with empty sheets, and the id that it gave each style."""
+    book = Workbook()
+    book.remove(book.worksheets[0])
+    book.properties.title, book.properties.creator = title, "xlgen"
+    book.views[0].tabRatio = 800
+    blocks = {block.name: block for sheet in sheets for block in sheet.blocks}
+    style_ids: dict[Style, int] = {}
+    for sheet in sheets:
+        page = book.create_sheet(sheet.title)
+        _lay_out(page, sheet)
+        _set_up_printing(page, sheet)
+        for block in sheet.blocks:
+            if block.style not in style_ids:
+                style_ids[block.style] = _register(page, block.style)
+            if block.rule:
+                page.add_data_validation(_validation(block))
+        for highlight in sheet.highlights:
+            page.conditional_formatting.add(highlight.area.address(), _rule(highlight, resolver))
+        for chart in sheet.charts:
+            page.add_chart(charts.draw(chart, blocks))
+    for name, area in sorted(resolver.areas.items()):
+        book.defined_names[name] = DefinedName(name, attr_text=area.absolute())
+    saved = io.BytesIO()
+    book.save(saved)
+    return saved, style_ids
+
+
+def _lay_out(page: Worksheet, sheet: Sheet) -> None:
+    page.sheet_properties.tabColor = sheet.tab_color
+    page.sheet_view.showGridLines = False
+    # A fixed default spares LibreOffice measuring every row after each recalculation.
+    page.sheet_format.customHeight = True
+    for column, pixels in sheet.widths.items():
+        dimension = page.column_dimensions[get_column_letter(column)]
+        dimension.width = round(pixels / _PIXELS_PER_CHARACTER, 2) or 10
+        dimension.hidden = not pixels
+    for area in sheet.merges:
+        page.merged_cells.add(area.address())
+    rows, columns = sheet.frozen
+    page.freeze_panes = Area(sheet.title, rows + 1, columns + 1).address()
+    if sheet.selected:
+        selection = page.sheet_view.selection[-1]
+        selection.activeCell = selection.sqref = sheet.selected.address()
+
+
+def _set_up_printing(page: Worksheet, sheet: Sheet) -> None:
+    page.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+    page.page_setup.orientation, page.page_setup.paperSize = "landscape", _A4
+    page.page_setup.fitToWidth = sum(sheet.widths.values()) // _PIXELS_PER_PAGE + 1
+    page.page_setup.fitToHeight = int(sheet.one_page)
+    page.page_margins = PageMargins(left=0.4, right=0.4, top=0.5, bottom=0.7, footer=0.3)
+    page.oddFooter.center.text = "&A  &P / &N"  # type: ignore[union-attr]
+    if sheet.frozen[0]:
+        page.print_title_rows = f"1:{sheet.frozen[0]}"
+
+
+def _register(page: Worksheet, style: Style) -> int:
+    cell = Cell(page, row=1, column=1)
+    cell.font = _font(style.color, style.size, style.bold, style.italic)
+    cell.number_format = style.number_format
+    cell.alignment = Alignment(
+        horizontal=style.align,
+        vertical="center",
+        wrap_text=style.fit == "wrap",
+        shrink_to_fit=style.fit == "shrink",
+    )
+    if style.fill:
+        cell.fill = PatternFill("solid", fgColor=f"FF{style.fill}")
+    if style.border:
+        cell.border = _box(style.border)
+    return cell.style_id
+
+
+@cache
+def _font(color: str, size: float, bold: bool, italic: bool) -> Font:
+    return Font(name="Calibri", family=2, color=f"FF{color}", size=size, b=bold, i=italic)
+
+
+@cache
+def _box(color: str) -> Border:
+    side = Side("thin", color=f"FF{color}")
+    return Border(left=side, right=side, top=side, bottom=side)
+
+
+def _validation(block: Block) -> DataValidation:
+    validation = DataValidation(
+        sqref=block.area.address(), showErrorMessage=True, error=block.rule_message
+    )
+    match block.rule:
+        case Choice(options, source):
+            validation.type = "list"
+            validation.formula1 = source or quote(",".join(options))
+        case Interval(low, high, whole):
+            validation.type = "whole" if whole else "decimal"
+            validation.operator = "between"
+            validation.formula1, validation.formula2 = f"{low:.15G}", f"{high:.15G}"
+    return validation
+
+
+def _rule(highlight: Highlight, resolver: Resolver) -> Rule:
+    style, area = highlight.style, highlight.area
+    change = DifferentialStyle()
+    if style.number_format != "General":
+        change.numFmt = NumberFormat(_CONDITIONAL_FORMAT_ID, style.number_format)
+    else:
+        change.font = Font(color=f"FF{style.color}", b=style.bold)
+    if style.fill:
+        change.fill = PatternFill("solid", bgColor=f"FF{style.fill}")
+    condition = resolver.condition(highlight.condition, area)
+    return Rule(type="expression", formula=[condition], dxf=change)
