@@ -31,8 +31,8 @@ def plan_study(source: Source) -> Study:
     eta, steps, fit = recipe.get("eta"), recipe.get("steps"), None
     if not (eta and steps):
         fit = Fit(samples)
-        # With no fit there is no optimum to aim for, so a plain default serves.
-        best = fit.best_error if fit.ok else None
+        # Separated data have no optimum to aim for, so a plain default serves.
+        best = fit.best_error or None
         eta, steps = tuning.tune(samples.model_x, data.t, start, best, (order, seed), eta, steps)
     shown_step = recipe.get("shown_step", steps)
     if shown_step > steps:

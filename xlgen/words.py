@@ -14,6 +14,7 @@ class Words:
     """One language's texts: `words("lesson.title")`, with `{fields}` given as keywords."""
 
     def __init__(self, lang: str) -> None:
+        self.lang = lang
         source = (Path(__file__).parent / "locales" / f"{lang}.toml").read_text("utf-8")
         self.texts: dict[str, str] = {
             f"{section}.{key}": text

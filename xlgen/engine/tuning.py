@@ -3,8 +3,8 @@
 from xlgen.engine import order, sgd
 from xlgen.engine.logistic import Floats, mean_error
 
-_RATES = (0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
-_LENGTHS = (500, 1000, 2000, 3000, 5000, 10_000, 20_000)
+_RATES = (0.1, 0.05, 0.03, 0.02, 0.01, 0.005, 0.002, 0.001)
+_LENGTHS = (500, 1000, 2000, 3000, 5000, 10_000, 15_000, 20_000)
 # Keeps a default SGD table small enough to recalculate while a class watches.
 _MOST_CELLS = 400_000
 _CLOSE_ENOUGH = 1.03

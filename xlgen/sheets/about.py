@@ -6,7 +6,7 @@ from xlgen.sheets.book import Book
 from xlgen.sheets.page import FIRST_ROW, Fixed, Page, text_pixels
 from xlgen.version import __version__
 
-_WIDTHS = (190, 150, 150, 110, 90, 560)
+_WIDTHS = (190, 150, 150, 110, 90, 440)
 _LINE_PIXELS = 20
 _COLOR_KEY = (
     ("input", theme.INPUT._replace(align="center")),

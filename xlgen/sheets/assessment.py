@@ -25,8 +25,8 @@ def classification(book: Book, page: Page, row: int, column: int) -> None:
     rows, threshold = len(t), book.settings.threshold
     z = formulas.weighted_sum(
         book.inputs,
-        lambda j: f"[data_scaled(k,{j})]",
-        lambda j: f"[newton_final({j + 1})]",
+        "[data_scaled(k,#)]",
+        "[newton_slopes(#)]",
         "[newton_final(1)]",
     )
     predicted = logistic.classify(fit.y, threshold) if fit.ok else t
@@ -38,7 +38,7 @@ def classification(book: Book, page: Page, row: int, column: int) -> None:
         if_fitted(book, "sample_fit_z", f"ROUND({z},12)", lambda: fit.z, rows),
     )
     y = if_fitted(book, "sample_fit_y", formulas.sigmoid("[fit_z]"), lambda: fit.y, rows)
-    table.add("y", "1 / (1 + EXP(−z))", theme.PREDICTION, y)
+    table.add("y", formulas.SIGMOID_EQUATION, theme.PREDICTION, y)
     classes = if_fitted(
         book, "sample_fit_class", formulas.predicted_class("[fit_y]"), lambda: predicted, rows
     )

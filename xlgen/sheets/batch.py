@@ -13,7 +13,7 @@ from xlgen.xlsx.description import Axis, Chart, Series
 from xlgen.xlsx.resolve import quote
 
 _LEFT_COLUMNS = 7
-_CHART_ROWS = 14
+_CHART_ROWS = 15
 _NUDGE, _NUDGE_RULE = 0.00001, Interval(0.00000001, 1)
 _AGREEMENT = 0.000001
 
@@ -21,7 +21,7 @@ _AGREEMENT = 0.000001
 def describe(book: Book) -> None:
     page = book.page("batch", theme.CHANGE)
     page.open(across=_LEFT_COLUMNS + 8)
-    page.set_widths(1, fitted(book.weight_labels, 84, 160), 72, 92, 92, 88, 88, 72, 12)
+    page.set_widths(1, fitted(book.weight_labels, 76, 140), 62, 84, 84, 76, 76, 64, 10)
     _steps(book, page)
     _chart(book, page)
     _gradient_check(book, page, FIRST_ROW + _CHART_ROWS)
@@ -106,9 +106,7 @@ def _chart(book: Book, page: Page) -> None:
 def _gradient_check(book: Book, page: Page, top: int) -> None:
     words, descent, samples, d = book.words, book.study.descent, book.samples, book.inputs
     start, follow = book.settings.start, book.witness.follow
-    z = formulas.weighted_sum(
-        d, lambda j: f"[model_x(k,{j})]", lambda j: f"[sgd_start_w(1,{j})]", "sgd_start_b"
-    )
+    z = formulas.weighted_sum(d, "[model_x(k,#)]", "[sgd_start_w(1,#)]", "sgd_start_b")
     values = logistic.weighted_sum(samples.model_x, start)
     scale = logistic.weighted_sum(np.abs(samples.model_x), np.abs(start))
     book.per_sample.group(words("data.at_start"))

@@ -57,6 +57,10 @@ class Book:
         return [*labels, self.words("term.bias")]
 
     @property
+    def x_format(self) -> str:
+        return theme.DECIMALS if self.plan.scale else theme.AS_TYPED
+
+    @property
     def sum_equation(self) -> str:
         terms = self.numbered("x{j}·w{j}")
-        return " + ".join([*terms, "b"]) if len(terms) <= 2 else "Σ x·w + b"
+        return "+".join([*terms, "b"]) if len(terms) <= 2 else "Σ x·w + b"

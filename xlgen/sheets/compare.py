@@ -46,9 +46,7 @@ def describe(book: Book) -> None:
     ones = Calc(
         "log_x", f"IF([j]>{d},1,INDEX(model_x,[n],MIN([j],{d})))", logistic.with_bias_input(x)
     )
-    terms = formulas.weighted_sum(
-        d, lambda j: f"[x(k,{j})]", lambda j: f"[weights(k-1,{j})]", f"[weights(k-1,{d + 1})]"
-    )
+    terms = formulas.weighted_sum(d, "[x(k,#)]", "[weights(k-1,#)]", f"[weights(k-1,{d + 1})]")
     table.add(
         book.weight_symbols,
         [*book.numbered("w{j}(k−1) +\nη·(t−y)·x{j}"), "b(k−1) +\nη·(t−y)"],
@@ -77,13 +75,15 @@ def describe(book: Book) -> None:
         "",
         theme.SAMPLE,
         ones,
-        theme.DECIMALS if book.plan.scale else theme.AS_TYPED,
+        book.x_format,
     )
     table.add(
         "t", words("term.target"), theme.SAMPLE, Calc("log_t", "INDEX(data_t,[n])", t), theme.WHOLE
     )
     table.add("z", book.sum_equation, theme.PREDICTION, Calc("log_z", terms, z))
-    table.add("y", "1 / (1 + EXP(−z))", theme.PREDICTION, Calc("log_y", formulas.sigmoid("[z]"), y))
+    table.add(
+        "y", formulas.SIGMOID_EQUATION, theme.PREDICTION, Calc("log_y", formulas.sigmoid("[z]"), y)
+    )
     table.add(
         book.weight_symbols,
         words("compare.allowed"),

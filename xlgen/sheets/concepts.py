@@ -19,7 +19,7 @@ from xlgen.xlsx.resolve import quote
 _WIDTH = 4
 _HEADING_ROW = FIRST_ROW + 1
 _CELLS_ROW = _HEADING_ROW + 2
-_CHART_ROW, _CHART_ROWS = _CELLS_ROW + 3, 10
+_CHART_ROW, _CHART_ROWS = _CELLS_ROW + 3, 11
 _TABLE_POINTS, _CURVE_POINTS = 5, 81
 _TABLE_PROBABILITIES = np.array([0.1, 0.25, 0.5, 0.75, 0.9])
 _POSITION = Interval(-1_000_000_000, 1_000_000_000)
@@ -45,7 +45,7 @@ class _Panel:
         self.book, self.page, self.key = book, page, key
         self.left = 1 + position * (_WIDTH + 1)
         self.tests: list[str] = []
-        page.set_widths(self.left, 78, 74, 82, 74, 10)
+        page.set_widths(self.left, 76, 62, 76, 64, 8)
         page.section(_HEADING_ROW, self.left, _WIDTH, self.word("heading"))
         page.put(
             _HEADING_ROW + 1, self.left, self.word("equation"), theme.PREDICTION.equation, _WIDTH
@@ -214,7 +214,7 @@ def _distribution(panel: _Panel) -> tuple[float, float]:
         Axis("F(x), f(x)", 0),
         lines[0]._replace(label=panel.word("cdf")),
         lines[1]._replace(label=panel.word("density"), color=theme.CHANGE.strong, line="dash"),
-        panel.point("ends", "ends_cdf")._replace(label="a, b"),
+        panel.point("ends", "ends_cdf"),
     )
     return mu, s
 

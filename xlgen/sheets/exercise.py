@@ -32,7 +32,7 @@ def describe(book: Book) -> None:
     words, witness = book.words, book.witness
     page = book.page("exercise", theme.ERROR)
     page.open(across=_LEFT + 6)
-    page.set_widths(1, 72, 60, 60, 104, 12, 56, 64, 176, 88, 128, 380, 72, 8, *[0] * 6)
+    page.set_widths(1, 60, 46, 46, 92, 8, 52, 52, 160, 84, 116, 358, 60, 8, *[0] * 6)
     student = int(witness.number("student_number", 1, _STUDENT_RULE))
     tolerance = witness.number("exercise_tolerance", _TOLERANCE, _TOLERANCE_RULE)
     switch = Choice((words("exercise.no"), words("exercise.yes")))

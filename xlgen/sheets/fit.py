@@ -10,7 +10,7 @@ from xlgen.sheets import assessment, formulas, new_case, newton, theme
 from xlgen.sheets.book import Book
 from xlgen.sheets.fitted import HAS_FIT, exponential, exponentials, if_fitted
 from xlgen.sheets.inputs import EXPONENT, TINY_OR_HUGE
-from xlgen.sheets.page import FIRST_ROW, Calc, Entry, Page, admitted, fitted
+from xlgen.sheets.page import FIRST_ROW, Calc, Entry, Page, admitted
 from xlgen.study.fitting import Fit
 from xlgen.words import Words
 
@@ -27,9 +27,7 @@ def describe(book: Book) -> None:
     words, terms = book.words, book.inputs + 1
     page = book.page("fit", theme.WEIGHT)
     page.open(across=_COLUMNS + 2, title=words("fit.title", target=book.data.target))
-    page.set_widths(
-        1, fitted(newton.terms(book), 176), 88, 82, 64, 76, 82, 82, 82, 80, 84, 96, 8, 270
-    )
+    page.set_widths(1, 160, 78, 74, 50, 62, 72, 66, 66, 68, 78, 84, 6, 274)
     _status(book, page)
     first = FIRST_ROW + 1
     table_row, panel_row = first, first + terms + 3

@@ -3,15 +3,17 @@
 The forms never overflow and never hide an error. Those for whole ranges must be array-entered.
 """
 
-from collections.abc import Callable
 from string import Formatter
 
 from xlgen.engine import order
 from xlgen.xlsx.resolve import quote
 
+SIGMOID_EQUATION = "1/(1+EXP(−z))"
 
-def weighted_sum(inputs: int, x: Callable[[int], str], w: Callable[[int], str], b: str) -> str:
-    return "+".join([*(f"{x(j)}*{w(j)}" for j in range(1, inputs + 1)), b])
+
+def weighted_sum(inputs: int, x: str, w: str, b: str) -> str:
+    """x1*w1+x2*w2+…+b, where # in `x` and `w` stands for the input's number."""
+    return "+".join([*(f"{x}*{w}".replace("#", str(j)) for j in range(1, inputs + 1)), b])
 
 
 def sigmoid(z: str) -> str:

@@ -43,18 +43,22 @@ def _entries(book: Book) -> list[Entry]:
     return entries
 
 
-def panel(book: Book, page: Page) -> int:
-    """Fill the page's first columns, and return how many they are."""
-    words, entries = book.words, _entries(book)
-    page.set_widths(1, fitted(book.weight_labels, 104, 160), 70, 84)
-    page.section(FIRST_ROW, 1, 3, words("inputs.heading"))
+def panel_width(book: Book) -> int:
+    return 4 if book.plan.scale else 3
+
+
+def panel(book: Book, page: Page) -> None:
+    """Fill the page's first columns."""
+    words, entries, width = book.words, _entries(book), panel_width(book)
+    page.set_widths(1, fitted(book.weight_labels, 108, 136), 54, 72)
+    page.section(FIRST_ROW, 1, width, words("inputs.heading"))
     lines = [(words(f"inputs.{e.name}", steps=book.plan.steps), e, theme.INPUT) for e in entries]
-    areas = page.lines(FIRST_ROW + 1, 1, 2, *lines)
+    areas = page.lines(FIRST_ROW + 1, 1, width - 1, *lines)
     for area, entry in zip(areas, entries, strict=True):
         page.flag_invalid(area, entry.rule)
     page.sheet.selected = areas[0]
     _results(book, page)
-    return _weights(book, page)
+    _weights(book, page)
 
 
 def _results(book: Book, page: Page) -> None:
@@ -64,11 +68,11 @@ def _results(book: Book, page: Page) -> None:
     mean_error = Calc("mean_error", formulas.mean_error(z), error, array_rows=1)
     total = Calc("log_likelihood", "-sample_count*mean_error", -rows * error)
     product = Calc("likelihood", "EXP(log_likelihood)", math.exp(-rows * error))
-    page.section(RESULTS_ROW, 1, 3, words("inputs.results", steps=last))
+    page.section(RESULTS_ROW, 1, panel_width(book), words("inputs.results", steps=last))
     *_, area = page.lines(
         RESULTS_ROW + 1,
         1,
-        2,
+        panel_width(book) - 1,
         (words("inputs.mean_error"), mean_error, theme.ERROR.number()),
         (words("inputs.log_likelihood"), total, theme.ERROR.number()),
         (words("inputs.likelihood"), product, theme.ERROR.number()),
@@ -76,9 +80,9 @@ def _results(book: Book, page: Page) -> None:
     page.highlight(area, TINY_OR_HUGE, EXPONENT)
 
 
-def _weights(book: Book, page: Page) -> int:
+def _weights(book: Book, page: Page) -> None:
     words, training, d = book.words, book.study.training, book.inputs
-    headings = ["weight", "start", "final", *(["original"] if book.plan.scale else [])]
+    headings = ["weight", "start", "final", "original"][: panel_width(book)]
     page.section(WEIGHTS_ROW, 1, len(headings), words("inputs.weights"))
     notes = [words(f"inputs.{key}_note", steps=book.plan.steps) for key in headings]
     if book.plan.scale:
@@ -106,8 +110,7 @@ def _weights(book: Book, page: Page) -> int:
             scale=book.samples.scaling.original_sizes(training.final),
         )
         page.highlight(page.put(top, 4, original, style), TINY_OR_HUGE, EXPONENT)
-        page.set_widths(4, 78)
-    return len(headings)
+        page.set_widths(4, 70)
 
 
 def checks(book: Book) -> list[tuple[str, Calc | Fixed]]:

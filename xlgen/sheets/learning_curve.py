@@ -6,6 +6,7 @@ from xlgen.sheets.page import Calc, Fixed
 from xlgen.xlsx.description import Area, Axis, Chart, Series
 
 _HEADROOM = 1.05
+_MOST_TICKS = 5
 
 
 def describe(book: Book) -> None:
@@ -49,9 +50,12 @@ def chart(book: Book, area: Area) -> Chart:
     ):  # fmt: skip
         table.add(heading, note, theme.PLAIN, content)
     series = (
-        Series("curve_k", "curve_error", words("term.mean_error"), theme.ERROR.strong),
+        Series("curve_k", "curve_error", "", theme.ERROR.strong),
         Series("marker_k", "marker_line", "", "000000", "sysDot", size=1),
         Series("marker_k", "marker_point", words("lesson.shown"), "000000", None, "diamond", 9),
     )
-    x = Axis(words("lesson.k_axis"), 0, book.plan.steps, number_format=theme.COUNT)
+    steps = book.plan.steps
+    rounds = (digit * 10**power for power in range(7) for digit in (1, 2, 5))
+    unit = next(each for each in rounds if each * _MOST_TICKS >= steps)
+    x = Axis(words("lesson.k_axis"), 0, steps, unit, theme.COUNT)
     return Chart(area, words("lesson.error_chart"), x, Axis(words("term.mean_error"), 0), series)

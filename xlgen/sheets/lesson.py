@@ -1,163 +1,159 @@
 """The Lesson sheet: one update worked from left to right, on one projector screen."""
 
-import numpy as np
+from typing import Any, NamedTuple
 
-from xlgen.engine import logistic, sgd
+import numpy as np
+from numpy.typing import NDArray
+
+from xlgen.engine import sgd
 from xlgen.sheets import formulas, inputs, learning_curve, model_chart, theme
 from xlgen.sheets.book import Book
+from xlgen.sheets.formulas import SIGMOID_EQUATION
 from xlgen.sheets.inputs import RESULTS_ROW, WEIGHTS_ROW
-from xlgen.sheets.page import FIRST_ROW, Calc, Fixed, Page
+from xlgen.sheets.page import FIRST_ROW, Calc, Page
 from xlgen.sheets.sgd import ERROR_SCALE
+from xlgen.xlsx.description import Area
 
 _GAP = 8
+_WEIGHT_ROWS_IN_VIEW = 8
 _LISTED_SAMPLES = 20
-_CHART_ROW_PIXELS = 23
-# The first stages lie under the model's chart, the rest under the error's.
-_STAGES_UNDER_MODEL = 5
+_CHART_ROW_PIXELS = 25
 
 
 def describe(book: Book) -> None:
     page = book.page("lesson", theme.PREDICTION)
-    left = inputs.panel(book, page) + 2
+    inputs.panel(book, page)
+    left = inputs.panel_width(book) + 2
     right = _arithmetic(book, page, left)
     _predictions(book, page)
     end = _sample_list(book, page, right + 1)
     page.open(across=end - 1, title=book.captions.title)
     page.set_widths(left - 1, _GAP)
     page.set_widths(right, _GAP)
-    height, middle = WEIGHTS_ROW - FIRST_ROW, left + _STAGES_UNDER_MODEL
+    page.sheet.heights.update(dict.fromkeys(range(FIRST_ROW, WEIGHTS_ROW), _CHART_ROW_PIXELS))
+    edges = np.cumsum([page.sheet.widths[column] for column in range(left, end)])
+    middle = left + 1 + int(np.abs(edges - edges[-1] / 2).argmin())
+    height = WEIGHTS_ROW - FIRST_ROW
     page.sheet.charts += [
         model_chart.chart(book, page.area(FIRST_ROW, left, height, middle - left)),
-        learning_curve.chart(book, page.area(FIRST_ROW, middle, height, right - middle)),
+        learning_curve.chart(book, page.area(FIRST_ROW, middle, height, end - middle)),
     ]
-    page.sheet.heights.update(dict.fromkeys(range(FIRST_ROW, WEIGHTS_ROW), _CHART_ROW_PIXELS))
     page.sheet.one_page = True
 
 
-def _arithmetic(book: Book, page: Page, left: int) -> int:
-    """Lay out the stages of the shown update, and return the column after the last."""
-    words, run, d = book.words, book.study.training, book.inputs
-    step, eta = book.settings.shown_step, book.settings.eta
-    i = step - 1
-    z = formulas.weighted_sum(
-        d, lambda j: f"[x({j})]", lambda j: f"[before({j})]", f"[before({d + 1})]"
-    )
-    error = "-" + formulas.log_likelihood("z", "y", "t")
-    x_rows = [*["INDEX(model_x,n,[k])"] * d, "1"]
-    change = sgd.change(run.x[i], np.asarray(run.residual[i]), eta)
-    x_format = theme.DECIMALS if book.plan.scale else theme.AS_TYPED
-    sample, prediction, weight, decimals = (
-        theme.SAMPLE,
-        theme.PREDICTION,
-        theme.WEIGHT,
-        theme.DECIMALS,
-    )
+class _Stage(NamedTuple):
+    """A column of the worked update. Neighbours with the same key share a heading."""
+
+    key: str
+    equation: str
+    pixels: int
+    role: theme.Role
+    content: Calc
+    number_format: str = theme.DECIMALS
+
+
+def _stages(book: Book) -> list[_Stage]:
+    run, d, i = book.study.training, book.inputs, book.settings.shown_step - 1
     n = Calc("shown_n", "INDEX(sgd_n,[rows(2)]-1)", run.n[i])
     t = Calc("shown_t", "INDEX(data_t,n)", run.t[i])
-    x = Calc("shown_x", x_rows, np.append(run.x[i], 1))
+    x = Calc("shown_x", [*["INDEX(model_x,n,[k])"] * d, "1"], np.append(run.x[i], 1))
+    terms = formulas.weighted_sum(d, "[x(#)]", "[before(#)]", f"[before({d + 1})]")
+    z = Calc("shown_z", terms, run.z[i], scale=run.z_scale[i])
+    y = Calc("shown_y", formulas.sigmoid("z"), run.y[i])
+    loss = "-" + formulas.log_likelihood("z", "y", "t")
+    error = Calc("shown_error", loss, run.error[i], scale=ERROR_SCALE)
+    residual = Calc("shown_residual", "t-y", run.residual[i])
+    moves = sgd.change(run.x[i], np.asarray(run.residual[i]), book.settings.eta)
+    change = Calc("shown_change", "eta*residual*[x]", moves, scale=run.weight_scale)
     before = Calc("shown_before", "INDEX(sgd_path,[rows(1)],[k])", run.path[i])
-    stages = [
-        ("sample", "n", 40, sample, n, theme.WHOLE),
-        ("sample", "t", 40, sample, t, theme.WHOLE),
-        ("sample", words("lesson.x_note"), 72, sample, x, x_format),
-        ("sum", f"z = {book.sum_equation}", 122, prediction,
-         Calc("shown_z", z, run.z[i], scale=run.z_scale[i]), decimals),
-        ("probability", "y =\n1 / (1 + EXP(−z))", 112, prediction,
-         Calc("shown_y", formulas.sigmoid("z"), run.y[i]), decimals),
-        ("error", "−t·LN(y)\n−(1−t)·LN(1−y)", 106, theme.ERROR,
-         Calc("shown_error", error, run.error[i], scale=ERROR_SCALE), decimals),
-        ("change", "t − y", 66, theme.CHANGE,
-         Calc("shown_residual", "t-y", run.residual[i]), decimals),
-        ("change", "Δ =\nη·(t−y)·x", 72, theme.CHANGE,
-         Calc("shown_change", "eta*residual*[x]", change, scale=run.weight_scale), decimals),
-        ("before", "w(k−1)", 68, weight, before, decimals),
-        ("after", "w(k) =\nw(k−1) + Δ", 76, weight,
-         Calc("shown_after", "[before]+[change]", run.after[i], scale=run.weight_scale), decimals),
-    ]  # fmt: skip
-    keys = [stage[0] for stage in stages]
+    after = Calc("shown_after", "[before]+[change]", run.after[i], scale=run.weight_scale)
+    return [
+        _Stage("sample", "n", 32, theme.SAMPLE, n, theme.WHOLE),
+        _Stage("sample", "t", 26, theme.SAMPLE, t, theme.WHOLE),
+        _Stage("sample", book.words("lesson.x_note"), 58, theme.SAMPLE, x, book.x_format),
+        _Stage("sum", f"z =\n{book.sum_equation}", 104, theme.PREDICTION, z),
+        _Stage("probability", f"y =\n{SIGMOID_EQUATION}", 90, theme.PREDICTION, y),
+        _Stage("error", "−t·LN(y)\n−(1−t)·LN(1−y)", 94, theme.ERROR, error),
+        _Stage("change", "t − y", 62, theme.CHANGE, residual),
+        _Stage("change", "Δ =\nη·(t−y)·x", 62, theme.CHANGE, change),
+        _Stage("before", "w(k−1)", 58, theme.WEIGHT, before),
+        _Stage("after", "w(k) =\nw(k−1)+Δ", 64, theme.WEIGHT, after),
+    ]
+
+
+def _lay_out(book: Book, page: Page, left: int, stages: list[_Stage], centred: bool) -> Area:
+    """Put each stage under its heading and equation. Returns the last one's cells."""
+    keys = [stage.key for stage in stages]
     for offset, (key, equation, pixels, role, content, number_format) in enumerate(stages):
-        column, style = left + offset, role.number(number_format)
+        column, style, down = left + offset, role.number(number_format), 1
         page.set_widths(column, pixels)
         if keys.index(key) == offset:
-            page.put(WEIGHTS_ROW + 1, column, words(f"lesson.{key}"), role.heading, keys.count(key))
+            heading = book.words(f"lesson.{key}")
+            page.put(WEIGHTS_ROW + 1, column, heading, role.heading, keys.count(key))
         page.put(WEIGHTS_ROW + 2, column, equation, role.equation)
-        if np.ndim(content.values):
-            page.put(WEIGHTS_ROW + 3, column, content, style._replace(bold=key == "after"))
-        else:
-            big = style._replace(size=14, bold=True, align="center")
-            page.put(WEIGHTS_ROW + 3, column, content, big, down=min(d + 1, 3))
+        style = style._replace(bold=key == "after", align="center" if centred else "right")
+        if not np.ndim(content.values):
+            style = style._replace(size=13, bold=True, align="center")
+            down = min(book.inputs + 1, _WEIGHT_ROWS_IN_VIEW)
+        area = page.put(WEIGHTS_ROW + 3, column, content, style, down=down)
+    return area
+
+
+def _arithmetic(book: Book, page: Page, left: int) -> int:
+    """Show the update's stages, and return the column after the last."""
+    words, stages = book.words, _stages(book)
     sentence = formulas.sentence(words.texts["lesson.update"], k="shown_step")
-    heading = Calc("shown_heading", sentence, words("lesson.update", k=step))
+    heading = Calc("shown_heading", sentence, words("lesson.update", k=book.settings.shown_step))
     page.section(WEIGHTS_ROW, left, len(stages), heading)
-    return left + len(stages)
+    return _lay_out(book, page, left, stages, centred=False).column + 1
 
 
 def _predictions(book: Book, page: Page) -> None:
     """What the final weights make of every sample, on the Data sheet."""
-    table, words, samples = book.per_sample, book.words, book.samples
+    table, words, role = book.per_sample, book.words, theme.PREDICTION
     z, y, predicted = book.study.training.predictions
-    formula = formulas.weighted_sum(
-        book.inputs, lambda j: f"[model_x(k,{j})]", lambda j: f"[final_w({j})]", "final_b"
-    )
+    terms = formulas.weighted_sum(book.inputs, "[model_x(k,#)]", "[final_w(#)]", "final_b")
     table.group(words("data.after_training"))
-    table.add("z", book.sum_equation, theme.PREDICTION, Calc("sample_z", formula, z))
-    table.add(
-        "y", "1 / (1 + EXP(−z))", theme.PREDICTION, Calc("sample_y", formulas.sigmoid("[z]"), y)
-    )
+    table.add("z", book.sum_equation, role, Calc("sample_z", terms, z))
+    table.add("y", SIGMOID_EQUATION, role, Calc("sample_y", formulas.sigmoid("[z]"), y))
     classes = Calc("sample_class", formulas.predicted_class("[y]"), predicted)
-    table.add(words("term.class"), words("term.class_rule"), theme.PREDICTION, classes, theme.WHOLE)
+    table.add(words("term.class"), words("term.class_rule"), role, classes, theme.WHOLE)
     correct = Calc(
         "accuracy",
-        "SUMPRODUCT(1-(sample_class-data_t)*(sample_class-data_t))/sample_count",
-        float((predicted == samples.t).mean()),
+        "1-SUMPRODUCT(sample_class-data_t,sample_class-data_t)/sample_count",
+        float((predicted == book.samples.t).mean()),
     )
-    style = theme.PREDICTION.number(theme.PERCENT)
-    page.lines(RESULTS_ROW + 4, 1, 2, (words("lesson.accuracy"), correct, style))
+    line = (words("lesson.accuracy"), correct, role.number(theme.PERCENT))
+    page.lines(RESULTS_ROW + 4, 1, inputs.panel_width(book) - 1, line)
 
 
 def _sample_list(book: Book, page: Page, left: int) -> int:
     """List the first samples with their final predictions, and return the next free column."""
     words, data = book.words, book.data
     _, y, predicted = book.study.training.predictions
-    listed = min(book.plan.rows, _LISTED_SAMPLES)
-    columns = [("n", "n", "data_n", np.arange(1, len(y) + 1), theme.SAMPLE, theme.WHOLE, 30)]
-    if book.inputs <= 2 and not book.plan.scale:
-        columns += [
-            (
-                f"x{j}",
-                f"x{j}",
-                f"[data_x(:,{j})]",
-                data.x[:, j - 1],
-                theme.SAMPLE,
-                theme.AS_TYPED,
-                40,
-            )
-            for j in range(1, book.inputs + 1)
-        ]
-    columns += [
-        ("t", "t", "data_t", data.t, theme.SAMPLE, theme.WHOLE, 26),
-        ("y", "y", "sample_y", y, theme.PREDICTION, "0.000", 50),
-        (
-            "class",
-            words("term.class"),
-            "sample_class",
-            predicted,
-            theme.PREDICTION,
-            theme.WHOLE,
-            46,
-        ),
+    count = min(book.plan.rows, _LISTED_SAMPLES)
+
+    def listed(key: str, source: str, values: NDArray[Any]) -> Calc:
+        shown = [*values[:count].tolist(), *[""] * (count - len(values))]
+        return Calc(f"listed_{key}", f'IF([k]>sample_count,"",INDEX({source},[k]))', shown)
+
+    def of_sample(key: str, pixels: int, source: str, values: NDArray[Any]) -> _Stage:
+        content = listed(key, source, values)
+        return _Stage("sample", key, pixels, theme.SAMPLE, content, theme.AS_TYPED)
+
+    # Only small unscaled inputs have room here, and mean something at a glance.
+    shown_inputs = range(1, book.inputs + 1) if book.inputs <= 2 and not book.plan.scale else ()
+    classes = listed("class", "sample_class", predicted)
+    stages = [
+        of_sample("n", 26, "data_n", np.arange(1, len(y) + 1)),
+        *(of_sample(f"x{j}", 38, f"[data_x(:,{j})]", data.x[:, j - 1]) for j in shown_inputs),
+        of_sample("t", 24, "data_t", data.t),
+        _Stage("prediction", "y", 46, theme.PREDICTION, listed("y", "sample_y", y), "0.000"),
+        _Stage("prediction", words("term.class"), 38, theme.PREDICTION, classes, theme.WHOLE),
     ]
-    heading = "lesson.samples" if listed == book.plan.rows else "lesson.first_samples"
-    page.section(FIRST_ROW, left, len(columns), words(heading, count=listed))
-    for column, (key, title, source, values, role, number_format, pixels) in enumerate(
-        columns, left
-    ):
-        shown = [*values[:listed].tolist(), *[""] * (listed - len(values))]
-        formula = f'IF([k]>sample_count,"",INDEX({source},[k]))'
-        page.put(FIRST_ROW + 1, column, Fixed("", title), role.heading)
-        style = role.number(number_format)._replace(align="center")
-        area = page.put(FIRST_ROW + 2, column, Calc(f"listed_{key}", formula, shown), style)
-        page.set_widths(column, pixels)
-    page.highlight(area, "@<>[listed_t]", theme.CAUTION._replace(italic=True))
+    heading = "lesson.samples" if count == book.plan.rows else "lesson.first_samples"
+    page.section(WEIGHTS_ROW, left, len(stages), words(heading, count=count))
+    area = _lay_out(book, page, left, stages, centred=True)
+    page.highlight(area, "@<>[listed_t]", theme.CAUTION)
     page.highlight(area._replace(column=left), "@=shown_n", theme.CURRENT)
-    return left + len(columns)
+    return left + len(stages)

@@ -19,8 +19,8 @@ from xlgen.xlsx.description import Area, Axis, Chart, Series
 _MOST_POINTS = 300
 _SPARE_POINTS = 10
 _CURVE_POINTS = 61
-_MARGIN = 1.2
-_Z_LIMITS = (4, 12)
+_MARGIN = 1.3
+_Z_LIMITS = (4, 9)
 _THRESHOLD_FLOOR = 1e-9
 
 
@@ -42,11 +42,11 @@ def chart(book: Book, area: Area) -> Chart:
         lines, coordinates = _in_data_space(book)
         x_title = book.data.columns[0]
     y_axis = Axis(book.data.columns[1]) if d == 2 else Axis(words("term.probability"), 0, 1, 0.25)
-    title = words("lesson.boundary_chart" if d == 2 else "lesson.curve_chart")
+    title = words("lesson." + {1: "curve_chart", 2: "boundary_chart"}.get(d, "z_chart"))
     return Chart(area, title, Axis(x_title), y_axis, (*lines, *_points(book, coordinates)))
 
 
-# For each axis: a formula with # for the sample's number, and every sample's value.
+# For each axis: a formula with @ for the sample's number, and every sample's value.
 _Coordinates = list[tuple[str, Floats]]
 
 
@@ -68,7 +68,7 @@ def _points(book: Book, coordinates: _Coordinates) -> list[Series]:
         for axis, (formula, values) in zip("xy", coordinates, strict=True):
             picked = np.append(np.nan, values)[np.nan_to_num(samples).astype(int)]
             scale = 1 + np.abs(book.study.training.path[book.settings.shown_step]).sum()
-            content = Calc(f"{name}_{axis}", formula.replace("#", sample), picked, scale=scale)
+            content = Calc(f"{name}_{axis}", formula.replace("@", sample), picked, scale=scale)
             _add(book, label, words(f"plots.{axis}"), content)
         return f"{name}_x", f"{name}_y"
 
@@ -81,10 +81,13 @@ def _points(book: Book, coordinates: _Coordinates) -> list[Series]:
         book.plots.add(label, "n", theme.PLAIN, Calc(name, formula, members), theme.WHOLE)
         names = locate(name, label, f"[{name}]", members)
         color = theme.CLASS_COLORS[target]
-        series.append(Series(*names, label, color, None, marker, size, hollow=not target))  # type: ignore[arg-type]
+        series.append(Series(*names, label, color, None, marker, size))  # type: ignore[arg-type]
     current = book.study.training.n[[book.settings.shown_step - 1]].astype(float)
     names = locate("plot_current", words("lesson.current"), "shown_n", current)
-    return [*series, Series(*names, words("lesson.current"), "000000", None, "square", 16, True)]
+    return [
+        *series,
+        Series(*names, words("lesson.current"), theme.HALO, None, "circle", size + 10, True),
+    ]
 
 
 def _in_data_space(book: Book) -> tuple[list[Series], _Coordinates]:
@@ -107,9 +110,9 @@ def _in_data_space(book: Book) -> tuple[list[Series], _Coordinates]:
     after = Series("", "", words("lesson.after_line"), theme.PREDICTION.strong, size=2.5)
     moments = [_Moment("before", path[step - 1], before), _Moment("after", path[step], after)]
     draw = _curves if d == 1 else _boundaries
-    coordinates = [(f"INDEX(data_x,#,{j + 1})", x[:, j]) for j in range(d)]
+    coordinates = [(f"INDEX(data_x,@,{j + 1})", x[:, j]) for j in range(d)]
     lines = draw(book, centre, reach, moments)
-    return lines, [*coordinates, ("INDEX(data_t,#)", book.samples.t)][:2]
+    return lines, [*coordinates, ("INDEX(data_t,@)", book.samples.t)][:2]
 
 
 def _model_scaling(book: Book) -> Scaling:
@@ -117,7 +120,7 @@ def _model_scaling(book: Book) -> Scaling:
     return book.samples.scaling if book.plan.scale else identity
 
 
-def _to_model(book: Book, x: str, j: int) -> str:
+def _to_model(book: Book, x: str, j: int | str) -> str:
     return f"({x}-[data_mean(1,{j})])/[data_spread(1,{j})]" if book.plan.scale else x
 
 
@@ -152,7 +155,7 @@ def _curves(book: Book, centre: Floats, reach: Floats, moments: list[_Moment]) -
         scale = _z_scale(book, np.abs(centre) + reach, weights)
         content = Calc(f"plot_{name}", formulas.sigmoid(z), y, scale=scale)
         _add(book, line.label, book.words("plots.y"), content)
-        lines.append(line._replace(x="plot_grid", y=content.name))
+        lines.append(line._replace(x="plot_grid", y=content.name, label=""))
     return lines
 
 
@@ -174,19 +177,16 @@ def _boundaries(book: Book, centre: Floats, reach: Floats, moments: list[_Moment
     level = formulas.clamp("threshold_checked", f"{_THRESHOLD_FLOOR:G}", f"1-{_THRESHOLD_FLOOR:G}")
     cut = logistic.logit(np.clip(book.settings.threshold, _THRESHOLD_FLOOR, 1 - _THRESHOLD_FLOOR))
     for name, weights, line in moments:
-        w = f"[shown_{name}({{}})]".format
-        at_centre = formulas.weighted_sum(
-            2, lambda j: _to_model(book, f"[centre(1,{j})]", j), w, w(3)
-        )
+        x = _to_model(book, "[centre(1,#)]", "#")
+        at_centre = formulas.weighted_sum(2, x, f"[shown_{name}(#)]", f"[shown_{name}(3)]")
         per_unit = "/[data_spread(1,k)]" if book.plan.scale else ""
-        slopes = f"{w('k')}*[reach(1,k)]{per_unit}"
+        rows = [f"[shown_{name}({j})]*[reach(1,k)]{per_unit}" for j in (1, 2)]
         exact = [
             *weights[:2] * reach / scaling.spread,
             logistic.weighted_sum(scaling.apply(centre), weights) - cut,
         ]
         scale = _z_scale(book, np.abs(centre) + reach, weights)
         terms = book.witness.follow(f"plot_{name}", exact, scale)
-        rows = [slopes.replace("(k)", f"({j})") for j in (1, 2)]
         content = Calc(f"plot_{name}", [*rows, f"{at_centre}-{formulas.logit(level)}"], terms)
         _add(book, line.label, "a·u + c·v + e = 0\na, c, e", content)
         a, c, e = (f"[{name}({i})]" for i in (1, 2, 3))
@@ -201,7 +201,7 @@ def _boundaries(book: Book, centre: Floats, reach: Floats, moments: list[_Moment
             ends = Calc(f"plot_{name}_{axis}", f"IF({crosses},{formula},-1)", values, scale=100)
             _add(book, line.label, axis, ends)
         placed = place(name, line.label, f"[{name}_u]", f"[{name}_v]", (u, v))
-        lines.append(line._replace(x=placed.x, y=placed.y))
+        lines.append(line._replace(x=placed.x, y=placed.y, label=""))
     return lines
 
 
@@ -216,13 +216,13 @@ def _against_z(book: Book) -> tuple[list[Series], _Coordinates]:
     _add(book, words("plots.curve"), words("plots.y"), curve)
     z = formulas.weighted_sum(
         d,
-        lambda j: f"INDEX(model_x,#,{j})",
-        lambda j: f"[shown_after({j})]",
+        "INDEX(model_x,@,#)",
+        "[shown_after(#)]",
         f"[shown_after({d + 1})]",
     )
     values = logistic.weighted_sum(book.samples.model_x, run.path[book.settings.shown_step])
-    line = Series("plot_grid", curve.name, "y", theme.PREDICTION.strong, size=2.5)
+    line = Series("plot_grid", curve.name, "", theme.PREDICTION.strong, size=2.5)
     return [_threshold_line(book, grid), line], [
         (formulas.clamp(z, "-reach", "reach"), np.clip(values, -limit, limit)),
-        ("INDEX(data_t,#)", book.samples.t),
+        ("INDEX(data_t,@)", book.samples.t),
     ]

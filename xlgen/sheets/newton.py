@@ -104,6 +104,7 @@ def _iterations(book: Book, page: Page, table: Table) -> None:
     beta = stacked("beta", "[beta(k-1)]+[step]", "beta", guarded=False)
     last = table.add("β", "β(i−1) + Δβ", theme.WEIGHT, beta, theme.FINE, Fixed("", start.beta))
     page.sheet.spans["newton_final"] = last._replace(row=last.last_row - size + 1, height=size)
+    page.sheet.spans["newton_slopes"] = last._replace(row=last.last_row - size + 2, height=size - 1)
     page.highlight(
         first.through(last), "MOD([newton_band],2)=0", theme.TEXT._replace(fill="FFFFFF")
     )

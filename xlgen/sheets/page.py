@@ -71,6 +71,9 @@ class Page:
             content = Fixed("", content)
         values = as_cells(content.values)
         area = self.area(row, column, *values.shape)
+        if self.words.lang == "ja" and isinstance(values[0, 0], str):
+            # Japanese fonts stand taller, and would not sit level with the numbers beside them.
+            style = style._replace(size=style.size - 1)
         details: dict[str, Any] = {}
         if isinstance(content, Calc):
             formula = content.formula

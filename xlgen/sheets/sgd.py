@@ -26,19 +26,18 @@ def describe(book: Book) -> None:
         picks.append("INDEX(log_n,[sgd_k])")
     n = Calc("sgd_n", f"CHOOSE(order_code,{','.join(picks)})", run.n)
     table.add("n", words("term.sample"), theme.SAMPLE, n, theme.WHOLE)
-    x_format = theme.DECIMALS if book.plan.scale else theme.AS_TYPED
     x = Calc("sgd_x", "INDEX(model_x,[n],[j])", run.x)
     named = book.numbered(words.texts["sgd.scaled_input"] if book.plan.scale else "{name}")
     symbols = book.numbered("x{j}")
     named = [words("term.input") if a == b else a for a, b in zip(named, symbols, strict=True)]
-    table.add(symbols, named, theme.SAMPLE, x, x_format)
+    table.add(symbols, named, theme.SAMPLE, x, book.x_format)
     t = Calc("sgd_t", "INDEX(data_t,[n])", run.t)
     table.add("t", words("term.target"), theme.SAMPLE, t, theme.WHOLE)
 
-    z = formulas.weighted_sum(d, lambda j: f"[x(k,{j})]", lambda j: f"[w(k-1,{j})]", "[b(k-1)]")
+    z = formulas.weighted_sum(d, "[x(k,#)]", "[w(k-1,#)]", "[b(k-1)]")
     table.add("z", book.sum_equation, theme.PREDICTION, Calc("sgd_z", z, run.z))
     y = Calc("sgd_y", formulas.sigmoid("[z]"), run.y)
-    table.add("y", "1 / (1 + EXP(−z))", theme.PREDICTION, y)
+    table.add("y", formulas.SIGMOID_EQUATION, theme.PREDICTION, y)
     e = formulas.log_likelihood("[z]", "[y]", "[t]")
     table.add(
         words("sgd.e"),

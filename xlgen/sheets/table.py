@@ -16,7 +16,7 @@ class Table:
     def __init__(self, page: Page, row: int, column: int = 1, lead: int = 0) -> None:
         self.page, self.row, self.column, self.lead = page, row, column, lead
         self.body = row + 2 + lead
-        page.sheet.heights[row + 1] = 44
+        page.sheet.heights[row + 1] = 38
 
     def add(
         self,

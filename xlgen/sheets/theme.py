@@ -45,8 +45,9 @@ CHANGE = Role("0A7357", "E2F4EC")
 WEIGHT = Role("323F4B", "E4E7EB")
 PLAIN = Role("616E7C", "F5F7FA")
 
-# Okabe and Ito's blue and vermilion. The classes also differ in shape and fill.
+# Okabe and Ito's blue and vermilion. The classes also differ in shape.
 CLASS_COLORS = ("0072B2", "D55E00")
+HALO = "F5C211"
 
 TEXT = Style()
 LABEL = Style(fit="shrink")

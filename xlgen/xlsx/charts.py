@@ -14,6 +14,7 @@ from openpyxl.chart.data_source import (
     NumRef,
     NumVal,
 )
+from openpyxl.chart.layout import Layout, ManualLayout
 from openpyxl.chart.legend import Legend, LegendEntry
 from openpyxl.chart.marker import Marker
 from openpyxl.chart.series import SeriesLabel, XYSeries
@@ -29,13 +30,14 @@ from openpyxl.drawing.text import (
     RegularTextRun,
 )
 
-from xlgen.xlsx.description import Axis, Block, Chart, Series
+from xlgen.xlsx.description import Axis, Block, Chart, Series, Sheet
 
+_ROW_PIXELS = 20
 _EMU_PER_POINT = 12_700
 _INK, _AXIS, _GRID = "1F2933", "9AA5B1", "E4E7EB"
 
 
-def draw(chart: Chart, blocks: Mapping[str, Block]) -> ScatterChart:
+def draw(chart: Chart, sheet: Sheet, blocks: Mapping[str, Block]) -> ScatterChart:
     @cache
     def reference(name: str) -> NumRef:
         values = blocks[name].values.ravel().tolist()
@@ -45,7 +47,7 @@ def draw(chart: Chart, blocks: Mapping[str, Block]) -> ScatterChart:
 
     drawn = ScatterChart(scatterStyle="lineMarker", varyColors=False)
     if chart.title:
-        drawn.title = _title(chart.title, size=12, bold=True)
+        drawn.title = _title(chart.title, size=11, bold=True)
     drawn.roundedCorners = False
     drawn.graphical_properties = GraphicalProperties(solidFill="FFFFFF", ln=_line(_GRID, 0.75))
     _set_axis(drawn.x_axis, chart.x)
@@ -57,11 +59,31 @@ def draw(chart: Chart, blocks: Mapping[str, Block]) -> ScatterChart:
     legend = Legend(legendPos="b", legendEntry=unlisted, overlay=False, txPr=_text_style(10))
     drawn.legend = legend if len(unlisted) < len(chart.series) else None
     area = chart.area
+    drawn.layout = _plot_area(chart, sheet, has_legend=drawn.legend is not None)
     drawn.anchor = TwoCellAnchor(
         _from=AnchorMarker(col=area.column - 1, row=area.row - 1),
         to=AnchorMarker(col=area.last_column, row=area.last_row),
     )
     return drawn
+
+
+def _plot_area(chart: Chart, sheet: Sheet, has_legend: bool) -> Layout:
+    """Fixed margins in pixels: left to itself, the plot shrinks and shifts with its labels."""
+    area = chart.area
+    width = sum(sheet.widths[column] for column in range(area.column, area.last_column + 1))
+    height = sum(sheet.heights.get(row, _ROW_PIXELS) for row in range(area.row, area.last_row + 1))
+    left, right, top, bottom = 60, 18, 40 if chart.title else 12, 74 if has_legend else 48
+    return Layout(
+        ManualLayout(
+            layoutTarget="inner",
+            xMode="edge",
+            yMode="edge",
+            x=left / width,
+            y=top / height,
+            w=1 - (left + right) / width,
+            h=1 - (top + bottom) / height,
+        )
+    )
 
 
 def _series(series: Series, x: NumRef, y: NumRef) -> XYSeries:
@@ -71,7 +93,7 @@ def _series(series: Series, x: NumRef, y: NumRef) -> XYSeries:
         marker.spPr = GraphicalProperties(
             noFill=series.hollow or None,
             solidFill=None if series.hollow else series.color,
-            ln=_line(series.color, 1.5 if series.hollow else 0.5),
+            ln=_line(series.color, 2.5 if series.hollow else 0.5),
         )
     line = LineProperties(noFill=True)
     if series.line:

@@ -85,7 +85,10 @@ class Resolver:
         for template in [block.formula] if isinstance(block.formula, str) else block.formula:
             for symbol, row, _, whole in _TOKEN.findall(template):
                 if (symbol or whole) not in ("", "k", "j"):
-                    yield self._full_name(symbol or whole, block.name), row or ("k" if symbol else ":")
+                    yield (
+                        self._full_name(symbol or whole, block.name),
+                        row or ("k" if symbol else ":"),
+                    )
 
     def _full_name(self, symbol: str, owner: str) -> str:
         for name in (f"{owner.partition('_')[0]}_{symbol}", symbol):

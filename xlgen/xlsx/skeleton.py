@@ -40,10 +40,13 @@ def build_skeleton(
     book.views[0].tabRatio = 800
     blocks = {block.name: block for sheet in sheets for block in sheet.blocks}
     style_ids: dict[Style, int] = {}
-    for sheet in sheets:
+    for position, sheet in enumerate(sheets):
         page = book.create_sheet(sheet.title)
         _lay_out(page, sheet)
         _set_up_printing(page, sheet)
+        # Print titles make LibreOffice draw page breaks across every sheet up to this one.
+        if sheet.frozen[0] and not any(earlier.one_page for earlier in sheets[:position]):
+            page.print_title_rows = f"1:{sheet.frozen[0]}"
         for block in sheet.blocks:
             if block.style not in style_ids:
                 style_ids[block.style] = _register(page, block.style)
@@ -52,7 +55,7 @@ def build_skeleton(
         for highlight in sheet.highlights:
             page.conditional_formatting.add(highlight.area.address(), _rule(highlight, resolver))
         for chart in sheet.charts:
-            page.add_chart(charts.draw(chart, blocks))
+            page.add_chart(charts.draw(chart, sheet, blocks))
     for name, area in sorted(resolver.areas.items()):
         book.defined_names[name] = DefinedName(name, attr_text=area.absolute())
     saved = io.BytesIO()
@@ -85,8 +88,6 @@ def _set_up_printing(page: Worksheet, sheet: Sheet) -> None:
     page.page_setup.fitToHeight = int(sheet.one_page)
     page.page_margins = PageMargins(left=0.4, right=0.4, top=0.5, bottom=0.7, footer=0.3)
     page.oddFooter.center.text = "&A  &P / &N"  # type: ignore[union-attr]
-    if sheet.frozen[0]:
-        page.print_title_rows = f"1:{sheet.frozen[0]}"
 
 
 def _register(page: Worksheet, style: Style) -> int:
