@@ -1,6 +1,8 @@
 """The command line: parses arguments, calls the library, and sets the exit status."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -14,13 +16,21 @@ from xlgen.errors import XlgenError
 FINE, DISAGREES, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main() -> int:
+    """Set the process up for one short run, and make that run."""
     # The matrices here are small: starting BLAS's threads costs more than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A run is short and its big objects hold no cycles, so collecting would only walk them.
+    gc.disable()
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    return run(sys.argv[1:])
+
+
+def run(arguments: Sequence[str]) -> int:
     options = vars(make_parser().parse_args(arguments))
-    command = options.pop("run")
+    command = options.pop("command")
     try:
         return FINE if command(**options) else DISAGREES
     except XlgenError as error:
@@ -69,9 +79,9 @@ def make_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"xlgen {xlgen.__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(name: str, run: object, summary: str) -> argparse.ArgumentParser:
+    def command(name: str, action: object, summary: str) -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        added.set_defaults(run=run)
+        added.set_defaults(command=action)
         return added
 
     _add_build_arguments(command("build", _build, "write a workbook"))

@@ -41,12 +41,15 @@ def _cells(columns: Sequence[Sequence[object]]) -> Cells:
     return np.array(columns, dtype=float if numeric else object).T
 
 
+def open_within_limits(path: Path) -> reading.Workbook:
+    return reading.Workbook(path, limits.VERIFY_BYTES, 2 * limits.WORKBOOK_CELLS)
+
+
 class Stored:
     """The values in a file as it stands."""
 
-    def __init__(self, path: Path) -> None:
-        with reading.Workbook(path, limits.VERIFY_BYTES, 2 * limits.WORKBOOK_CELLS) as book:
-            self._sheets = {title: book.rows(title) for title in book.titles}
+    def __init__(self, book: reading.Workbook) -> None:
+        self._sheets = {title: book.rows(title) for title in book.titles}
 
     def read(self, area: Area) -> Cells:
         rows = self._sheets[area.sheet][area.row - 1 : area.last_row]
@@ -67,6 +70,7 @@ class IronCalc:
             self._model = ironcalc.load_from_xlsx(str(path), "en", "UTC")
         sheets = self._model.get_worksheets_properties()
         self._index = {sheet["name"]: i for i, sheet in enumerate(sheets)}
+        self.recalculate()
 
     def recalculate(self) -> None:
         with reading.explaining_damage():
@@ -122,4 +126,5 @@ def libreoffice_values(path: Path) -> Stored:
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(shutil.copyfile(path, Path(scratch, "book.xlsx")))
         recalculate_in_libreoffice([copy], Path(scratch, "out"))
-        return Stored(Path(scratch, "out", copy.name))
+        with open_within_limits(Path(scratch, "out", copy.name)) as book:
+            return Stored(book)

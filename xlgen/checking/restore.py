@@ -59,7 +59,7 @@ def _data(plan: Plan, cells: NamedCells) -> Dataset:
         )
         for i, count in enumerate(plan.levels, 1)
     )
-    return Dataset(x, t, features, columns=[tidy(name) for name in cells.raw("data_names").flat])
+    return Dataset(x, t, features, columns=[tidy(name) for name in cells.raw("data_names")[0, :-1]])
 
 
 def _log(plan: Plan, cells: NamedCells, rows: int) -> Log:

@@ -1,6 +1,7 @@
 """`xlgen.verify`."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,14 @@ import numpy as np
 from xlgen import limits, manifest, rules
 from xlgen.checking.audit import Audit, Mismatch
 from xlgen.checking.cells import NamedCells, as_floats, close
-from xlgen.checking.engines import ENGINES, IronCalc, Stored, Values, libreoffice_values
+from xlgen.checking.engines import (
+    ENGINES,
+    IronCalc,
+    Stored,
+    Values,
+    libreoffice_values,
+    open_within_limits,
+)
 from xlgen.checking.package import Package
 from xlgen.errors import XlgenError
 from xlgen.manifest import Manifest
@@ -59,15 +67,13 @@ def _verify(path: Path, engine: str) -> VerifyResult:
         raise XlgenError(
             f"it was not made by xlgen, or its About sheet is gone ({manifest.NAME} is missing)."
         )
-    stored = Stored(path)
-    described = manifest.decode(stored.read(package.area(manifest.NAME))[0, 0])
-    live: Values
-    if engine == "ironcalc":
-        live = IronCalc(path)
-        live.recalculate()
-    else:
-        live = libreoffice_values(path)
-    audit = Audit(described, NamedCells(package, live), cache(package.constants))
+    with open_within_limits(path) as book, ThreadPoolExecutor(1) as helper:
+        live: Values = IronCalc(path) if engine == "ironcalc" else libreoffice_values(path)
+        # Parsing releases the GIL, so the stored values are read while the audit runs.
+        reading = helper.submit(Stored, book)
+        described = manifest.decode(live.read(package.area(manifest.NAME))[0, 0])
+        audit = Audit(described, NamedCells(package, live), cache(package.constants))
+        stored = reading.result()
     mismatch, wrong, notes = audit.first_mismatch(), audit.wrong, []
     edited = audit.blocks["reference_code"].values[0, 0] == Verdict.OUT_OF_DATE
     if edited:

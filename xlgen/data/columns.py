@@ -10,14 +10,13 @@ import numpy as np
 from xlgen import limits
 from xlgen.data import numbers
 from xlgen.data.table import Table
-from xlgen.data.text import fold, is_missing, tidy
+from xlgen.data.text import DASHES, fold, is_missing, tidy
 from xlgen.engine.logistic import Floats, Ints
 from xlgen.errors import XlgenError
 
 _PLAIN_CHARACTERS = re.compile(r"[0-9eE.+\-\n]*")
 _COULD_BE_THOUSANDS = re.compile(r"(?m)^[-+]?[1-9]\d{0,2}\.\d{3}$")
-# These mean "no value" among numbers, but could name a category.
-_NO_NUMBER = frozenset(("-", "--", "–", "—", "ー", "none", "missing", "nat", "なし", "不明"))
+_NO_NUMBER = DASHES | {"none", "missing", "nat", "なし", "不明"}
 _TIME = r"([ t]\d{1,2}:\d\d.*)?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.年](\d\d?)[-/.月](\d\d?)日?{_TIME}")
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -33,6 +32,7 @@ class Column:
     def __init__(self, table: Table, index: int) -> None:
         self.table, self.index = table, index
         self.name, self.cells = table.names[index], table.columns[index]
+        self.read_commas_as_thousands = False
 
     @cached_property
     def _plain(self) -> Floats | None:
@@ -112,6 +112,9 @@ class Column:
             values = np.array([self._day_number(row) for row in rows.tolist()])
         else:
             mark = decimal or self.decimal_mark or self._mark_of_table()
+            if mark is None:
+                raise self._ambiguity()
+            self.read_commas_as_thousands = mark == "." and any("," in text for text in self.counts)
             known: dict[str, float] = {}
             values = np.array([self._number(row, mark, known, finite) for row in rows.tolist()])
         too_large = np.flatnonzero(np.abs(values) > limits.MAGNITUDE)
@@ -128,7 +131,7 @@ class Column:
         marks = {other.decimal_mark for other in others if other.is_numeric} - {None}
         return marks.pop() if len(marks) == 1 else None if marks else self.table.implied_decimal
 
-    def _number(self, row: int, mark: str | None, known: dict[str, float], finite: bool) -> float:
+    def _number(self, row: int, mark: str, known: dict[str, float], finite: bool) -> float:
         cell, text = self.cells[row], self.texts[row]
         if type(cell) in (int, float) and abs(cell) < 1e300:  # type: ignore[arg-type]
             return float(cell)  # type: ignore[arg-type]
@@ -136,7 +139,7 @@ class Column:
             known[text] = self._parse(row, mark, finite)
         return known[text]
 
-    def _parse(self, row: int, mark: str | None, finite: bool) -> float:
+    def _parse(self, row: int, mark: str, finite: bool) -> float:
         text = self.texts[row]
         if (
             not text
@@ -144,14 +147,7 @@ class Column:
             or (not finite and text.lstrip("+-") in ("inf", "infinity", "nan"))
         ):
             return np.nan
-        if mark is None and numbers.is_ambiguous(text):
-            low, high = sorted((numbers.parse(text, each) or 0 for each in ".,"), key=abs)
-            raise self._fault(
-                row,
-                f"could be {low:g} or {high:g}. Say which mark is the decimal one, "
-                "with --decimal , or --decimal .",
-            )
-        value = numbers.parse(text, mark or ".")
+        value = numbers.parse(text, mark)
         if value is not None:
             return value
         if numbers.looks_numeric(text):
@@ -163,6 +159,14 @@ class Column:
             "or name it in --categorical if it holds categories."
         )
         raise self._fault(row, f"is not a number. {advice if finite else 'Correct it.'}")
+
+    def _ambiguity(self) -> XlgenError:
+        doubtful = [text for text in self.counts if numbers.is_ambiguous(text)]
+        # 1,250 makes the point better than 1,000 does.
+        text = next((text for text in doubtful if not text.endswith("000")), doubtful[0])
+        low, high = sorted((numbers.parse(text, mark) or 0 for mark in ".,"), key=abs)
+        advice = "Say which mark is the decimal one, with --decimal , or --decimal ."
+        return self._fault(self.texts.index(text), f"could be {low:g} or {high:g}. {advice}")
 
     def _day_number(self, row: int) -> float:
         """A date as Excel counts it."""

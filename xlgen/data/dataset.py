@@ -59,11 +59,9 @@ def make_dataset(
     gaps |= {column: int(np.isnan(cells).sum()) for column, cells in values.items()}
     missing = listing(f"{column.name}: {count}" for column, count in gaps.items() if count)
     complete = ~np.any([np.isnan(cells) for cells in values.values()] or [labelled < 0], axis=0)
-    if not complete.any():
-        raise XlgenError(
-            f"No row of {table.label} is complete. Missing values by column: {missing}. "
-            "Leave the emptiest columns out with --features."
-        )
+    if complete.sum() < 2:
+        advice = f" Missing values by column: {missing}. Leave the emptiest out with --features."
+        raise XlgenError(f"{table.label} has fewer than two complete rows.{advice * bool(missing)}")
     _drop_constant(values, automatic, complete, skipped)
     if not values:
         left_out = listing(
@@ -83,7 +81,7 @@ def make_dataset(
         *table.notes,
     ]
     if len(rows) < len(all_rows):
-        lines = listing(table.lines[row] for row in np.setdiff1d(all_rows, rows)[:13])
+        lines = listing(table.lines[row] for row in np.delete(all_rows, rows)[:13])
         notes.append(
             Note(
                 "incomplete",
@@ -104,6 +102,8 @@ def make_dataset(
         notes.append(Note("references", {"levels": listing(references, 100)}))
     if dated := [c.name for c in values if c.index not in as_category and c.is_date]:
         notes.append(Note("day_numbers", {"columns": listing(dated)}))
+    if grouped := [c.name for c in values if not decimal and c.read_commas_as_thousands]:
+        notes.append(Note("thousands", {"columns": listing(grouped)}))
     return Dataset(x, t, described, columns_of(described), outcome_column.name, tuple(notes))
 
 
@@ -185,7 +185,7 @@ def _drop_constant(
 ) -> None:
     for column in [column for column in candidates if column in values]:
         cells = values[column][rows]
-        if len(np.unique(cells[~np.isnan(cells)])) < 2:
+        if not np.fmin.reduce(cells) < np.fmax.reduce(cells):
             skipped["constant"].append(column.name)
             del values[column]
 

@@ -18,6 +18,7 @@ _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _SNIFFED_LINES = 60
 # Titles, blank rows and totals may stand around the data.
 _SPARE_ROWS = 1000
+_TRIM = "Save a copy with fewer rows or columns."
 
 
 class Grid(NamedTuple):
@@ -28,6 +29,8 @@ class Grid(NamedTuple):
     lines: Sequence[int]
     # Empty for a workbook.
     delimiter: str = ""
+    # The encoding, where the bytes alone could not prove it.
+    guess: str = ""
 
 
 def read_grids(path: Path, tab: str | None, encoding: str | None, most_rows: int) -> list[Grid]:
@@ -36,12 +39,9 @@ def read_grids(path: Path, tab: str | None, encoding: str | None, most_rows: int
         limits.require(path.stat().st_size, limits.INPUT_BYTES, f"bytes in {path.name}", _TRIM)
         if path.suffix.lower() in WORKBOOK_SUFFIXES:
             return _workbook(path, tab, most_rows)
-        return [_delimited(path.name, _decode(path, encoding), most_rows)]
+        return [_text_file(path, encoding, most_rows)]
     except OSError as error:
         raise XlgenError(f"Cannot read {path}: {error.strerror}.") from error
-
-
-_TRIM = "Save a copy with fewer rows or columns."
 
 
 def _require_size(name: str, rows: int, cells: int, most_rows: int) -> None:
@@ -50,28 +50,31 @@ def _require_size(name: str, rows: int, cells: int, most_rows: int) -> None:
     limits.require(cells, limits.TABLE_CELLS, f"cells in {name}", _TRIM)
 
 
-def _decode(path: Path, encoding: str | None) -> str:
+def _text_file(path: Path, encoding: str | None, most_rows: int) -> Grid:
     content = path.read_bytes()
     if encoding:
         try:
-            return content.decode(encoding)
+            return _delimited(path.name, content.decode(encoding), most_rows)
         except (LookupError, UnicodeError) as error:
             raise XlgenError(
                 f"Cannot read {path.name} with --encoding {encoding}: {error}."
             ) from error
     from charset_normalizer import from_bytes
 
-    best = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
+    # They come best first; but other encodings are almost never valid UTF-8 by chance.
+    best = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     if best is None:
         raise XlgenError(
             f"{path.name} is not text in UTF-8, UTF-16, Shift JIS or Windows-1252. "
             "Name its encoding with --encoding, or save it as CSV UTF-8 or xlsx."
         )
-    return str(best)
+    grid = _delimited(path.name, str(best), most_rows)
+    return grid if best.encoding.startswith("utf") else grid._replace(guess=best.encoding)
 
 
 def _delimited(name: str, text: str, most_rows: int) -> Grid:
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     if stated := _SEPARATOR_LINE.match(text):
         delimiter, text = stated[1], text[stated.end() - 1 :]
     else:

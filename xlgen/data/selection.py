@@ -19,6 +19,8 @@ _LIKELY_IDENTIFIER = re.compile(
     r"(.*[\W_])?(no|nr|number|nummer|name|code|key)\.?|.*[a-z](number|nummer)|#|index|idx|row|obs"
     r"|case|subject|participant|.*(氏名|名前|コード)|連番"
 )
+_DATE_NAME = re.compile(r"(?<![a-z])date|date$|datum|timestamp|日付|日時|日$")
+_DAY_NUMBER = re.compile(r"[2-5]\d{4}([.,]\d+)?|(19|20)\d\d[01]\d[0-3]\d")
 _WITH_UNIT = re.compile(r"[-+]?[\d.,]+ ?([^\d\s.,]{1,8})")
 _FEW_LEVELS = 6
 _LONG_RUN = 10
@@ -33,7 +35,7 @@ def reason_to_skip(column: Column) -> str | None:
         return "empty"
     if _IDENTIFIER.fullmatch(name) or _CAMEL_CASE_IDENTIFIER.fullmatch(column.name):
         return "identifier"
-    if column.is_date:
+    if column.is_date or (_DATE_NAME.search(name) and _holds_day_numbers(column)):
         return "date"
     if not _LIKELY_IDENTIFIER.fullmatch(name) and column.is_numeric:
         return None
@@ -43,6 +45,11 @@ def reason_to_skip(column: Column) -> str | None:
         return "identifier" if whole and distinct > 0.9 * filled else None
     _refuse_units(column)
     return "identifier" if distinct == filled > 2 or distinct > max(filled / 2, _LONG_RUN) else None
+
+
+def _holds_day_numbers(column: Column) -> bool:
+    """Dates that lost their format: 45306 as Excel counts them, or 20240115."""
+    return all(map(_DAY_NUMBER.fullmatch, column.counts))
 
 
 def _refuse_units(column: Column) -> None:

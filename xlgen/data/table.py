@@ -109,7 +109,7 @@ def _body(grid: Grid, header_at: int) -> Table:
             f"{grid.label}, line {grid.lines[header_at]}: the table starts with numbers. "
             "Add a first row that names the columns."
         )
-    notes = []
+    notes = [Note("encoding", {"encoding": grid.guess})] if grid.guess else []
     if above := sum(any(map(_is_filled, row)) for row in grid.rows[:header_at]):
         notes.append(Note("above_header", {"count": above, "line": grid.lines[header_at]}))
     if skipped := _not_samples(body, header):

@@ -7,12 +7,12 @@ import numpy as np
 from xlgen.data import numbers
 from xlgen.data.columns import Column
 from xlgen.data.table import Table
-from xlgen.data.text import fold
+from xlgen.data.text import DASHES, fold
 from xlgen.engine.logistic import Floats, Ints
 from xlgen.errors import XlgenError, listing
 
 _PAIRS = (
-    "0 1; -1 1; false true; f t; no yes; n y; fail pass; failed passed; failure success; "
+    "0 1; -1 1; - +; false true; f t; no yes; n y; fail pass; failed passed; failure success; "
     "negative positive; falsch wahr; nein ja; 不合格 合格; 否 合; いいえ はい; 偽 真; 無 有; なし あり; "
     "無し 有り; 陰性 陽性; 失敗 成功; 不可 可; × ○; × 〇; × ◯; ✕ ○"
 )
@@ -35,6 +35,11 @@ def _key(label: object) -> str:
 
 def read_target(column: Column, rows: Ints, positive: object | None) -> Outcome:
     codes, labels = column.categories(rows)
+    if len(labels) > 2:
+        # Beside two real labels, a dash means that the outcome is missing.
+        answered = np.array([column.texts[row] not in DASHES for row in rows])
+        codes[~answered] = -1
+        codes[answered], labels = column.categories(rows[answered])
     keys = [_key(label) for label in labels]
     where = f"{column.table.label}, column '{column.name}'"
     if not labels:

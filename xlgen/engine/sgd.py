@@ -1,6 +1,7 @@
 """Stochastic gradient descent."""
 
 from array import array
+from collections.abc import Iterable
 from math import exp
 
 import numpy as np
@@ -17,25 +18,28 @@ def train(x: Floats, t: Floats, samples: Ints, start: Floats, eta: float) -> Flo
     The loop runs on Python floats in the formulas' order of operations, which NumPy's dot
     product would not keep. It records only each step's size; the weights are summed afterwards.
     """
-    used, positions = np.unique(samples - 1, return_inverse=True)
-    rows = list(zip(x[used].tolist(), t[used].tolist(), strict=True))
+    visits: Iterable[tuple[list[float], float]]
+    if len(samples) < len(t):
+        visits = zip(x[samples - 1].tolist(), t[samples - 1].tolist(), strict=True)
+    else:
+        rows = list(zip(x.tolist(), t.tolist(), strict=True))
+        visits = map(rows.__getitem__, (samples - 1).tolist())
     *w, b = start.tolist()
-    inputs = range(len(w))
+    inputs = tuple(range(len(w)))
     moves = array("d")
-    for position in positions.tolist():
-        row, target = rows[position]
+    for row, target in visits:
         z = 0.0
         for j in inputs:
             z += row[j] * w[j]
         z += b
-        move = eta * (target - 1 / (1 + exp(-z if z > LOWEST_Z else -LOWEST_Z)))
+        move = eta * (target - 1.0 / (1.0 + exp(-z if z > LOWEST_Z else -LOWEST_Z)))
         for j in inputs:
             w[j] += move * row[j]
         b += move
         moves.append(move)
     path = np.empty((len(samples) + 1, len(start)))
     path[0] = start
-    np.multiply(np.asarray(moves)[:, None], with_bias_input(x)[samples - 1], out=path[1:])
+    np.multiply(np.asarray(moves)[:, None], with_bias_input(x[samples - 1]), out=path[1:])
     return np.cumsum(path, axis=0, out=path)
 
 

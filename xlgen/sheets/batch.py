@@ -32,7 +32,8 @@ def _steps(book: Book, page: Page) -> None:
     table, spans = Table(page, FIRST_ROW, _LEFT_COLUMNS + 2, lead=1), page.sheet.spans
     steps, path, gradients = np.arange(book.plan.batch_steps + 1), descent.path, descent.gradients
     counter = Fixed("batch_k", steps[1:])
-    table.add("k", words("batch.step"), theme.PLAIN, counter, theme.WHOLE, Fixed("", 0))
+    k = table.add("k", words("batch.step"), theme.PLAIN, counter, theme.WHOLE, Fixed("", 0))
+    table.name_from_start("batch_path_k", k)
     excess = f"({formulas.sigmoid_of_all(formulas.z_of_all(d, '[w(k-1,:)]', '[b(k-1)]'))}-data_t)"
     slopes = f"MMULT(TRANSPOSE({excess}),model_x)/sample_count"
     first = table.add(
@@ -60,24 +61,26 @@ def _steps(book: Book, page: Page) -> None:
     spans["batch_weights"] = first.through(last)
     scale = book.samples.error_scale(path)
     error = formulas.mean_error(formulas.z_of_all(d, "[w(k,:)]", "[b]"))
-    table.add(
+    errors = table.add(
         words("term.mean_error"),
         "−LN(L) / N",
         theme.ERROR,
         Calc("batch_error", error, descent.errors[1:], 1, scale[1:]),
         start=Calc("batch_start_error", "[curve_error(1)]", descent.errors[0], scale=scale[0]),
     )
+    table.name_from_start("batch_path_error", errors)
     seen = Calc("batch_seen", "[batch_k]*sample_count", steps[1:] * book.samples.count)
-    table.add(words("batch.seen"), "k·N", theme.PLAIN, seen, theme.COUNT, Fixed("batch_unseen", 0))
+    table.add(words("batch.seen"), "k·N", theme.PLAIN, seen, theme.COUNT, Fixed("", 0))
 
 
 def _chart(book: Book, page: Page) -> None:
     words, table, best = book.words, book.plots, book.study.fit.best_error
     descent, steps = book.study.descent, book.plan.batch_steps
-    k = np.unique(np.arange(101) * steps // 100)
+    intervals = min(steps, 100)
+    k = np.arange(intervals + 1) * steps // intervals
     scale = book.samples.error_scale(descent.path[k])
     seen = Calc("race_seen", "[race_k]*sample_count", k * book.samples.count)
-    picked = "IF([race_k]=0,batch_start_error,INDEX(batch_error,MATCH([race_k],batch_k,1)))"
+    picked = "INDEX(batch_path_error,MATCH([race_k],batch_path_k,1))"
     furthest = max(book.plan.steps, steps * book.samples.count)
     ends = Calc("race_ends", ["0", "MAX(MAX(curve_k),MAX(seen))"], [0, furthest])
     perfect = f"OR(fit_code={Status.ONE_CLASS},fit_code={Status.SEPARATED})"

@@ -35,7 +35,8 @@ def describe(book: Book) -> None:
     table.group(words("compare.yours"))
     counter = Fixed("log_k", np.arange(1, len(t) + 1))
     k = table.add("k", words("term.update"), theme.PLAIN, counter, theme.WHOLE, Fixed("", 0))
-    table.add("n", words("term.sample"), theme.SAMPLE, Fixed("log_n", log.samples), theme.WHOLE)
+    n = table.add("n", words("term.sample"), theme.SAMPLE, Fixed("log_n", log.samples), theme.WHOLE)
+    table.name_from_start("log_path_n", n)
     first_row = Calc("log_start", "[sgd_path(1,j)]", [start])
     logged = Fixed("log_weights", log.weights)
     table.add(
@@ -93,9 +94,13 @@ def describe(book: Book) -> None:
     )
 
     first = int(np.argmax(gaps > 1)) + 1 if (gaps > 1).any() else 0
-    found = f"IF(MAX(gap)>1,INDEX(log_k,MATCH({quote(no)},verdict,0)),0)"
+    found = f"IF(MAX(gap)>1,MIN(log_k+(gap<=1)*{len(t)}),0)"
     table.add(
-        "k", words("compare.first"), theme.PLAIN, Calc("log_first", found, first), theme.WHOLE
+        "k",
+        words("compare.first"),
+        theme.PLAIN,
+        Calc("log_first", found, first, array_rows=1),
+        theme.WHOLE,
     )
     departs = formulas.sentence(words.texts["compare.departs"], k="first")
     summary = Calc(

@@ -27,7 +27,7 @@ def describe(book: Book) -> None:
     t = table.add(data.target, words("data.target"), theme.SAMPLE, target, theme.INPUT)
     page.flag_invalid(x, rules.NUMBER)
     page.flag_invalid(t, rules.TARGET)
-    page.sheet.spans["data_names"] = x._replace(row=table.row, height=1)
+    page.sheet.spans["data_names"] = page.area(table.row, x.column, 1, book.inputs + 1)
     # It starts at the equations, so that a row inserted at either end of the table falls inside.
     page.sheet.spans["data_zone"] = page.area(
         table.row + 1, x.column, 1 + table.lead + rows + _WATCHED_ROWS_BELOW, book.inputs + 1

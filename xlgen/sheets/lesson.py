@@ -54,7 +54,7 @@ class _Stage(NamedTuple):
 
 def _stages(book: Book) -> list[_Stage]:
     run, d, i = book.study.training, book.inputs, book.settings.shown_step - 1
-    n = Calc("shown_n", "INDEX(sgd_n,[rows(2)]-1)", run.n[i])
+    n = Calc("shown_n", "INDEX(sgd_path_n,[rows(2)])", run.n[i])
     t = Calc("shown_t", "INDEX(data_t,n)", run.t[i])
     x = Calc("shown_x", [*["INDEX(model_x,n,[k])"] * d, "1"], np.append(run.x[i], 1))
     terms = formulas.weighted_sum(d, "[x(#)]", "[before(#)]", f"[before({d + 1})]")

@@ -16,16 +16,17 @@ def describe(book: Book) -> None:
     words, run, d = book.words, book.study.training, book.inputs
     page = book.page("sgd", theme.CHANGE)
     page.open(across=2 * d + 10)
-    table, spans, steps = Table(page, FIRST_ROW, lead=1), page.sheet.spans, book.plan.steps
+    table, steps = Table(page, FIRST_ROW, lead=1), book.plan.steps
     counter = Fixed("sgd_k", np.arange(1, steps + 1))
     k = table.add("k", words("term.update"), theme.PLAIN, counter, theme.WHOLE, Fixed("", 0))
-    spans["sgd_path_k"] = k._replace(row=k.row - 1).through(k)
+    table.name_from_start("sgd_path_k", k)
 
     picks = ["MOD([sgd_k]-1,sample_count)+1", formulas.draw("[state]", "sample_count") + "+1"]
     if book.study.log:
-        picks.append("INDEX(log_n,[sgd_k])")
+        picks.append("INDEX(log_path_n,[sgd_k]+1)")
     n = Calc("sgd_n", f"CHOOSE(order_code,{','.join(picks)})", run.n)
-    table.add("n", words("term.sample"), theme.SAMPLE, n, theme.WHOLE)
+    drawn = table.add("n", words("term.sample"), theme.SAMPLE, n, theme.WHOLE)
+    table.name_from_start("sgd_path_n", drawn)
     x = Calc("sgd_x", "INDEX(model_x,[n],[j])", run.x)
     named = book.numbered(words.texts["sgd.scaled_input"] if book.plan.scale else "{name}")
     symbols = book.numbered("x{j}")
@@ -65,7 +66,7 @@ def describe(book: Book) -> None:
         Calc("sgd_b", "[b(k-1)]+eta*[residual]", run.after[:, -1], scale=scale[-1]),
         start=Calc("sgd_start_b", "initial_b*start_checked", start[-1]),
     )
-    spans["sgd_path"] = w._replace(row=w.row - 1).through(b)
+    table.name_from_start("sgd_path", w, b)
 
     seed = book.settings.seed
     table.add(

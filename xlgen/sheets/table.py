@@ -46,6 +46,13 @@ class Table:
         self.column += values.shape[1]
         return area
 
+    def name_from_start(self, name: str, first: Area, last: Area | None = None) -> None:
+        """Name some columns together with the start row above them.
+
+        Lookups use these names: ironcalc cannot INDEX a name that is a single cell.
+        """
+        self.page.sheet.spans[name] = first._replace(row=first.row - 1).through(last or first)
+
     def gap(self) -> None:
         self.page.set_widths(self.column, _GAP_PIXELS)
         self.column += 1

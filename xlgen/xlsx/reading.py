@@ -57,7 +57,7 @@ class Workbook:
         from python_calamine import CellError
 
         with explaining_damage():
-            sheet = self._book.get_sheet_by_name(title)
+            sheet = self._book.get_sheet_by_name(title, load_merged_cells=False)
             rows: list[list[object]] = sheet.to_python(  # type: ignore[assignment]
                 skip_empty_area=False, preserve_errors=True, empty_as_none=True
             )

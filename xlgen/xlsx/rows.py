@@ -136,10 +136,11 @@ def _interleave(pieces: list[Piece], rows: int) -> bytes:
 
 def _number_texts(values: Cells) -> list[str]:
     """The shortest text that reads back as each number."""
-    if np.abs(values).max() < 2**53 and not (values % 1).any():
-        values = values.astype(np.int64)
+    if values[0] % 1 == 0 and np.abs(values).max() < 2**53:
+        whole = values.astype(np.int64)
+        values = whole if (whole == values).all() else values
     text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
-    return text[1:-1].decode().split(",")
+    return text.decode()[1:-1].split(",")
 
 
 def _height(pixels: int | None) -> str:

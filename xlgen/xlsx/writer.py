@@ -1,14 +1,12 @@
 """Writes a workbook: openpyxl's package, with the rows streamed into each sheet."""
 
 import re
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import IO
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from xlgen.xlsx import destination
+from xlgen.xlsx.deflate import add_entry
 from xlgen.xlsx.description import Area, Sheet
 from xlgen.xlsx.resolve import Resolver
 from xlgen.xlsx.rows import stream_rows
@@ -20,7 +18,6 @@ Progress = Callable[[int, int], None]
 _EMPTY_ROWS = re.compile(rb"<sheetData\s*/>|<sheetData></sheetData>")
 _DIMENSION = re.compile(rb'(?<=<dimension ref=")[^"]*')
 _TIMESTAMPS = re.compile(rb"<dcterms:(created|modified)\b.*?</dcterms:\1>")
-_CHUNKS_AHEAD = 4
 
 
 def write_workbook(
@@ -42,17 +39,15 @@ def write_workbook(
     with (
         destination.replacing(path, force) as file,
         ZipFile(skeleton) as parts,
-        ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as package,
+        ZipFile(file, "w") as package,
     ):
         for name in parts.namelist():
             content = parts.read(name)
-            # Opening by name leaves the entry undated, so the same inputs give the same bytes.
-            with package.open(name, "w") as entry:
-                if sheet := by_part.get(name):
-                    rows = stream_rows(sheet, resolver, style_ids, advance)
-                    _deflate_alongside(_with_rows(content, sheet, rows), entry)
-                else:
-                    entry.write(_TIMESTAMPS.sub(b"", content))
+            if sheet := by_part.get(name):
+                rows = stream_rows(sheet, resolver, style_ids, advance)
+                add_entry(package, file, name, _with_rows(content, sheet, rows))
+            else:
+                package.writestr(ZipInfo(name), _TIMESTAMPS.sub(b"", content), ZIP_DEFLATED)
         package.comment = destination.mark(package)
     return total
 
@@ -64,15 +59,3 @@ def _with_rows(empty_sheet: bytes, sheet: Sheet, rows: Iterable[bytes]) -> Itera
     yield _DIMENSION.sub(f"A1:{corner.address()}".encode(), head) + b"<sheetData>"
     yield from rows
     yield b"</sheetData>" + tail
-
-
-def _deflate_alongside(chunks: Iterable[bytes], entry: IO[bytes]) -> None:
-    """Compress on a second thread while this one formats: deflate releases the GIL."""
-    pending: deque[Future[int]] = deque()
-    with ThreadPoolExecutor(1) as compressor:
-        for chunk in chunks:
-            pending.append(compressor.submit(entry.write, chunk))
-            if len(pending) > _CHUNKS_AHEAD:
-                pending.popleft().result()
-        for write in pending:
-            write.result()
