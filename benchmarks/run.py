@@ -78,7 +78,11 @@ def write_cells(book: str) -> None:
         return re.sub(r"(?<=[A-Z])[56]\b", lambda found: f"{{{first - int(found[0])}}}", formula)
 
     formulas = [template(cell) if isinstance(cell, str) else "" for cell in row]
-    rows = CalamineWorkbook.from_path(book).get_sheet_by_name("SGD").to_python()[first - 1 :]
+    rows = (
+        CalamineWorkbook.from_path(book)
+        .get_sheet_by_name("SGD", load_merged_cells=False)
+        .to_python()[first - 1 :]
+    )
     Path("cells.pickle").write_bytes(pickle.dumps((first, formulas, np.array(rows, dtype=float))))
 
 
@@ -136,7 +140,9 @@ def verifying() -> None:
 
 def in_libreoffice(book: str) -> str:
     command = [UNO_PYTHON, str(HERE / "edit_delay.py"), book]
-    full, eta, step = map(float, subprocess.check_output(command, text=True).split())
+    full, eta, step = map(
+        float, subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL).split()
+    )
     return f"LibreOffice: everything {full:.2f} s, new eta {eta:.2f} s, new step {step:.3f} s"
 
 

@@ -9,7 +9,7 @@ BATCH_STEPS = 10_000
 WORKBOOK_CELLS = 25_000_000
 TABLE_CELLS = 25_000_000
 INPUT_BYTES = 300_000_000
-VERIFY_BYTES = 400_000_000
+VERIFY_BYTES = 2_000_000_000
 # Small enough that no product of an input and a trained weight can overflow.
 MAGNITUDE = 1e50
 

@@ -14,7 +14,7 @@ from xlgen.study.fitting import Fit
 from xlgen.study.samples import Samples
 
 _DEFAULT_SHEETS = ("fit", "lesson", "sgd", "batch")
-_BATCH_STEPS = (20, 100)
+_BATCH_STEPS = (10, 100)
 
 
 def plan_study(source: Source) -> Study:

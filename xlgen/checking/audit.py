@@ -1,7 +1,7 @@
 """Compares every formula cell with the engine, and finds the one at the root of any trouble."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -42,15 +42,16 @@ class _Finding(NamedTuple):
 
 
 class Audit:
-    """One pass over one set of values. `constants` gives a sheet's cells without formulas."""
+    """One pass over one set of values. With `needs_formulas`, a constant is wrong in itself."""
 
     def __init__(
         self,
         manifest: Manifest,
         cells: NamedCells,
-        constants: Callable[[str], NDArray[np.int64]] | None = None,
+        needs_formulas: bool = False,
     ) -> None:
-        self.cells, self._same_wording, self._constants = cells, manifest.same_wording, constants
+        self.cells, self._same_wording = cells, manifest.same_wording
+        self._needs_formulas = needs_formulas
         # Values that follow from a wrong cell can be anything, overflow included.
         with np.errstate(all="ignore"):
             self.study = restore_study(manifest.plan, cells)
@@ -98,10 +99,12 @@ class Audit:
     def _typed_over(self, block: Block) -> _Mask:
         area = self.cells.package.area(block.name)
         mask = np.zeros((area.height, area.width), dtype=bool)
-        if self._constants:
-            offsets = self._constants(area.sheet) - (area.row, area.column)
-            rows, columns = offsets[((offsets >= 0) & (offsets < mask.shape)).all(axis=1)].T
-            mask[rows, columns] = True
+        if self._needs_formulas:
+            constants = self.cells.package.constants(area.sheet)
+            first, last = np.searchsorted(constants[:, 0], [area.row, area.last_row + 1])
+            rows, columns = (constants[first:last] - (area.row, area.column)).T
+            inside = (columns >= 0) & (columns < area.width)
+            mask[rows[inside], columns[inside]] = True
         return mask[self.cells.rows(block.name, block.values.size)].reshape(block.values.shape)
 
     def first_mismatch(self) -> Mismatch | None:

@@ -1,5 +1,6 @@
 """The spreadsheet engines. Each recalculates every formula and ignores the stored values."""
 
+import io
 import shutil
 import subprocess
 import tempfile
@@ -7,10 +8,12 @@ from collections.abc import Sequence
 from itertools import repeat
 from pathlib import Path
 from typing import Protocol
+from zipfile import ZipFile
 
 import numpy as np
 
 from xlgen import limits
+from xlgen.checking.package import Package
 from xlgen.errors import XlgenError
 from xlgen.xlsx import reading
 from xlgen.xlsx.description import Area, Cells
@@ -63,11 +66,14 @@ class Stored:
 
 
 class IronCalc:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, package: Package) -> None:
         import ironcalc
 
-        with reading.explaining_damage():
-            self._model = ironcalc.load_from_xlsx(str(path), "en", "UTC")
+        with ZipFile(io.BytesIO(ironcalc.create("plain", "en", "UTC").to_xlsx())) as plain:
+            styles = plain.read("xl/styles.xml")
+        with tempfile.TemporaryDirectory() as scratch, reading.explaining_damage():
+            package.save_bare_copy(Path(scratch, "book.xlsx"), styles)
+            self._model = ironcalc.load_from_xlsx(str(Path(scratch, "book.xlsx")), "en", "UTC")
         sheets = self._model.get_worksheets_properties()
         self._index = {sheet["name"]: i for i, sheet in enumerate(sheets)}
         self.recalculate()

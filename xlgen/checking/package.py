@@ -8,21 +8,13 @@ from zipfile import ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
-from openpyxl.utils import column_index_from_string, range_boundaries
 
+from xlgen.checking.sheet_xml import area_at, find_constants, rows_alone
 from xlgen.errors import XlgenError
 from xlgen.xlsx.description import Area
 from xlgen.xlsx.reading import explaining_damage
 
 _REFERENCE = re.compile(r"=?(?:'((?:[^']|'')+)'|([^'!]+))!(\$?[A-Z]+\$?\d+(?::\$?[A-Z]+\$?\d+)?)")
-_CONSTANT = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*+(?<!/)>\s*+<[vi]')
-_ARRAY = re.compile(rb't="array"')
-_EXTENT = re.compile(rb'ref="([A-Z\d:]+)"')
-
-
-def _area(sheet: str, address: str) -> Area:
-    left, top, right, bottom = (edge or 1 for edge in range_boundaries(address))
-    return Area(sheet, top, left, bottom - top + 1, right - left + 1)
 
 
 class Package:
@@ -40,9 +32,12 @@ class Package:
                 for key, link in sheet.items()
                 if key.endswith("}id")
             }
+        self._constants: dict[str, NDArray[np.int64]] = {}
         self.titles = list(self._parts)
         self.names = {
-            name.attrib["name"].lower(): _area((found[1] or found[2]).replace("''", "'"), found[3])
+            name.attrib["name"].lower(): area_at(
+                (found[1] or found[2]).replace("''", "'"), found[3]
+            )
             for name in book.iterfind(".//{*}definedName")
             if "localSheetId" not in name.attrib
             and (found := _REFERENCE.fullmatch(name.text or ""))
@@ -55,21 +50,22 @@ class Package:
 
     def constants(self, title: str) -> NDArray[np.int64]:
         """The row and column of each cell on a sheet that holds a value but no formula."""
-        with explaining_damage(), ZipFile(self.path) as package:
-            content = package.read(self._parts[title])
-        found = _CONSTANT.findall(content)
-        numbers = {
-            letters: column_index_from_string(letters.decode()) for letters in {f[0] for f in found}
-        }
-        cells = np.array(
-            [(int(row), numbers[letters]) for letters, row in found], dtype=np.int64
-        ).reshape(-1, 2)
-        # Only the first cell of an array formula carries it; the others look like constants.
-        for marker in _ARRAY.finditer(content):
-            tag = content[content.rfind(b"<", 0, marker.start()) : content.find(b">", marker.end())]
-            if (extent := _EXTENT.search(tag)) and b":" in extent[1]:
-                area = _area(title, extent[1].decode())
-                first, last = np.searchsorted(cells[:, 0], [area.row, area.last_row + 1])
-                columns = cells[first:last, 1]
-                columns[(columns >= area.column) & (columns <= area.last_column)] = 0
-        return cells
+        if title not in self._constants:
+            with explaining_damage(), ZipFile(self.path) as package:
+                self._constants[title] = find_constants(package.read(self._parts[title]))
+        return self._constants[title]
+
+    def save_bare_copy(self, target: Path, styles: bytes) -> None:
+        """Write the cells and names alone, with other styles.
+
+        Programs save formatting in many ways, and ironcalc prints warnings or panics on some.
+        """
+        titles = {part: title for title, part in self._parts.items()}
+        with ZipFile(self.path) as package, ZipFile(target, "w") as copy:
+            for name in package.namelist():
+                if name in titles:
+                    content = package.read(name)
+                    self._constants[titles[name]] = find_constants(content)
+                    copy.writestr(name, rows_alone(content))
+                elif not name.startswith(("xl/worksheets/", "xl/media/")):
+                    copy.writestr(name, styles if name == "xl/styles.xml" else package.read(name))

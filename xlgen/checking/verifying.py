@@ -3,7 +3,6 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -68,11 +67,11 @@ def _verify(path: Path, engine: str) -> VerifyResult:
             f"it was not made by xlgen, or its About sheet is gone ({manifest.NAME} is missing)."
         )
     with open_within_limits(path) as book, ThreadPoolExecutor(1) as helper:
-        live: Values = IronCalc(path) if engine == "ironcalc" else libreoffice_values(path)
+        live: Values = IronCalc(package) if engine == "ironcalc" else libreoffice_values(path)
         # Parsing releases the GIL, so the stored values are read while the audit runs.
         reading = helper.submit(Stored, book)
         described = manifest.decode(live.read(package.area(manifest.NAME))[0, 0])
-        audit = Audit(described, NamedCells(package, live), cache(package.constants))
+        audit = Audit(described, NamedCells(package, live), needs_formulas=True)
         stored = reading.result()
     mismatch, wrong, notes = audit.first_mismatch(), audit.wrong, []
     edited = audit.blocks["reference_code"].values[0, 0] == Verdict.OUT_OF_DATE

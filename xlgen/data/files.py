@@ -15,7 +15,7 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]
 _DELIMITERS = [",", ";", "\t", "|", " "]
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
-_SNIFFED_LINES = 60
+_SNIFFED_LINES, _SNIFFED_MOST = 60, 100_000
 # Titles, blank rows and totals may stand around the data.
 _SPARE_ROWS = 1000
 _TRIM = "Save a copy with fewer rows or columns."
@@ -108,10 +108,12 @@ def _holds_rows(cell: str, delimiter: str, width: int) -> bool:
 def _sniff(text: str) -> str:
     from clevercsv import Sniffer
 
-    sample = "\n".join(text.split("\n", _SNIFFED_LINES)[:_SNIFFED_LINES])
+    lines = text[:_SNIFFED_MOST].split("\n")[:_SNIFFED_LINES]
+    # Sniffing is slow, and long lines tell as much in fewer.
+    sample = "\n".join(lines[: max(12, 8000 // (max(map(len, lines)) + 1))])
     # Columns lined up with runs of spaces would look like a ragged table.
     sample = re.sub(r"(?m)^ +| +$|(?<=[ ,;\t|]) +| +(?=[,;\t|])", "", sample)
-    dialect = Sniffer().sniff(sample[:100_000], delimiters=_DELIMITERS)
+    dialect = Sniffer().sniff(sample, delimiters=_DELIMITERS)
     return (dialect and dialect.delimiter) or ","
 
 

@@ -35,12 +35,12 @@ def classification(book: Book, page: Page, row: int, column: int) -> None:
         "z",
         "β0 + Σ x·β",
         theme.PREDICTION,
-        if_fitted(book, "sample_fit_z", f"ROUND({z},12)", lambda: fit.z, rows),
+        if_fitted(book, "scored_z", f"ROUND({z},12)", lambda: fit.z, rows),
     )
-    y = if_fitted(book, "sample_fit_y", formulas.sigmoid("[fit_z]"), lambda: fit.y, rows)
+    y = if_fitted(book, "scored_y", formulas.sigmoid("[scored_z]"), lambda: fit.y, rows)
     table.add("y", formulas.SIGMOID_EQUATION, theme.PREDICTION, y)
     classes = if_fitted(
-        book, "sample_fit_class", formulas.predicted_class("[fit_y]"), lambda: predicted, rows
+        book, "scored_class", formulas.predicted_class("[scored_y]"), lambda: predicted, rows
     )
     table.add(words("term.class"), words("term.class_rule"), theme.PREDICTION, classes, theme.WHOLE)
 
@@ -59,9 +59,9 @@ def classification(book: Book, page: Page, row: int, column: int) -> None:
     page.put(row + 3, column, [words("fit.actual", t=c) for c in "01"], theme.SAMPLE.heading, 2)
     counts = {
         "tn": ("sample_count-tp-fp-fn", tn),
-        "fp": ("SUM(sample_fit_class)-tp", fp),
+        "fp": ("SUM(scored_class)-tp", fp),
         "fn": ("positives-tp", fn),
-        "tp": ("SUMPRODUCT(data_t,sample_fit_class)", tp),
+        "tp": ("SUMPRODUCT(data_t,scored_class)", tp),
     }
     areas = [
         page.put(
@@ -158,7 +158,7 @@ def _ranks(book: Book) -> Floats:
     fit = book.study.fit
     return _add_rank(
         book,
-        "RANK([fit_z],fit_z)",
+        "RANK([scored_z],scored_z)",
         "plots.rank_note",
         measures.ranks(fit.z if fit.ok else np.zeros(1)),
     )
@@ -169,11 +169,11 @@ def _bands(book: Book) -> Floats:
     z = fit.z if fit.ok else np.zeros(1)
     centre, spread = z.mean(), z.std() or 1.0
     for heading, name, formula, value in (
-        ("data.mean", "roc_centre", "AVERAGE(sample_fit_z)", centre),
+        ("data.mean", "roc_centre", "AVERAGE(scored_z)", centre),
         (
             "data.spread",
             "roc_spread",
-            "IF(MAX(sample_fit_z)>MIN(sample_fit_z),STDEVP(sample_fit_z),1)",
+            "IF(MAX(scored_z)>MIN(scored_z),STDEVP(scored_z),1)",
             spread,
         ),
     ):
@@ -183,7 +183,7 @@ def _bands(book: Book) -> Floats:
             theme.PLAIN,
             if_fitted(book, name, formula, np.float64(value).item),
         )
-    formula = f"INT({_BANDS - 1}*{formulas.sigmoid('(roc_centre-[fit_z])/roc_spread')})+1"
+    formula = f"INT({_BANDS - 1}*{formulas.sigmoid('(roc_centre-[scored_z])/roc_spread')})+1"
     return _add_rank(
         book, formula, "plots.band_note", measures.bands((z - centre) / spread, _BANDS)
     )
@@ -212,7 +212,7 @@ def calibration_chart(book: Book, area: Area) -> Chart:
     count = 10 if book.plan.rows >= 100 else 5
     y = fit.y if fit.ok else t
     bins = measures.probability_bins(y, count)
-    formula = f"MIN(INT(ROUND([fit_y]*{count},9))+1,{count})"
+    formula = f"MIN(INT(ROUND([scored_y]*{count},9))+1,{count})"
     content = if_fitted(book, "sample_bin", formula, lambda: bins, len(t))
     book.per_sample.add(
         words("plots.bin"), words("plots.bin_note"), theme.PLAIN, content, theme.WHOLE
@@ -228,7 +228,7 @@ def calibration_chart(book: Book, area: Area) -> Chart:
     )
     found = Calc("calibration_count", "COUNTIF(sample_bin,[bin])", sizes)
     table.add(words("plots.count"), "", theme.SAMPLE, found, theme.WHOLE)
-    for key, source, values in (("predicted", "sample_fit_y", y), ("observed", "data_t", t)):
+    for key, source, values in (("predicted", "scored_y", y), ("observed", "data_t", t)):
         means = np.where(
             sizes > 0, measures.tally(bins, values, count) / np.maximum(sizes, 1), _OUT_OF_SIGHT
         )

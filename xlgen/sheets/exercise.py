@@ -115,9 +115,9 @@ def _workings(source: str) -> list[str]:
             formulas.sigmoid(z),
             f"IF({likelihood}>{exercise.SLACK:G},-LN({likelihood}),{from_z})",
             f"{t}-{y}",
-            f"{w1}+eta*{residual}*{x1}",
-            f"{w2}+eta*{residual}*{x2}",
-            f"{b}+eta*{residual}",
+            f"{w1}+exercise_eta*{residual}*{x1}",
+            f"{w2}+exercise_eta*{residual}*{x2}",
+            f"{b}+exercise_eta*{residual}",
         ]
     return rows
 

@@ -101,7 +101,7 @@ def _coefficients(book: Book, page: Page, row: int, critical: float) -> None:
         "SQRT(SUM(MMULT(newton_covariance,newton_origin)*newton_origin))",
         *(f"SQRT([newton_covariance({j + 1},{j + 1})])/[data_spread(1,{j})]" for j in inputs),
     ]
-    residual = "data_t-sample_fit_y"
+    residual = "data_t-scored_y"
     score = [
         f"SUMPRODUCT({residual})",
         *(f"SUMPRODUCT({residual},[data_x(:,{j})])" for j in inputs),
@@ -145,7 +145,7 @@ def _summary(book: Book, page: Page, row: int) -> None:
     words, fit, d, rows = book.words, book.study.fit, book.inputs, book.samples.count
     share = "AVERAGE(data_t)"
     figures = {
-        "loglik": f"-{formulas.total_error('sample_fit_z')}",
+        "loglik": f"-{formulas.total_error('scored_z')}",
         "null_loglik": f"sample_count*({share}*LN({share})+(1-{share})*LN(1-{share}))",
         "chi_square": "MAX(2*(loglik-null_loglik),0)",
         "chi_square_p": f"CHIDIST(chi_square,{d})",

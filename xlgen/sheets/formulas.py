@@ -51,7 +51,11 @@ def sigmoid_of_all(z: str) -> str:
 
 
 def total_error(z: str) -> str:
-    return f"SUM((ABS({z})+(1-2*data_t)*{z})/2+LN(1+EXP(-ABS({z}))))"
+    """The plain form needs z once. The equal form that cannot overflow needs it three times, so
+    it is kept for when the plain one does; on bad input it fails too, and nothing is hidden."""
+    # Without ^1, ironcalc lets an overflow slip past IFERROR as infinity.
+    plain = f"SUM(LN(1+EXP((1-2*data_t)*{z})))^1"
+    return f"IFERROR({plain},SUM((ABS({z})+(1-2*data_t)*{z})/2+LN(1+EXP(-ABS({z})))))"
 
 
 def mean_error(z: str) -> str:

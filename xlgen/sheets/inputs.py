@@ -127,7 +127,7 @@ def checks(book: Book) -> list[tuple[str, Calc | Fixed]]:
     choices = [quote(words(f"order.{key}")) for key in book.plan.orders]
     code = "".join(f"IF(sample_order={text},{i}," for i, text in enumerate(choices, 1))
     cells = [
-        Calc("problem", f"IF(data_fault>0,data_problem,{problem})", ""),
+        Calc("alert", f"IF(data_fault>0,data_problem,{problem})", ""),
         Calc("start_checked", f"IF(AND({tests['eta']},{tests['initial_weights']}),1,NA())", 1),
         Calc("threshold_checked", f"IF({tests['threshold']},threshold,NA())", settings.threshold),
         Calc(

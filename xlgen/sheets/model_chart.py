@@ -190,13 +190,14 @@ def _boundaries(book: Book, centre: Floats, reach: Floats, moments: list[_Moment
         content = Calc(f"plot_{name}", [*rows, f"{at_centre}-{formulas.logit(level)}"], terms)
         _add(book, line.label, "a·u + c·v + e = 0\na, c, e", content)
         a, c, e = (f"[{name}({i})]" for i in (1, 2, 3))
-        crosses = f"ABS({e})<ABS({a})+ABS({c})"
+        tiny = f"{boundary.NEGLIGIBLE:G}"
+        crosses = f"ABS({a})+ABS({c})-ABS({e})>{tiny}"
         u, v = boundary.ends_in_square(*terms)
         v_formula = formulas.clamp(f"-({e}+{a}*[side])/{c}", "-1", "1")
         u_formula = formulas.clamp(f"-({e}+{c}*[{name}_v])/{a}", "-1", "1")
         for axis, formula, values in (
-            ("v", f"IF({c}=0,[side],{v_formula})", v),
-            ("u", f"IF(OR(ABS([{name}_v])<1,{a}=0),[side],{u_formula})", u),
+            ("v", f"IF(ABS({c})<{tiny},[side],{v_formula})", v),
+            ("u", f"IF(OR(ABS([{name}_v])<1,ABS({a})<{tiny}),[side],{u_formula})", u),
         ):
             ends = Calc(f"plot_{name}_{axis}", f"IF({crosses},{formula},-1)", values, scale=100)
             _add(book, line.label, axis, ends)

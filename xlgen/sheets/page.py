@@ -106,9 +106,9 @@ class Page:
         """The title, and a line that turns into a red message when an input is bad."""
         self.put(1, 1, title or self.words(f"{self.key}.title"), theme.TITLE)
         subtitle = subtitle or self.words(f"{self.key}.subtitle")
-        banner = Calc(f"{self.key}_banner", f'IF(problem="",{quote(subtitle)},problem)', subtitle)
+        banner = Calc(f"{self.key}_banner", f'IF(alert="",{quote(subtitle)},alert)', subtitle)
         area = self.put(2, 1, banner, theme.NOTE._replace(fit="shrink"), across)
-        self.highlight(area, 'problem<>""', theme.ALERT)
+        self.highlight(area, 'alert<>""', theme.ALERT)
         self.sheet.heights[1] = 28
 
     def section(self, row: int, column: int, across: int, text: Content) -> None:

@@ -29,8 +29,8 @@ class Study:
     @cached_property
     def learning_curve(self) -> tuple[Ints, Floats]:
         """Evenly spaced updates, and the mean error after each. Each costs a pass over the data."""
-        steps = self.plan.steps
-        intervals = min(steps, 100 if self.plan.rows <= 500 else 40)
+        steps, cells = self.plan.steps, self.plan.rows * self.plan.inputs
+        intervals = min(steps, 100 if cells <= 2000 else 50 if cells <= 20_000 else 20)
         k = np.arange(intervals + 1) * steps // intervals
         return k, self.samples.mean_errors(self.training.path[k])
 

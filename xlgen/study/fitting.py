@@ -123,11 +123,11 @@ class Fit:
     def z(self) -> Floats:
         # Rounded, so that samples tied in exact arithmetic are tied in every program.
         exact = np.round(self.design @ self.beta, 12)
-        return self._follow("sample_fit_z", exact, 1 + np.abs(self.design) @ np.abs(self.beta))
+        return self._follow("scored_z", exact, 1 + np.abs(self.design) @ np.abs(self.beta))
 
     @cached_property
     def y(self) -> Floats:
-        return self._follow("sample_fit_y", logistic.sigmoid(self.z))
+        return self._follow("scored_y", logistic.sigmoid(self.z))
 
     @cached_property
     def summary(self) -> inference.Summary:

@@ -1,7 +1,7 @@
 """Turns the symbols in formula templates into addresses.
 
 Functions are upper case and symbols lower case. In a block named `sgd_y`, the symbol `z` means
-`sgd_z` if that exists, and `z` otherwise. With k and j the row and column within the block:
+`sgd_z` or `z`, of which just one may exist. With k and j the row and column within the block:
 
     eta           a whole named area, written as its defined name
     [z]           the matching cell of z; a single row or column is repeated, as in NumPy
@@ -91,10 +91,12 @@ class Resolver:
                     )
 
     def _full_name(self, symbol: str, owner: str) -> str:
-        for name in (f"{owner.partition('_')[0]}_{symbol}", symbol):
-            if name in self.areas:
-                return name
-        raise ValueError(f"unknown symbol {symbol} in {owner or 'a condition'}")
+        short_for = f"{owner.partition('_')[0]}_{symbol}"
+        known = [name for name in (short_for, symbol) if name in self.areas]
+        if len(known) != 1:
+            trouble = "ambiguous" if known else "unknown"
+            raise ValueError(f"{trouble} symbol {symbol} in {owner or 'a condition'}")
+        return known[0]
 
 
 def _select(target: Area, row: str, column: str, bands: int, k: int, j: int, home: str) -> str:

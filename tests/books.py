@@ -1,0 +1,170 @@
+"""Opens, edits and recalculates workbooks in ways that share no code with xlgen's own checks."""
+
+import os
+import re
+import shutil
+import subprocess
+import zipfile
+from pathlib import Path
+
+import ironcalc
+import numpy as np
+import openpyxl
+import pytest
+from openpyxl.utils import range_boundaries
+from python_calamine import CalamineWorkbook, CellError
+
+from xlgen.checking.engines import find_libreoffice, recalculate_in_libreoffice
+
+ROOT = Path(__file__).parent.parent
+ALL_SHEETS = "lesson,sgd,batch,fit,concepts,exercise"
+EXAMPLES = ("article", "or", "xor", "study-hours", "penguins")
+HOURS = [0.5, 0.75, 1, 1.25, 1.5, 1.75, 1.75, 2, 2.25, 2.5]
+HOURS += [2.75, 3, 3.25, 3.5, 4, 4.25, 4.5, 4.75, 5, 5.5]
+PASSED = [0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 1, 1, 1, 1, 1]
+
+
+def need(program):
+    """Skip without a spreadsheet program, unless XLGEN_REQUIRE_PROGRAMS makes that a failure."""
+    found = {"libreoffice": find_libreoffice(), "gnumeric": shutil.which("ssconvert")}
+    if not found.get(program, True):
+        stop = pytest.fail if os.environ.get("XLGEN_REQUIRE_PROGRAMS") else pytest.skip
+        stop(f"{program} is not installed")
+
+
+def random_data(seed, rows, inputs):
+    generator = np.random.default_rng(seed)
+    x = generator.normal(size=(rows, inputs))
+    t = generator.logistic(size=rows) < x @ generator.normal(size=inputs) / inputs**0.5
+    return x * generator.uniform(0.1, 50, inputs) + generator.uniform(-20, 20, inputs), t * 1.0
+
+
+def parts(path):
+    with zipfile.ZipFile(path) as package:
+        return {name: package.read(name).decode() for name in package.namelist()}
+
+
+def rewrite(path, change, target=None):
+    """Pass each part's XML through `change(name, text)`."""
+    changed = {name: change(name, text) for name, text in parts(path).items()}
+    with zipfile.ZipFile(target or path, "w") as package:
+        for name, text in changed.items():
+            package.writestr(name, text)
+    return target or path
+
+
+def names(path):
+    """Each defined name's sheet and (left, top, right, bottom)."""
+    found = re.findall(
+        r'name="(\w+)"[^>]*>\'?([^<!\']+)\'?!([^<]+)</definedName>', parts(path)["xl/workbook.xml"]
+    )
+    return {name: (sheet, range_boundaries(cells)) for name, sheet, cells in found}
+
+
+def edit(path, tidy=True, **values):
+    """Type into named cells, as a user's script would. A dict picks cells by (row, column)."""
+    book, where = openpyxl.load_workbook(path), names(path)
+    for name, value in values.items():
+        sheet, (left, top, _, _) = where[name]
+        for (row, column), typed in (value if isinstance(value, dict) else {(0, 0): value}).items():
+            book[sheet].cell(top + row, left + column).value = typed
+    book.save(path)
+    # ironcalc would read openpyxl's form of an empty cell as 0.
+    return rewrite(path, lambda _, xml: xml.replace(' t="n" />', "/>")) if tidy else path
+
+
+class Cells:
+    """A workbook's values, by sheet or by name."""
+
+    def __init__(self, sheets, where):
+        self.sheets, self.names = sheets, where
+
+    def __getitem__(self, name):
+        sheet, (left, top, right, bottom) = self.names[name]
+        cells = [
+            [self.sheets[sheet].get((row, column), "") for column in range(left, right + 1)]
+            for row in range(top, bottom + 1)
+        ]
+        return np.array(cells, dtype=object).squeeze().tolist()
+
+    def errors(self):
+        return [
+            (title, position, value)
+            for title, sheet in self.sheets.items()
+            for position, value in sheet.items()
+            if isinstance(value, str) and re.fullmatch(r"#[A-Z/0]+[!?]?", value)
+        ]
+
+    def text(self):
+        return "\n".join(
+            v for sheet in self.sheets.values() for v in sheet.values() if isinstance(v, str)
+        )
+
+
+def stored(path, where=None):
+    book, sheets = CalamineWorkbook.from_path(path), {}
+    for title in book.sheet_names:
+        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        sheets[title] = {
+            (row, column): cell.value if isinstance(cell, CellError) else cell
+            for row, cells in enumerate(rows, 1)
+            for column, cell in enumerate(cells, 1)
+            if cell != ""
+        }
+    return Cells(sheets, where or names(path))
+
+
+def recalculated(path):
+    model = ironcalc.load_from_xlsx(str(path), "en", "UTC")
+    model.evaluate()
+    titles = [sheet["name"] for sheet in model.get_worksheets_properties()]
+    sheets = {title: {} for title in titles}
+    for sheet, row, column in model.get_all_cells():
+        if (value := model.get_cell_value(sheet, row, column)) not in (None, ""):
+            sheets[titles[sheet]][row, column] = value
+    return Cells(sheets, names(path))
+
+
+def resave(program, paths, folder):
+    """Have a program recalculate and save each workbook. Returns the copies."""
+    need(program)
+    folder.mkdir(exist_ok=True)
+    if program == "libreoffice":
+        recalculate_in_libreoffice(paths, folder)
+    else:
+        for path in paths:
+            command = ["ssconvert", "--recalc", path, folder / path.name]
+            subprocess.run(command, check=True, capture_output=True)
+    return [folder / path.name for path in paths]
+
+
+def recalculate_all(program, paths, folder):
+    """Recalculate copies from which every formula's stored value has been struck."""
+    folder.mkdir()
+    strike = re.compile(r'( t="str")?>(<f[^>]*/>|<f[^>]*>[^<]*</f>)<v>[^<]*</v>')
+    bare = [
+        rewrite(path, lambda _, xml: strike.sub(r">\2", xml), folder / path.name) for path in paths
+    ]
+    if program == "ironcalc":
+        return [recalculated(path) for path in bare]
+    copies = resave(program, bare, folder / "out")
+    return [stored(copy, names(path)) for copy, path in zip(copies, paths, strict=True)]
+
+
+def differences(left, right, tolerance=1e-8):
+    """Cells in which two workbooks disagree. The last digits of a near-singular inverse may."""
+    loose = [left.names[name] for name in left.names if "inflation" in name]
+    found = []
+    for title, sheet in left.sheets.items():
+        for row, column in sorted(sheet.keys() | right.sheets[title].keys()):
+            a, b = sheet.get((row, column)), right.sheets[title].get((row, column))
+            if a == b or (isinstance(a, str) and a.strip() == b):
+                continue
+            is_loose = any(
+                s == title and c[0] <= column <= c[2] and c[1] <= row <= c[3] for s, c in loose
+            )
+            numbers = isinstance(a, int | float) and isinstance(b, int | float)
+            if not numbers or abs(a - b) > (0.05 if is_loose else tolerance) * (1 + abs(a)):
+                found.append((title, row, column, a, b))
+    return found

@@ -1,0 +1,41 @@
+import itertools
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import xlgen
+from xlgen import cli
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def build(tmp_path):
+    """Builds into a new file, and returns its path."""
+    numbers = itertools.count()
+    return lambda source="article", **options: (
+        xlgen.build(source, tmp_path / f"book{next(numbers)}.xlsx", **options).path
+    )
+
+
+@pytest.fixture
+def run(capsys):
+    """Runs the command line, and returns its status, output and errors."""
+
+    def command(*arguments):
+        status = cli.run([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return command

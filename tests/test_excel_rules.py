@@ -1,0 +1,204 @@
+"""Rules that Excel enforces and other programs overlook."""
+
+import math
+import re
+import zipfile
+from xml.etree import ElementTree
+
+import numpy as np
+import openpyxl
+import pytest
+from books import ALL_SHEETS, names, parts, random_data
+from openpyxl.formula import Tokenizer
+from openpyxl.utils import coordinate_to_tuple, range_boundaries
+
+import xlgen
+
+# All in Excel 2007, none volatile. Each maps to the arguments that may be ranges.
+ANY = range(255)
+FUNCTIONS = {
+    **dict.fromkeys(
+        "ABS AND CHIDIST CHOOSE EXP FIXED IF IFERROR INT ISERROR ISNUMBER LN LOG10".split(), ()
+    ),
+    **dict.fromkeys("MOD NA NORMSDIST NORMSINV NOT OR PI ROUND ROW SIN SQRT TANH".split(), ()),
+    **dict.fromkeys(
+        "AVERAGE COUNT COUNTA FREQUENCY MAX MIN MINVERSE MMULT ROWS STDEVP".split(), ANY
+    ),
+    **dict.fromkeys("SUM SUMPRODUCT SUMSQ TRANSPOSE".split(), ANY),
+    **{"COUNTIF": (0,), "INDEX": (0,), "MATCH": (1,), "RANK": (1,), "SUMIF": (0, 2)},
+}
+CATEGORIES = {
+    "kind": [f"level {i % 40}, long enough" for i in range(400)],
+    "t": [0, 1, 1] * 133 + [0],
+}
+BOOKS = {
+    "article": lambda path: xlgen.build("article", path, sheets=ALL_SHEETS),
+    "japanese": lambda path: xlgen.build(
+        "study-hours", path, sheets=ALL_SHEETS, lang="ja", eta=100, steps=50
+    ),
+    "categories": lambda path: xlgen.build(CATEGORIES, path, target="t", steps=5, eta=0.1),
+    "widest": lambda path: xlgen.build(random_data(1, 30, 100), path, steps=3, eta=0.1),
+    "banded": lambda path: xlgen.build(
+        random_data(1, 5001, 1), path, steps=3, eta=0.1, sheets="fit"
+    ),
+    "one class": lambda path: xlgen.build(([1, 2], [1, 1]), path, steps=3),
+    "compare": lambda path: xlgen.compare(np.array([[0, 0, -0.05], [1.001, 2, 3]]), output=path),
+}
+
+
+@pytest.fixture(scope="module", params=BOOKS)
+def path(request, tmp_path_factory):
+    return BOOKS[request.param](tmp_path_factory.mktemp("rules") / "book.xlsx").path
+
+
+def trees(path, folder):
+    return [
+        ElementTree.fromstring(xml)
+        for name, xml in parts(path).items()
+        if re.fullmatch(rf"xl/{folder}/\w+\.xml", name)
+    ]
+
+
+def formula_faults(formula, is_array, ranges):
+    faults = ["too long"] * (len(formula) > 8192)
+    # For each open bracket: its function, the argument reached, and whether it maps over arrays.
+    stack = []
+    tokens = Tokenizer(f"={formula}").items
+    for i, token in enumerate(tokens):
+        if token.type == "FUNC" and token.subtype == "OPEN":
+            stack.append([token.value[:-1], 0])
+            faults += [token.value] * (stack[-1][0] not in FUNCTIONS) + ["too deep"] * (
+                len(stack) > 64
+            )
+        elif token.type == "FUNC":
+            faults += ["too many arguments"] * (stack.pop()[1] >= 255)
+        elif token.type == "SEP":
+            stack[-1][1] += 1
+        elif token.subtype == "TEXT":
+            faults += ["long string"] * (len(token.value) > 257)
+        elif (
+            token.subtype == "RANGE"
+            and (":" in token.value or token.value in ranges)
+            and not is_array
+        ):
+            function, argument = stack[-1] if stack else ("", 0)
+            is_bare = bool(stack) and {tokens[i - 1].type, tokens[i + 1].type} <= {"FUNC", "SEP"}
+            if function != "SUMPRODUCT" and not (
+                is_bare and argument in FUNCTIONS.get(function, ())
+            ):
+                faults.append(f"{token.value} in a scalar position")
+    return faults
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "RAND()",
+        "SUMPRODUCT(EXP(A1:A3))",
+        "SUM(A1:A3*2)",
+        "wide+1",
+        "INDEX(A1,wide)",
+        f'"{"a" * 256}"',
+        "ABS(" * 65 + "1" + ")" * 65,
+    ],
+)
+def test_the_formula_check_can_fail(formula):
+    assert formula_faults(formula, False, {"wide"})
+
+
+def test_formulas(path):
+    ranges = {name for name, (_, box) in names(path).items() if box[:2] != box[2:]}
+    for sheet in trees(path, "worksheets"):
+        for formula in (*sheet.iterfind(".//{*}f"), *sheet.iterfind(".//{*}formula")):
+            if formula.text:
+                assert formula_faults(formula.text, formula.get("t") == "array", ranges) == [], (
+                    formula.text
+                )
+
+
+def test_names(path):
+    book = ElementTree.fromstring(parts(path)["xl/workbook.xml"])
+    defined = [
+        n.get("name").lower()
+        for n in book.iterfind(".//{*}definedName")
+        if not n.get("localSheetId")
+    ]
+    assert len(set(defined)) == len(defined)
+    for name in defined:
+        assert re.fullmatch(r"[a-z_][a-z\d_]*", name)
+        assert not re.fullmatch(r"[a-z]{1,3}\d+|r\d*|c\d*|r\d*c\d*", name)
+    for sheet in book.iterfind(".//{*}sheet"):
+        assert re.fullmatch(r"[^\\/?*\[\]:]{1,31}", sheet.get("name"))
+
+
+def test_cells(path):
+    assert zipfile.ZipFile(path).testzip() is None
+    for sheet in trees(path, "worksheets"):
+        cells = sheet.findall(".//{*}c")
+        places = [coordinate_to_tuple(cell.get("r")) for cell in cells]
+        assert places == sorted(set(places))
+        corner = max(column for _, column in places), places[-1][0]
+        assert range_boundaries(sheet.find("{*}dimension").get("ref")) == (1, 1, *corner)
+        for cell in cells:
+            value, kind = cell.findtext("{*}v"), cell.get("t")
+            assert value is not None or cell.find("{*}f") is None
+            if kind is None and value is not None:
+                assert math.isfinite(float(value))
+            assert kind in (None, "str", "inlineStr") or (kind, value) == ("e", "#N/A")
+        merged = [range_boundaries(merge.get("ref")) for merge in sheet.iterfind(".//{*}mergeCell")]
+        covered = [
+            (r, c)
+            for left, top, right, bottom in merged
+            for r in range(top, bottom + 1)
+            for c in range(left, right + 1)
+        ]
+        assert len(set(covered)) == len(covered)
+        arrays = {
+            p
+            for p, cell in zip(places, cells, strict=True)
+            if cell.find("{*}f[@t='array']") is not None
+        }
+        assert not arrays & set(covered)
+        for validation in sheet.iterfind(".//{*}dataValidation"):
+            assert max(len(validation.findtext("{*}formula1")), len(validation.get("error"))) <= 255
+
+
+def test_charts(path):
+    charts = trees(path, "charts")
+    assert charts
+    for chart in charts:
+        assert chart.find(".//{*}scatterStyle") is not None
+        assert [axis.find("{*}delete").get("val") for axis in chart.iterfind(".//{*}valAx")] == [
+            "0",
+            "0",
+        ]
+        assert all(axis.find("{*}title") is not None for axis in chart.iterfind(".//{*}valAx"))
+        assert all(
+            title.find("{*}overlay").get("val") == "0" for title in chart.iterfind(".//{*}title")
+        )
+        assert all(
+            ref.find("{*}numCache/{*}ptCount") is not None for ref in chart.iterfind(".//{*}numRef")
+        )
+
+
+def test_inputs_are_marked_and_validated(build):
+    path = build(sheets=ALL_SHEETS)
+    book, where = openpyxl.load_workbook(path), names(path)
+    for name in (
+        "eta",
+        "seed",
+        "threshold",
+        "sample_order",
+        "shown_step",
+        "initial_w",
+        "initial_b",
+        "data_x",
+        "data_t",
+    ):
+        title, (left, top, _, _) = where[name]
+        cell = book[title].cell(top, left)
+        assert cell.fill.fgColor.rgb == "FFFFF8D6"
+        assert any(
+            cell.coordinate in rule.sqref for rule in book[title].data_validations.dataValidation
+        )
+    assert book["SGD"].freeze_panes == "B5"

@@ -1,0 +1,107 @@
+"""Stored values are what real spreadsheet programs compute from the formulas."""
+
+import pytest
+from books import (
+    ALL_SHEETS,
+    EXAMPLES,
+    HOURS,
+    PASSED,
+    differences,
+    edit,
+    random_data,
+    recalculate_all,
+    recalculated,
+    stored,
+)
+
+import xlgen
+
+PROGRAMS = ("ironcalc", "libreoffice", "gnumeric")
+
+
+def assert_recalculation_agrees(program, paths, folder):
+    for path, fresh in zip(paths, recalculate_all(program, paths, folder), strict=True):
+        assert differences(stored(path), fresh)[:3] == [], path.name
+        assert fresh.errors() == []
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_every_example_order_and_language(program, example, build, tmp_path):
+    paths = [
+        build(example, order=order, lang=lang, sheets=ALL_SHEETS, steps=400)
+        for order in ("sequential", "random")
+        for lang in ("en", "ja")
+    ]
+    assert_recalculation_agrees(program, [*paths, build(example)], tmp_path / "fresh")
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_other_shapes(program, build, tmp_path):
+    paths = [
+        build(random_data(1, 30, 1), steps=1, batch_steps=1, sheets=ALL_SHEETS),
+        build(random_data(2, 40, 2), steps=60, sheets=ALL_SHEETS, initial_w=[0.3, -0.2]),
+        build(random_data(3, 120, 12), steps=60),
+        build(random_data(4, 30, 3), steps=60, sheets="sgd"),
+        *(build("xor", sheets=sheet) for sheet in ALL_SHEETS.split(",")),
+    ]
+    assert_recalculation_agrees(program, paths, tmp_path / "fresh")
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_editing_each_input_equals_building_with_it(program, build, tmp_path):
+    base = {"sheets": ALL_SHEETS, "eta": 0.1, "steps": 80, "order": "sequential", "shown_step": 9}
+    table = {"hours": HOURS, "pass": PASSED}
+    edits = [
+        ({"eta": 0.3}, {"eta": 0.3}, table),
+        ({"sample_order": "random"}, {"order": "random"}, table),
+        (
+            {"sample_order": "random", "seed": 999_999_999},
+            {"order": "random", "seed": 999_999_999},
+            table,
+        ),
+        ({"initial_w": 0.4, "initial_b": -1}, {"initial_w": [0.4], "initial_b": -1}, table),
+        ({"threshold": 0.8}, {"threshold": 0.8}, table),
+        ({"shown_step": 33}, {"shown_step": 33}, table),
+        ({"data_x": 0.1}, {}, table | {"hours": [0.1, *HOURS[1:]]}),
+        ({"data_t": 1}, {}, table | {"pass": [1, *PASSED[1:]]}),
+    ]
+    edited = [edit(build(table, target="pass", **base), **typed) for typed, _, _ in edits]
+    results = recalculate_all(program, edited, tmp_path / "fresh")
+    for (typed, options, data), fresh in zip(edits, results, strict=True):
+        rebuilt = stored(build(data, target="pass", **base | options))
+        # About records the build, so it must differ; it says so, unless only the view changed.
+        del rebuilt.sheets["About"]
+        assert differences(rebuilt, fresh)[:3] == [], typed
+        assert ("out of date" in fresh["reference_check"]) == ("shown_step" not in typed)
+
+
+def test_switching_order_in_japanese(build):
+    fresh = recalculated(edit(build(lang="ja"), sample_order="ランダム", seed=7))
+    assert fresh["sgd_n"] == stored(build(order="random", seed=7))["sgd_n"]
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_extreme_runs_give_no_error_cells_and_no_false_alarm(program, build, tmp_path):
+    large = ([[1e5 * hours] for hours in HOURS], PASSED)
+    paths = [
+        build(eta=100, sheets=ALL_SHEETS),
+        build("study-hours", eta=100, steps=400),
+        build("study-hours", eta=2, steps=1000),
+        build(large, scale=False, eta=0.1, steps=200, sheets=ALL_SHEETS),
+        build(([2e7 + hours for hours in HOURS], PASSED), sheets=ALL_SHEETS),
+    ]
+    for path, fresh in zip(paths, recalculate_all(program, paths, tmp_path / "fresh"), strict=True):
+        assert fresh.errors() == []
+        assert min(fresh["sgd_error"]) >= 0
+        assert fresh["reference_check"].startswith("OK")
+        if program != "gnumeric":
+            assert xlgen.verify(path, engine=program).first_mismatch is None
+
+
+def test_the_comparison_notices_a_wrong_stored_value(build, tmp_path):
+    path = build()
+    kept = stored(path)
+    kept.sheets["SGD"][20, 7] = 999
+    (fresh,) = recalculate_all("ironcalc", [path], tmp_path / "fresh")
+    assert [found[:4] for found in differences(kept, fresh)] == [("SGD", 20, 7, 999)]
