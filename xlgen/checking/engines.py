@@ -94,13 +94,11 @@ class IronCalc:
 
     def write(self, area: Area, values: Sequence[float | str]) -> None:
         """Type values down a column. The file is not touched."""
+        sheet, column = self._index[area.sheet], area.column
+        # Clearing also drops the cells' styles, which the bare copy no longer defines.
+        self._model.range_clear_all(sheet, area.row, column, area.last_row, column)
         for row, value in enumerate(values, area.row):
-            if isinstance(value, str):
-                self._model.update_cell_with_text(self._index[area.sheet], row, area.column, value)
-            else:
-                self._model.update_cell_with_number(
-                    self._index[area.sheet], row, area.column, value
-                )
+            self._model.set_user_input(sheet, row, column, str(value))
 
 
 def find_libreoffice() -> str | None:

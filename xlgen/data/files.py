@@ -91,18 +91,18 @@ def _delimited(name: str, text: str, most_rows: int) -> Grid:
             lines.append(reader.line_num + 1)
     except csv.Error as error:
         raise XlgenError(f"{name}, line {lines[-1]}: {error}. Is a quote left open?") from error
+    width = max(map(len, rows), default=0)
     for row, line, following in zip(rows, lines, lines[1:], strict=False):
         # A stray quote makes one cell of the rows that follow, which would silently vanish.
-        if following - line > 1 and any(
-            _holds_rows(cell, delimiter, len(rows[-2])) for cell in row
-        ):
+        if following - line > 1 and any(_holds_rows(cell, delimiter, width) for cell in row):
             raise XlgenError(f"{name}, line {line}: a quote is opened and not closed on that line.")
     return Grid(name, rows, lines[:-1], delimiter)
 
 
 def _holds_rows(cell: str, delimiter: str, width: int) -> bool:
-    inner = [line for line in cell.split("\n")[1:] if line]
-    return len(inner) > 1 and all(line.count(delimiter) >= max(width - 1, 1) for line in inner[:-1])
+    first, *rest = cell.split("\n")
+    whole_rows = [line for line in rest if line.count(delimiter) >= max(width - 1, 1)]
+    return delimiter != " " and bool(whole_rows) and (delimiter in first or len(whole_rows) > 1)
 
 
 def _sniff(text: str) -> str:

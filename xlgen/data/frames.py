@@ -32,7 +32,10 @@ def table_of(source: Any, label: str, most_rows: int) -> Table:
     rows = lengths.pop()
     limits.require(rows, most_rows, f"rows in the {label}", "Pass fewer rows.")
     limits.require(rows * len(named), limits.TABLE_CELLS, f"cells in the {label}", "Pass fewer.")
-    names, columns = [tidy(name) for name, _ in named], [cells_of(column) for _, column in named]
+    names, columns = (
+        [tidy(name) for name, _ in named],
+        [_cells(column, label) for _, column in named],
+    )
     return Table(label, names, columns, range(1, rows + 1), ".", row_word="row")
 
 
@@ -43,9 +46,14 @@ def _frame_columns(frame: Any) -> list[Any]:
     return [frame[name] for name in frame.columns]
 
 
-def cells_of(column: Any) -> Sequence[object]:
+def _cells(column: Any, label: str) -> Sequence[object]:
     """A column as plain Python values."""
-    if isinstance(column, np.ndarray):
-        dated = column.dtype.kind == "M"
-        return list((column.astype("datetime64[s]") if dated else column).ravel().tolist())
-    return [cell.item() if isinstance(cell, np.generic) else cell for cell in column]
+    if isinstance(column, np.ndarray) and column.dtype.kind == "M":
+        column = column.astype("datetime64[s]")
+    cells = list(column.tolist() if hasattr(column, "tolist") else column)
+    kinds = set(map(type, cells))
+    if any(issubclass(kind, list | tuple | dict | set | np.ndarray) for kind in kinds):
+        raise XlgenError(f"The {label} must hold one value per cell, in rows of equal length.")
+    if any(issubclass(kind, np.generic) for kind in kinds):
+        return [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
+    return cells
