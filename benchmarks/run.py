@@ -181,7 +181,8 @@ def commands() -> None:
         options |= {} if name == "verify" else {"output": "book.xlsx"}
         flags = [part for key, value in options.items() for part in (f"--{key}", value)]
         (cost,) = race([*XLGEN, name, source, *flags], rounds=2)
-        timer = f"print(min(timeit.repeat(lambda: xlgen.{name}({source!r}, **{options}), number=1, repeat=2)))"
+        call = f"xlgen.{name}({source!r}, **{options})"
+        timer = f"print(min(timeit.repeat(lambda: {call}, number=1, repeat=2)))"
         warm = float(
             subprocess.check_output([sys.executable, "-c", f"import timeit, xlgen; {timer}"])
         )

@@ -16,15 +16,13 @@ import xlgen
 
 # All in Excel 2007, none volatile. Each maps to the arguments that may be ranges.
 ANY = range(255)
+TAKE_NO_RANGE = """ABS AND CHIDIST CHOOSE EXP FIXED IF IFERROR INT ISERROR ISNUMBER LN LOG10
+    MOD NA NORMSDIST NORMSINV NOT OR PI ROUND ROW SIN SQRT TANH"""
+TAKE_ANY_RANGE = """AVERAGE COUNT COUNTA FREQUENCY MAX MIN MINVERSE MMULT ROWS STDEVP
+    SUM SUMPRODUCT SUMSQ TRANSPOSE"""
 FUNCTIONS = {
-    **dict.fromkeys(
-        "ABS AND CHIDIST CHOOSE EXP FIXED IF IFERROR INT ISERROR ISNUMBER LN LOG10".split(), ()
-    ),
-    **dict.fromkeys("MOD NA NORMSDIST NORMSINV NOT OR PI ROUND ROW SIN SQRT TANH".split(), ()),
-    **dict.fromkeys(
-        "AVERAGE COUNT COUNTA FREQUENCY MAX MIN MINVERSE MMULT ROWS STDEVP".split(), ANY
-    ),
-    **dict.fromkeys("SUM SUMPRODUCT SUMSQ TRANSPOSE".split(), ANY),
+    **dict.fromkeys(TAKE_NO_RANGE.split(), ()),
+    **dict.fromkeys(TAKE_ANY_RANGE.split(), ANY),
     **{"COUNTIF": (0,), "INDEX": (0,), "MATCH": (1,), "RANK": (1,), "SUMIF": (0, 2)},
 }
 CATEGORIES = {

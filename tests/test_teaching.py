@@ -76,10 +76,9 @@ def test_charts_stay_light_on_a_long_run(build):
 
 
 def test_concepts_match_scipy(build):
-    typed = {
-        "odds_p": 0.2, "odds_logit": 3, "function_l": 5, "function_rate": -2, "function_x0": 9, "function_x": 8,
-        "distribution_mu": 4, "distribution_s": 2.5, "distribution_a": 1, "distribution_b": 6, "quantile_p": 0.3,
-    }  # fmt: skip
+    typed = {"odds_p": 0.2, "odds_logit": 3, "quantile_p": 0.3}
+    typed |= {"function_l": 5, "function_rate": -2, "function_x0": 9, "function_x": 8}
+    typed |= {"distribution_mu": 4, "distribution_s": 2.5, "distribution_a": 1, "distribution_b": 6}
     path = edit(build(sheets="concepts"), **typed)
     cells, law = recalculated(path), stats.logistic(4, 2.5)
     expected = {

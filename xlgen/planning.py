@@ -23,18 +23,15 @@ def plan_study(source: Source) -> Study:
     chosen = sheets.with_dependencies(recipe.get("sheets") or _DEFAULT_SHEETS, inputs)
     require_cells(rows, inputs, recipe.get("steps", 1), recipe.get("batch_steps", 1), chosen)
     samples = Samples(data, recipe.get("scale", True))
-    order, seed, start = (
-        recipe.get("order", "random"),
-        recipe.get("seed", 1),
-        _start(recipe, inputs),
-    )
-    eta, steps, fit = recipe.get("eta"), recipe.get("steps"), None
+    order, seed = recipe.get("order", "random"), recipe.get("seed", 1)
+    start = _start(recipe, inputs)
+    eta, steps, fit = recipe.get("eta", 0), recipe.get("steps", 0), None
     if not (eta and steps):
         fit = Fit(samples)
         # Separated data have no optimum to aim for, so a plain default serves.
         best = fit.best_error or None
         eta, steps = tuning.tune(samples.model_x, data.t, start, best, (order, seed), eta, steps)
-    shown_step = recipe.get("shown_step", steps)
+    shown_step: int = recipe.get("shown_step") or steps
     if shown_step > steps:
         raise XlgenError(f"shown_step is {shown_step:,}, but there are only {steps:,} steps.")
     # As many samples seen as SGD, within what a table can usefully show.

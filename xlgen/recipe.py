@@ -185,7 +185,8 @@ def _check_data_keys(recipe: Recipe) -> None:
     for number, row in enumerate(recipe.get("rows", ()), 1):
         if len(row) != len(recipe["columns"]):
             raise XlgenError(
-                f"Row {number} of rows has {len(row)} values, but there are {len(recipe['columns'])} columns."
+                f"Row {number} of rows has {len(row)} values, "
+                f"but there are {len(recipe['columns'])} columns."
             )
 
 

@@ -36,15 +36,15 @@ def load_source(source: Any, options: Mapping[str, Any]) -> Source:
     elif not isinstance(options.get("target"), str | None):
         outcomes = options.pop("target")
     given = recipe.check_options(options)
+    stored: Recipe = {}
+    files: tuple[Path, ...] = ()
     if isinstance(source, str | os.PathLike):
         if outcomes is not None:
             raise XlgenError("With a file or an example, target must be a column's name.")
         path = _locate(source)
         stored = recipe.load(path) if path.suffix.lower() == ".toml" else {"data": path}
-        name, files = path.stem, (path, stored.get("data", path))
-    else:
-        stored, name, files = {}, "model", ()
-    lang = given.get("lang", stored.get("lang", "en"))
+        files = (path, stored.get("data", path))
+    lang = (stored | given).get("lang", "en")
     chosen = stored | stored.get(lang, {}) | given | {"lang": lang}
     if files:
         table = _stored_table(chosen, files[0].name)
@@ -58,14 +58,14 @@ def load_source(source: Any, options: Mapping[str, Any]) -> Source:
     data = _translated(data, chosen.get("names", {}))
     title = chosen.get("title") or words_in(lang)("lesson.title", target=data.target)
     captions = Captions(tidy(title), chosen.get("credit", "")[:2000], tidy(chosen.get("unit")))
-    return Source(name, chosen, data, captions, files)
+    return Source(files[0].stem if files else "model", chosen, data, captions, files)
 
 
 def _locate(source: str | os.PathLike[str]) -> Path:
     path = Path(source)
     is_bare_name = isinstance(source, str) and path.name == source and not path.suffix
     if is_bare_name and (source in recipe.examples() or not os.path.isfile(path)):  # noqa: PTH113
-        return recipe.example(source)
+        return recipe.example(path.name)
     return path
 
 

@@ -16,23 +16,18 @@ _CELLS_WORTH_A_BAR = 500_000
 _KINDS = {
     "value": "Its formula gives the wrong value.",
     "typed_over": "Its formula has been typed over with a constant.",
-    "stored": "Its formula is right, but the value stored in the file is not. Recalculate and save it.",
-    "not_live": "Its formula is right for the current inputs only; these values are from a trial with others.",
+    "stored": "Its formula is right, but its stored value is not. Recalculate and save the file.",
+    "not_live": "Its formula suits the current inputs only. These are from a trial of others.",
 }
 
 
 def progress_bar() -> Callable[[int, int], None] | None:
     def draw(done: int, total: int) -> None:
         if total >= _CELLS_WORTH_A_BAR:
-            bar = (
-                f"Writing [{'#' * (_BAR_WIDTH * done // total):<{_BAR_WIDTH}}] {done / total:4.0%}"
-            )
-            print(
-                "\r" + (bar if done < total else " " * len(bar) + "\r"),
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
+            filled = "#" * (_BAR_WIDTH * done // total)
+            bar = f"Writing [{filled:<{_BAR_WIDTH}}] {done / total:4.0%}"
+            line = bar if done < total else " " * len(bar) + "\r"
+            print(f"\r{line}", end="", file=sys.stderr, flush=True)
 
     return draw if sys.stderr.isatty() else None
 
@@ -42,13 +37,9 @@ def as_json(result: VerifyResult | CompareResult) -> str:
 
 
 def _shown(value: float | str | None) -> str:
-    return (
-        f"{value:.12g}"
-        if isinstance(value, float)
-        else "an empty cell"
-        if value is None
-        else repr(value)
-    )
+    if value is None:
+        return "an empty cell"
+    return f"{value:.12g}" if isinstance(value, float) else repr(value)
 
 
 def _weights(values: Iterable[float]) -> str:
@@ -90,7 +81,8 @@ def verified(result: VerifyResult) -> str:
     cells = f"{result.cells_checked:,} formula cells"
     if bad := result.first_mismatch:
         lines = [
-            f"FAILED: {result.cells_wrong:,} of {cells} in {result.path} disagree with NumPy ({result.engine}).",
+            f"FAILED: {result.cells_wrong:,} of {cells} in {result.path} "
+            f"disagree with NumPy ({result.engine}).",
             f"First bad cell: {bad.cell} ({bad.name}). {_KINDS[bad.kind]}",
             f"  expected {_shown(bad.expected)}",
             f"  actual   {_shown(bad.actual)}",

@@ -28,7 +28,8 @@ def as_floats(cells: Cells) -> Floats:
 
 
 def close(actual: Floats, expected: Floats, scale: ArrayLike) -> NDArray[np.bool_]:
-    return np.asarray(np.abs(actual - expected) <= TOLERANCE * (np.abs(expected) + scale) + 1e-300)
+    size = np.abs(expected) + np.asarray(scale, dtype=float)
+    return np.asarray(np.abs(actual - expected) <= TOLERANCE * size + 1e-300)
 
 
 class NamedCells(Witness):
@@ -75,9 +76,8 @@ class NamedCells(Witness):
     def _refusal(self, name: str, rule: Rule, row: int = 0, column: int = 0) -> XlgenError:
         found = tidy(self.raw(name)[row, column])
         state = f"holds '{found}'" if found else "is empty"
-        return XlgenError(
-            f"{self.place(name, row, column)} ({name}) {state}, but must be {words_in('en').rule(rule)}."
-        )
+        place, wanted = self.place(name, row, column), words_in("en").rule(rule)
+        return XlgenError(f"{place} ({name}) {state}, but must be {wanted}.")
 
     def number(self, name: str, default: float, rule: Interval = NUMBER) -> float:
         return float(self.checked(name, rule)[0, 0])

@@ -44,21 +44,14 @@ def _data(plan: Plan, cells: NamedCells) -> Dataset:
         raise XlgenError(words_in("en")("data.outside"))
     if np.isnan(as_floats(cells.raw("data_n"))).any():
         raise XlgenError(words_in("en")("data.no_formulas"))
-    has_levels = "fit" in plan.sheets
-    features = tuple(
-        Feature(
-            "",
-            tuple(
-                map(
-                    tidy,
-                    cells.cells(f"levels_{i}", count).flat
-                    if count and has_levels
-                    else range(count),
-                )
-            ),
-        )
-        for i, count in enumerate(plan.levels, 1)
-    )
+
+    def feature(number: int, levels: int) -> Feature:
+        # Only the Fit sheet lists the levels by name; elsewhere their count is all that matters.
+        listed = levels and "fit" in plan.sheets
+        names = cells.cells(f"levels_{number}", levels).flat if listed else range(levels)
+        return Feature("", tuple(map(tidy, names)))
+
+    features = tuple(feature(*each) for each in enumerate(plan.levels, 1))
     return Dataset(x, t, features, columns=[tidy(name) for name in cells.raw("data_names")[0, :-1]])
 
 

@@ -96,9 +96,9 @@ def _verify(path: Path, engine: str) -> VerifyResult:
         )
     if not mismatch and (drift > _VISIBLE_DRIFT or training.reproducible_steps < len(training.n)):
         notes.append(
-            "Steps this large magnify rounding, so whole runs in two correct programs can drift apart "
-            f"after update {training.reproducible_steps:,} (here by {drift:.2g} of the largest weight). "
-            "That is why each row is checked from the row above it."
+            "Steps this large magnify rounding, so whole runs in two correct programs can drift "
+            f"apart after update {training.reproducible_steps:,} (here by {drift:.2g} of the "
+            "largest weight). That is why each row is checked from the row above it."
         )
     *weights, bias = training.final.tolist()
     return VerifyResult(

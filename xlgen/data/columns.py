@@ -4,6 +4,7 @@ import datetime
 import re
 from collections import Counter
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -22,7 +23,8 @@ _YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.年](\d\d?)[-/.月](\d\d?)日?{_TIME}")
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
     rf"{_YEAR_FIRST.pattern}|\d\d?([-/.])\d\d?\5\d\d(\d\d)?{_TIME}|\d\d?:\d\d(:\d\d)?( ?[ap]m)?"
-    rf"|\d\d?[- ]{_MONTH}([- ]\d+)?|{_MONTH} \d\d?, \d{{4}}|\d\d?月\d\d?日|\d{{4}}[-/年]\d\d?月?|nat"
+    rf"|\d\d?[- ]{_MONTH}([- ]\d+)?|{_MONTH} \d\d?, \d{{4}}"
+    rf"|\d\d?月\d\d?日|\d{{4}}[-/年]\d\d?月?|nat"
 )
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)
 _SAMPLED_TEXTS = 2000
@@ -40,11 +42,9 @@ class Column:
         kinds = set(map(type, self.cells))
         cells = self.cells
         if kinds == {str}:
-            joined = "\n".join(cells)  # type: ignore[arg-type]
-            open_question = self.table.implied_decimal is None and _COULD_BE_THOUSANDS.search(
-                joined
-            )
-            if open_question or not _PLAIN_CHARACTERS.fullmatch(joined):
+            joined = "\n".join(cast(list[str], cells))
+            doubtful = not self.table.implied_decimal and _COULD_BE_THOUSANDS.search(joined)
+            if doubtful or not _PLAIN_CHARACTERS.fullmatch(joined):
                 return None
             cells = [cell or "nan" for cell in cells]
         elif not kinds <= {int, float, type(None)}:
@@ -133,8 +133,8 @@ class Column:
 
     def _number(self, row: int, mark: str, known: dict[str, float], finite: bool) -> float:
         cell, text = self.cells[row], self.texts[row]
-        if type(cell) in (int, float) and abs(cell) < 1e300:  # type: ignore[arg-type]
-            return float(cell)  # type: ignore[arg-type]
+        if isinstance(cell, int | float) and not isinstance(cell, bool) and abs(cell) < 1e300:
+            return float(cell)
         if text not in known:
             known[text] = self._parse(row, mark, finite)
         return known[text]

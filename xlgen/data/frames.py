@@ -32,10 +32,8 @@ def table_of(source: Any, label: str, most_rows: int) -> Table:
     rows = lengths.pop()
     limits.require(rows, most_rows, f"rows in the {label}", "Pass fewer rows.")
     limits.require(rows * len(named), limits.TABLE_CELLS, f"cells in the {label}", "Pass fewer.")
-    names, columns = (
-        [tidy(name) for name, _ in named],
-        [_cells(column, label) for _, column in named],
-    )
+    names = [tidy(name) for name, _ in named]
+    columns = [_cells(column, label) for _, column in named]
     return Table(label, names, columns, range(1, rows + 1), ".", row_word="row")
 
 

@@ -58,8 +58,9 @@ def _refuse_units(column: Column) -> None:
     if len(units) == 1 and None not in units and len(column.counts) > _FEW_LEVELS:
         row = next(row for row, text in enumerate(column.texts) if text)
         raise XlgenError(
-            f"{column.table.place(row, column.index)}: '{column.texts[row]}' is a number with a unit. "
-            "Remove the unit, leave the column out with --features, or name it in --categorical."
+            f"{column.table.place(row, column.index)}: '{column.texts[row]}' is a number with "
+            "a unit. Remove the unit, leave the column out with --features, "
+            "or name it in --categorical."
         )
 
 

@@ -43,7 +43,8 @@ class Table:
         exact = [i for i in matches if self.names[i] == tidy(name)]
         if not matches:
             raise XlgenError(
-                f"{option}: {self.label} has no column '{tidy(name)}'.{suggestion(name, self.names)} "
+                f"{option}: {self.label} has no column '{tidy(name)}'."
+                f"{suggestion(name, self.names)} "
                 f"Its columns are: {listing(filter(None, self.names), 40)}."
             )
         return (exact or matches)[0]
@@ -168,6 +169,7 @@ def _aligned(grid: Grid, names: list[str], body: list[tuple[int, Sequence[object
         if too_long or (len(row) < width and grid.delimiter == " "):
             raise XlgenError(
                 f"{grid.label}, line {line}: {len(row)} fields, but the header has {width}. "
-                f"Put quotes round a value that contains {grid.delimiter!r}, and NA for a missing one."
+                f"Put quotes round a value that contains {grid.delimiter!r}, "
+                "and NA for a missing one."
             )
     return names

@@ -13,8 +13,8 @@ from xlgen.errors import XlgenError, listing
 
 _PAIRS = (
     "0 1; -1 1; - +; false true; f t; no yes; n y; fail pass; failed passed; failure success; "
-    "negative positive; falsch wahr; nein ja; 不合格 合格; 否 合; いいえ はい; 偽 真; 無 有; なし あり; "
-    "無し 有り; 陰性 陽性; 失敗 成功; 不可 可; × ○; × 〇; × ◯; ✕ ○"
+    "negative positive; falsch wahr; nein ja; 不合格 合格; 否 合; いいえ はい; 偽 真; 無 有; "
+    "なし あり; 無し 有り; 陰性 陽性; 失敗 成功; 不可 可; × ○; × 〇; × ◯; ✕ ○"
 )
 # Each is (negative, positive).
 _KNOWN = [tuple(pair.split()) for pair in _PAIRS.split("; ")]
@@ -50,7 +50,8 @@ def read_target(column: Column, rows: Ints, positive: object | None) -> Outcome:
         line = column.table.lines[rows[np.argmax(codes == counts.argmin())]]
         raise XlgenError(
             f"{where} has {len(labels)} different values, but a target needs two: {found}. "
-            f"The rarest is on {column.table.row_word} {line}. Correct it, or choose another --target."
+            f"The rarest is on {column.table.row_word} {line}. "
+            "Correct it, or choose another --target."
         )
     if positive is not None:
         positive_key = _key(positive)

@@ -6,21 +6,7 @@ import unicodedata
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 _LONGEST = 200
-_MISSING = frozenset(
-    (
-        "",
-        "na",
-        "n/a",
-        "n.a.",
-        "nan",
-        "null",
-        "<na>",
-        "?",
-        ".",
-        "欠損",
-        "k.a.",
-    )
-)
+_MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "<na>", "?", ".", "欠損", "k.a."}
 # These mean "no value" among numbers, but could name a category.
 DASHES = frozenset(("-", "--", "–", "—", "ー"))
 _ERROR_CELL = re.compile(r"#(n/a|nv|[\w/]+[!?])|err:\d+")

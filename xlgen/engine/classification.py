@@ -31,4 +31,4 @@ def trapezia(false_rate: Floats, true_rate: Floats) -> Floats:
 
 
 def probability_bins(y: Floats, count: int) -> Floats:
-    return np.minimum(np.floor(np.round(y * count, 9)) + 1, count)
+    return np.asarray(np.minimum(np.floor(np.round(y * count, 9)) + 1, count))

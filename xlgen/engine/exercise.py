@@ -41,7 +41,8 @@ def problem(student: int) -> Problem:
     # Both targets occur, and no input is 0, so every answer takes some working.
     t[1] = 1 - t[0]
     eta = float(order.draw(states[0], 4) + 2) / 10
-    return Problem(eta, (order.draw(states[1:4], 11) - 5) / 10, x + (x >= 0.0), t.astype(float))
+    start = (order.draw(states[1:4], 11) - 5) / 10
+    return Problem(eta, start, (x + (x >= 0)).astype(float), t.astype(float))
 
 
 def is_usable(answer: object) -> bool:

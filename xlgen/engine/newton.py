@@ -44,13 +44,17 @@ def information(design: Floats, beta: Floats) -> Floats:
     return (design * (y * (1 - y))[:, None]).T @ design
 
 
-def guarded(matrix: Floats, rows: int) -> Floats:
+def _guarded(matrix: Floats, rows: int) -> Floats:
     return matrix + RIDGE * rows * np.eye(len(matrix))
+
+
+def step(matrix: Floats, scores: Floats, rows: int) -> Floats:
+    return np.asarray(np.linalg.solve(_guarded(matrix, rows), scores), dtype=float)
 
 
 def inflation(matrix: Floats, rows: int) -> Floats:
     """Each variance, relative to that of an input unrelated to all others."""
-    return np.diag(np.linalg.inv(guarded(matrix, rows))) * rows
+    return np.diag(np.linalg.inv(_guarded(matrix, rows))) * rows
 
 
 def margin(design: Floats, t: Floats, beta: Floats) -> float:

@@ -59,19 +59,18 @@ def compare(
     name = f"{log_files[0].stem if log_files else loaded.name}-compare"
     path = checked_output(output, name, force, [*loaded.files, *log_files])
     chosen = ("compare", *study.plan.sheets)
-    require_cells(*loaded.data.x.shape, len(table.weights), study.plan.batch_steps, chosen)
+    plan = study.plan
+    require_cells(plan.rows, plan.inputs, len(table.weights), plan.batch_steps, chosen)
     run, first, cause = diagnose(table, study.samples, study.settings)
 
     steps = len(run.samples)
-    fields = (
-        {"eta": f"{run.eta:g}", "rows": study.plan.rows, "other": f"{cause.eta or 0:g}"}
-        if cause
-        else {}
-    )
-    finding = Note(cause.key, fields) if cause else None
+    finding = None
+    if cause:
+        rates = {"eta": f"{run.eta:g}", "other": f"{cause.eta or 0:g}"}
+        finding = Note(cause.key, {"rows": plan.rows, **rates})
     study = replace(
         study,
-        plan=replace(study.plan, sheets=chosen, steps=steps),
+        plan=replace(plan, sheets=chosen, steps=steps),
         settings=replace(
             study.settings,
             order=LOGGED_ORDER,
@@ -84,13 +83,13 @@ def compare(
         sheets.describe(study, loaded.captions), loaded.captions.title, path, force, progress
     )
     result = CompareResult(first is None, path, steps, run.eta)
-    if first is None or cause is None:
+    if not (first and cause and finding):
         return result
     return replace(
         result,
         first_wrong_step=first,
         cause=cause.key,
-        explanation=words_in("en")(f"cause.{cause.key}", **fields),
+        explanation=words_in("en")(f"cause.{cause.key}", **finding.fields),
         log_eta=cause.eta,
         expected=tuple(run.expected()[first - 1 : first].ravel().tolist()),
         actual=tuple(run.path[first : first + 1].ravel().tolist()),

@@ -84,8 +84,8 @@ def _sample_numbers(label: str, logged: NDArray[np.float64], rows: int) -> NDArr
     if not valid.all():
         step = int(valid.argmin())
         raise XlgenError(
-            f"{label}, update {step + 1}: n is {logged[step]:g}, but the samples are numbered 1 to {rows:,}. "
-            "Incomplete rows of the data are left out before numbering."
+            f"{label}, update {step + 1}: n is {logged[step]:g}, but the samples are numbered "
+            f"1 to {rows:,}. Incomplete rows of the data are left out before numbering."
         )
     # A 0 is no sample. Reading it as the last keeps "one too low" the same mistake on every row.
     return (logged.astype(np.int64) - 1) % rows + 1

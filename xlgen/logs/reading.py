@@ -1,4 +1,4 @@
-"""Reads a log: weights after each update, the samples if given, and the digits it was printed with."""
+"""Reads a log: each update's weights, its sample if given, and the digits that were printed."""
 
 import os
 import re
@@ -54,12 +54,14 @@ def read_log(source: Any, names: Sequence[str], start: Floats) -> LogTable:
         if not (column := take(*candidates)):
             raise XlgenError(
                 f"{table.label} has no column {candidates[0]}. This model's log needs "
-                f"{listing(each[0] for each in wanted)} and b; it has {listing(filter(None, table.names), 30)}."
+                f"{listing(each[0] for each in wanted)} and b; "
+                f"it has {listing(filter(None, table.names), 30)}."
             )
         columns.append(column)
     if (extra := f"w{len(names) + first}") in found:
         raise XlgenError(
-            f"{table.label} has a column {extra}, but the data give only {len(names)} inputs. Name the right SOURCE."
+            f"{table.label} has a column {extra}, but the data give only {len(names)} inputs. "
+            "Name the right SOURCE."
         )
     weights = np.column_stack([column.numbers(None, rows, finite=False) for column in columns])
     for row, j in np.argwhere(np.isnan(weights))[:_SAMPLED_ROWS].tolist():

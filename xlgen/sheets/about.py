@@ -31,7 +31,8 @@ def describe(book: Book, sheet_keys: list[str]) -> None:
     guide = [(words(f"{key}.tab"), words(f"{key}.about")) for key in sheet_keys if key != "about"]
     row = _paragraphs(page, row, words("about.how"), [("", words("about.use")), *guide])
     page.section(row, 1, len(_WIDTHS), words("about.colors"))
-    for row, (key, style) in enumerate(_COLOR_KEY, row + 1):  # noqa: B020
+    for key, style in _COLOR_KEY:
+        row += 1
         page.put(row, 1, words(f"color.{key}"), style)
         page.put(row, 2, words(f"color.{key}_note"))
     made = [("xlgen", __version__), (words("about.method"), words("about.article"))]

@@ -1,4 +1,4 @@
-"""The Batch sheet: full gradient descent beside SGD and the optimum, and a check of its gradient."""
+"""The Batch sheet: gradient descent beside SGD and the optimum, and a check of its gradient."""
 
 import numpy as np
 
@@ -142,18 +142,20 @@ def _gradient_check(book: Book, page: Page, top: int) -> None:
         "nudge_verdict", f"IF({test},{quote(yes)},{quote(no)})", [(no, yes)[int(a)] for a in agrees]
     )
     gradient = Calc("nudge_gradient", "[batch_gradient(1,k)]", descent.gradients[0])
+    measured = Calc("nudge_slope", "([up]-[down])/(2*[h])", slope)
+    page.put(top + 2, 1, words("inputs.weight"), theme.WEIGHT.heading)
+    page.put(top + 3, 1, book.weight_labels, theme.WEIGHT.word._replace(align="left"))
     columns = (
-        (words("inputs.weight"), theme.WEIGHT, book.weight_labels, theme.WEIGHT.word._replace(align="left")),
-        ("h", theme.PLAIN, Calc("nudge_h", h_rows, h, scale=0), theme.PLAIN.number("0.0E+00")),
-        (words("batch.up"), theme.ERROR, up, theme.ERROR.number("0.00000000")),
-        (words("batch.down"), theme.ERROR, down, theme.ERROR.number("0.00000000")),
-        (words("batch.slope"), theme.CHANGE, Calc("nudge_slope", "([up]-[down])/(2*[h])", slope),
-         theme.CHANGE.number(theme.FINE)),
-        (words("batch.gradient"), theme.CHANGE, gradient, theme.CHANGE.number(theme.FINE)),
-        (words("batch.verdict"), theme.PLAIN, verdict, theme.PLAIN.word),
-    )  # fmt: skip
-    for column, (heading, role, content, style) in enumerate(columns, 1):
+        ("h", theme.PLAIN, Calc("nudge_h", h_rows, h, scale=0), "0.0E+00"),
+        (words("batch.up"), theme.ERROR, up, "0.00000000"),
+        (words("batch.down"), theme.ERROR, down, "0.00000000"),
+        (words("batch.slope"), theme.CHANGE, measured, theme.FINE),
+        (words("batch.gradient"), theme.CHANGE, gradient, theme.FINE),
+    )
+    for column, (heading, role, content, number_format) in enumerate(columns, 2):
         page.put(top + 2, column, heading, role.heading)
-        area = page.put(top + 3, column, content, style)
+        page.put(top + 3, column, content, role.number(number_format))
+    page.put(top + 2, _LEFT_COLUMNS, words("batch.verdict"), theme.PLAIN.heading)
+    area = page.put(top + 3, _LEFT_COLUMNS, verdict, theme.PLAIN.word)
     page.highlight(area, f"@={quote(yes)}", theme.GOOD)
     page.highlight(area, f"@={quote(no)}", theme.CAUTION)

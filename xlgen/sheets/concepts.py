@@ -255,8 +255,8 @@ def _fitted_distribution(book: Book, page: Page, across: int) -> None:
     table.group(words("concepts.fitted_heading"))
     table.add("μ", "−b / w", theme.WEIGHT, mu)
     table.add("s", "1 / w", theme.WEIGHT, s)
-    for content in (Fixed("fitted_lead", lead), Fixed("fitted_unit", trail)):
-        table.add(words("plots.wording"), "", theme.PLAIN, content, theme.PLAIN.word)
+    for wording in (Fixed("fitted_lead", lead), Fixed("fitted_unit", trail)):
+        table.add(words("plots.wording"), "", theme.PLAIN, wording, theme.PLAIN.word)
     digits = max(2, 2 - math.ceil(math.log10(abs(1 / w)) - 0.01))
     shown = "FIXED({},MAX(2,2+INT(0.01-LOG10(ABS(s)))),TRUE)".format
     fields = {"at": f"lead&{shown('mu')}&unit", "mu": shown("mu"), "s": shown("s")}

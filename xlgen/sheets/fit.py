@@ -1,6 +1,11 @@
 """The Fit sheet: a statistician's report on the maximum-likelihood fit."""
 
+from collections.abc import Callable
+from functools import partial
+from itertools import count
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from xlgen.engine import inference
 from xlgen.engine.logistic import Floats
@@ -80,13 +85,8 @@ def _confidence(book: Book, page: Page, row: int) -> float:
     page.flag_invalid(page.sheet.selected, _LEVEL_RULE)
     critical = float(book.witness.follow("fit_critical", inference.critical_z(level), 1e3))
     formula = f"IF({admitted('confidence', _LEVEL_RULE)},NORMSINV((1+confidence)/2),NA())"
-    page.put(
-        row,
-        9,
-        Calc("fit_critical", formula, critical),
-        theme.SECTION._replace(number_format='"  z = "0.00'),
-        3,
-    )
+    labelled = theme.SECTION._replace(number_format='"  z = "0.00')
+    page.put(row, 9, Calc("fit_critical", formula, critical), labelled, 3)
     return critical
 
 
@@ -117,28 +117,40 @@ def _coefficients(book: Book, page: Page, row: int, critical: float) -> None:
     def odds(sign: int) -> list[float | str]:
         return exponentials(fit.coefficients + sign * critical * fit.standard_errors)
 
-    columns = (
-        ("coef", coef, lambda: fit.coefficients, theme.WEIGHT, theme.FINE, 1.0),
-        ("se", se, lambda: fit.standard_errors, theme.WEIGHT, theme.FINE, 1.0),
-        ("z", "[coef]/[se]", z, theme.PLAIN, "0.00", 1.0),
-        ("p", "2*NORMSDIST(-ABS([z]))", lambda: inference.two_sided_p(z()), theme.PLAIN, theme.DECIMALS, 10),
-        ("odds", exponential("[coef]"), lambda: odds(0), theme.PREDICTION, theme.DECIMALS, 1.0),
-        ("odds_low", exponential("[coef]-critical*[se]"), lambda: odds(-1), theme.PREDICTION, theme.DECIMALS, 1.0),
-        ("odds_high", exponential("[coef]+critical*[se]"), lambda: odds(1), theme.PREDICTION, theme.DECIMALS, 1.0),
-        ("score", score, lambda: np.append((t - fit.y).sum(), (t - fit.y) @ x), theme.CHANGE, theme.FINE,
-         np.append(len(t), np.abs(x).sum(axis=0))),
-        ("sgd", sgd, lambda: np.roll(book.study.training.final_in_original_units, 1), theme.PLAIN, theme.FINE, sgd_scale),
-    )  # fmt: skip
-    page.put(row, 1, words("fit.term"), theme.WEIGHT.heading)
-    page.put(row + 1, 1, newton.terms(book), theme.WEIGHT.word._replace(align="left"))
-    for column, (key, formula, values, role, number_format, scale) in enumerate(columns, 2):
+    def add(
+        key: str,
+        formula: str | list[str],
+        values: Callable[[], object],
+        style: tuple[theme.Role, str],
+        scale: ArrayLike = 1.0,
+    ) -> None:
+        (role, number_format), column = style, next(columns)
         page.put(row, column, words(f"fit.{key}"), role.heading)
         content = if_fitted(book, f"fit_{key}", formula, values, d + 1, int(key == "se"), scale)
-        area = page.put(
-            row + 1, column, content, role.number(number_format)._replace(bold=key == "coef")
-        )
+        cell = role.number(number_format)._replace(bold=key == "coef")
+        area = page.put(row + 1, column, content, cell)
         if key not in ("z", "score"):
             page.highlight(area, TINY_OR_HUGE, EXPONENT)
+
+    def scores() -> Floats:
+        return np.append((t - fit.y).sum(), (t - fit.y) @ x)
+
+    page.put(row, 1, words("fit.term"), theme.WEIGHT.heading)
+    page.put(row + 1, 1, newton.terms(book), theme.WEIGHT.word._replace(align="left"))
+    columns = count(2)
+    estimate, ratio = (theme.WEIGHT, theme.FINE), (theme.PREDICTION, theme.DECIMALS)
+    add("coef", coef, lambda: fit.coefficients, estimate)
+    add("se", se, lambda: fit.standard_errors, estimate)
+    add("z", "[coef]/[se]", z, (theme.PLAIN, "0.00"))
+    p = "2*NORMSDIST(-ABS([z]))"
+    add("p", p, lambda: inference.two_sided_p(z()), (theme.PLAIN, theme.DECIMALS), 10)
+    add("odds", exponential("[coef]"), lambda: odds(0), ratio)
+    add("odds_low", exponential("[coef]-critical*[se]"), lambda: odds(-1), ratio)
+    add("odds_high", exponential("[coef]+critical*[se]"), lambda: odds(1), ratio)
+    sizes = np.append(len(t), np.abs(x).sum(axis=0))
+    add("score", score, scores, (theme.CHANGE, theme.FINE), sizes)
+    ended = np.roll(book.study.training.final_in_original_units, 1)
+    add("sgd", sgd, lambda: ended, (theme.PLAIN, theme.FINE), sgd_scale)
 
 
 def _summary(book: Book, page: Page, row: int) -> None:
@@ -154,26 +166,20 @@ def _summary(book: Book, page: Page, row: int) -> None:
         "bic": "LN(sample_count)*ROWS(coef)-2*loglik",
     }
     counts = theme.SAMPLE.number(theme.COUNT)
+    positives = Calc("fit_positives", "SUM(data_t)", book.samples.t.sum())
     lines = [
         (words("fit.rows"), Calc("fit_rows", "sample_count", rows), counts),
-        (
-            words("fit.positives"),
-            Calc("fit_positives", "SUM(data_t)", book.samples.t.sum()),
-            counts,
-        ),
+        (words("fit.positives"), positives, counts),
     ]
+
+    def figure(key: str) -> object:
+        return getattr(fit.summary, key)
+
     for key, formula in figures.items():
         # Near a statistic of 0, p magnifies its rounding to the square root.
         scale = {"chi_square_p": 1e3 * rows**0.5, "mcfadden": 1}.get(key, rows)
-        content = if_fitted(
-            book,
-            f"fit_{key}",
-            formula,
-            lambda key=key: getattr(fit.summary, key),
-            1,
-            int(key == "loglik"),
-            scale,  # type: ignore[misc]
-        )
+        is_array = int(key == "loglik")
+        content = if_fitted(book, f"fit_{key}", formula, partial(figure, key), 1, is_array, scale)
         lines.append((words(f"fit.{key}", degrees=d), content, theme.ERROR.number()))
     page.section(row, 1, 2, words("fit.model"))
     for area in page.lines(row + 1, 1, 1, *lines)[5:6]:

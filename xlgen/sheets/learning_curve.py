@@ -37,18 +37,17 @@ def chart(book: Book, area: Area) -> Chart:
     z = formulas.z_of_all(d, "[weights(1,:)]", f"[shown_after({d + 1})]")
     scale = float(book.samples.error_scale(run.path[[step, -1]]).max())
     top = _HEADROOM * book.study.learning_curve[1].max()
+    shown = Calc("marker_weights", "[shown_after(j)]", [weights[:-1]])
+    height = Calc("marker_error", formulas.mean_error(z), error, 1, scale)
+    line = Calc("marker_line", ["0", f"{_HEADROOM}*MAX(curve_error)"], [0, top], scale=scale)
+    # Held within the curve's height, so that the axis stays still.
+    point = Calc("marker_point", "MIN(error,[line(2)])", [min(error, top)] * 2, scale=scale)
     table.group(words("plots.marker"))
-    for heading, note, content in (
-        (book.numbered("w{j}"), "", Calc("marker_weights", "[shown_after(j)]", [weights[:-1]])),
-        (words("term.mean_error"), "", Calc("marker_error", formulas.mean_error(z), error, 1, scale)),
-        ("k", words("plots.x"), Calc("marker_k", "shown_step", [step, step])),
-        (words("plots.line"), words("plots.y"),
-         Calc("marker_line", ["0", f"{_HEADROOM}*MAX(curve_error)"], [0, top], scale=scale)),
-        # Held within the curve's height, so that the axis stays still.
-        (words("plots.point"), words("plots.y"),
-         Calc("marker_point", "MIN(error,[line(2)])", [min(error, top)] * 2, scale=scale)),
-    ):  # fmt: skip
-        table.add(heading, note, theme.PLAIN, content)
+    table.add(book.numbered("w{j}"), "", theme.PLAIN, shown)
+    table.add(words("term.mean_error"), "", theme.PLAIN, height)
+    table.add("k", words("plots.x"), theme.PLAIN, Calc("marker_k", "shown_step", [step, step]))
+    table.add(words("plots.line"), words("plots.y"), theme.PLAIN, line)
+    table.add(words("plots.point"), words("plots.y"), theme.PLAIN, point)
     series = (
         Series("curve_k", "curve_error", "", theme.ERROR.strong),
         Series("marker_k", "marker_line", "", "000000", "sysDot", size=1),

@@ -14,7 +14,7 @@ from xlgen.engine.scaling import Scaling
 from xlgen.sheets import formulas, theme
 from xlgen.sheets.book import Book
 from xlgen.sheets.page import Calc, Fixed
-from xlgen.xlsx.description import Area, Axis, Chart, Series
+from xlgen.xlsx.description import Area, Axis, Chart, Marker, Series
 
 _MOST_POINTS = 300
 _SPARE_POINTS = 10
@@ -22,6 +22,7 @@ _CURVE_POINTS = 61
 _MARGIN = 1.3
 _Z_LIMITS = (4, 9)
 _THRESHOLD_FLOOR = 1e-9
+_CLASS_MARKERS: tuple[Marker, Marker] = ("circle", "triangle")
 
 
 class _Moment(NamedTuple):
@@ -72,7 +73,7 @@ def _points(book: Book, coordinates: _Coordinates) -> list[Series]:
             _add(book, label, words(f"plots.{axis}"), content)
         return f"{name}_x", f"{name}_y"
 
-    for target, marker in ((0, "circle"), (1, "triangle")):
+    for target, marker in enumerate(_CLASS_MARKERS):
         # A row of the other class repeats this class's first sample, so no cell need be an error.
         first = np.argmax(t == target) + 1 if (t == target).any() else np.nan
         members = np.where(t[spaced - 1] == target, spaced, first).astype(float)
@@ -81,7 +82,7 @@ def _points(book: Book, coordinates: _Coordinates) -> list[Series]:
         book.plots.add(label, "n", theme.PLAIN, Calc(name, formula, members), theme.WHOLE)
         names = locate(name, label, f"[{name}]", members)
         color = theme.CLASS_COLORS[target]
-        series.append(Series(*names, label, color, None, marker, size))  # type: ignore[arg-type]
+        series.append(Series(*names, label, color, None, marker, size))
     current = book.study.training.n[[book.settings.shown_step - 1]].astype(float)
     names = locate("plot_current", words("lesson.current"), "shown_n", current)
     return [

@@ -9,7 +9,7 @@ from xlgen.sheets import formulas, theme
 from xlgen.sheets.book import Book
 from xlgen.sheets.fitted import exponential, exponentials, if_fitted
 from xlgen.sheets.inputs import EXPONENT, TINY_OR_HUGE
-from xlgen.sheets.page import Calc, Entry, Fixed, Page
+from xlgen.sheets.page import Calc, Entry, Fixed, Line, Page
 from xlgen.xlsx.resolve import quote
 
 
@@ -43,26 +43,20 @@ def describe(
     spread = if_fitted(book, "case_se", f"SQRT({variance})", lambda: se, array_rows=1)
     book.plots.add(words("fit.se"), words("fit.case_logit"), theme.PREDICTION, spread)
     y = logistic.sigmoid([z, z - critical * se, z + critical * se])
-    results = (
-        ("logit", "SUMPRODUCT(case_design,newton_final)", z, theme.DECIMALS),
-        ("odds", exponential("logit"), exponentials(z), theme.DECIMALS),
-        ("probability", formulas.sigmoid("logit"), y[0], theme.DECIMALS),
-        ("low", formulas.sigmoid("logit-fit_critical*se"), y[1], theme.DECIMALS),
-        ("high", formulas.sigmoid("logit+fit_critical*se"), y[2], theme.DECIMALS),
-        (
-            "class",
-            formulas.predicted_class("probability"),
-            logistic.classify(y[0], book.settings.threshold),
-            theme.WHOLE,
-        ),
-    )
+
+    def line(key: str, formula: str, value: object, shown: str = theme.DECIMALS) -> Line:
+        style = theme.PREDICTION.number(shown)._replace(bold=key == "probability")
+        content = if_fitted(book, f"case_{key}", formula, lambda: value)
+        return words(f"fit.case_{key}"), content, style
+
+    predicted = logistic.classify(y[0], book.settings.threshold)
     lines = [
-        (
-            words(f"fit.case_{key}"),
-            if_fitted(book, f"case_{key}", formula, lambda value=value: value),  # type: ignore[misc]
-            theme.PREDICTION.number(number_format)._replace(bold=key == "probability"),
-        )
-        for key, formula, value, number_format in results
+        line("logit", "SUMPRODUCT(case_design,newton_final)", z),
+        line("odds", exponential("logit"), exponentials(z)),
+        line("probability", formulas.sigmoid("logit"), y[0]),
+        line("low", formulas.sigmoid("logit-fit_critical*se"), y[1]),
+        line("high", formulas.sigmoid("logit+fit_critical*se"), y[2]),
+        line("class", formulas.predicted_class("probability"), predicted, theme.WHOLE),
     ]
     top, left = result_at
     heading = words("fit.prediction")

@@ -44,6 +44,8 @@ class Fixed(NamedTuple):
 
 # A bare text, or a list of texts, is a label.
 Content = Calc | Entry | Fixed | str | list[str]
+# A label, and the value to its right.
+Line = tuple[str, Content, Style]
 
 
 class Page:
@@ -114,9 +116,7 @@ class Page:
     def section(self, row: int, column: int, across: int, text: Content) -> None:
         self.put(row, column, text, theme.SECTION, across)
 
-    def lines(
-        self, row: int, column: int, across: int, *items: tuple[str, Content, Style]
-    ) -> list[Area]:
+    def lines(self, row: int, column: int, across: int, *items: Line) -> list[Area]:
         """A list of labels, each `across` columns wide, with a value to the right of each."""
         self.put(row, column, [label for label, _, _ in items], theme.LABEL, across)
         return [

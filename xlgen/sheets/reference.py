@@ -34,15 +34,9 @@ def describe(book: Book, page: Page, verdict_row: int, top: int) -> int:
     page.section(top, 1, 5, words("about.reference"))
     page.put(top + 1, 1, Fixed("", [headings]), theme.PLAIN.heading)
     labels, formulas, values, sizes = zip(*_inputs(book), strict=True)
+    rounding = np.array(sizes) * _SAVED_DIGITS
     changed = _compared(
-        book,
-        page,
-        top + 2,
-        "input",
-        list(labels),
-        list(formulas),
-        np.array(values),
-        np.array(sizes) * _SAVED_DIGITS,
+        book, page, top + 2, "input", list(labels), list(formulas), np.array(values), rounding
     )
     top += 2 + len(labels)
     page.put(top, 1, words("about.step"), theme.LABEL)
@@ -55,10 +49,10 @@ def describe(book: Book, page: Page, verdict_row: int, top: int) -> int:
     )
 
     verdict = Verdict.OUT_OF_DATE if changed else Verdict.DIFFERS if differs else Verdict.AGREES
-    code = f"IF(SUM(input_differs)>0,{Verdict.OUT_OF_DATE},IF(SUM(result_differs)>0,{Verdict.DIFFERS},{Verdict.AGREES}))"
-    page.put(
-        top, 5, Calc("reference_code", code, int(verdict)), theme.NOTE._replace(number_format=";;;")
-    )
+    if_unchanged = f"IF(SUM(result_differs)>0,{Verdict.DIFFERS},{Verdict.AGREES})"
+    code = f"IF(SUM(input_differs)>0,{Verdict.OUT_OF_DATE},{if_unchanged})"
+    unseen = theme.NOTE._replace(number_format=";;;")
+    page.put(top, 5, Calc("reference_code", code, int(verdict)), unseen)
     agrees = words("about.agrees" if step >= book.plan.steps else "about.agrees_early", step=step)
     texts = [agrees, words("about.out_of_date"), words("about.differs_now")]
     message = Calc(
@@ -90,14 +84,8 @@ def _inputs(book: Book) -> list[tuple[str, str, float, float]]:
         (words("checks.sample_count"), "sample_count", len(data.t), 0),
     ]
     for j, (symbol, value) in enumerate(zip(book.weight_symbols, settings.start, strict=True), 1):
-        rows.append(
-            (
-                words("exercise.start", name=symbol),
-                f"[initial_weights({j})]*start_checked",
-                value,
-                abs(value),
-            )
-        )
+        label = words("exercise.start", name=symbol)
+        rows.append((label, f"[initial_weights({j})]*start_checked", value, abs(value)))
     columns = [
         (f"x{j + 1}", f"[data_x(:,{j + 1})]", "data_n", data.x[:, j]) for j in range(book.inputs)
     ]
@@ -107,14 +95,8 @@ def _inputs(book: Book) -> list[tuple[str, str, float, float]]:
     for name, cells, counter, values in columns:
         # No edit or reordering cancels out under these weights, as it might in a plain sum.
         checksum = float(values @ np.sin(np.arange(1, len(values) + 1)))
-        rows.append(
-            (
-                words("about.checksum", name=name),
-                f"SUM({cells}*SIN({counter}))",
-                checksum,
-                np.abs(values).sum(),
-            )
-        )
+        label = words("about.checksum", name=name)
+        rows.append((label, f"SUM({cells}*SIN({counter}))", checksum, np.abs(values).sum()))
     return rows
 
 
@@ -131,10 +113,8 @@ def _compared(
     """Rows of live values beside stored ones. Returns whether any differ."""
     name, witness = f"reference_{key}", book.witness
     now = witness.follow(f"{name}_now", values, allowed / _SAVED_DIGITS if key == "input" else 0)
-    stored, allowed = (
-        witness.numbers(f"{name}_stored", values),
-        witness.numbers(f"{name}_allowed", allowed),
-    )
+    stored = witness.numbers(f"{name}_stored", values)
+    allowed = witness.numbers(f"{name}_allowed", allowed)
     differs = np.abs(now - stored) > allowed
     test = f"IF(ISNUMBER([{key}_now]),IF(ABS([{key}_now]-[{key}_stored])>[{key}_allowed],1,0),1)"
     style = theme.PLAIN.number(theme.AS_TYPED)

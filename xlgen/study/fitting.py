@@ -63,7 +63,7 @@ class Fit:
         score = follow("score", newton.score(design, t, beta) if live else zeros, rows * size)
         exact = newton.information(design, beta) if live else np.diag(zeros)
         information = follow("information", exact, rows * size)
-        exact = np.linalg.solve(newton.guarded(information, rows), score) if live else zeros
+        exact = newton.step(information, score, rows) if live else zeros
         looseness = _looseness(newton.inflation(information, rows)) if live else 1
         step = follow("step", exact, (1 + np.abs(exact).max()) * looseness)
         beta = follow("beta", beta + step, size)

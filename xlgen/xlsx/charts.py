@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import cache
+from typing import cast
 
 from openpyxl.chart import ScatterChart
 from openpyxl.chart.axis import ChartLines, NumericAxis
@@ -50,7 +51,7 @@ def draw(chart: Chart, sheet: Sheet, blocks: Mapping[str, Block]) -> ScatterChar
         drawn.title = _title(chart.title, size=11, bold=True)
     drawn.roundedCorners = False
     drawn.graphical_properties = GraphicalProperties(solidFill="FFFFFF", ln=_line(_GRID, 0.75))
-    _set_axis(drawn.x_axis, chart.x)
+    _set_axis(cast(NumericAxis, drawn.x_axis), chart.x)
     _set_axis(drawn.y_axis, chart.y)
     drawn.x_axis.axPos = "b"
     for series in chart.series:

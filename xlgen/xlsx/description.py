@@ -10,6 +10,7 @@ from xlgen.rules import Rule
 
 # Floats, where NaN stands for #N/A; or objects: float, str, or None for an empty cell.
 Cells = NDArray[Any]
+Marker = Literal["circle", "triangle", "diamond", "square"]
 
 
 class Style(NamedTuple):
@@ -94,7 +95,7 @@ class Series(NamedTuple):
     label: str = ""
     color: str = "000000"
     line: Literal["solid", "dash", "sysDot"] | None = "solid"
-    marker: Literal["circle", "triangle", "diamond", "square"] | None = None
+    marker: Marker | None = None
     size: float = 2.25
     hollow: bool = False
 

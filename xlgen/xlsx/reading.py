@@ -77,5 +77,6 @@ def _require_size(path: Path, most_bytes: int, most_cells: int) -> None:
             # A sheet is read as a full rectangle, so one far-off cell could exhaust memory.
             if extent:
                 cells = column_index_from_string(extent[1].decode()) * int(extent[2])
-                remedy = f"Delete the unused rows and columns up to {extent[1].decode()}{int(extent[2])}."
+                corner = (extent[1] + extent[2]).decode()
+                remedy = f"Delete the unused rows and columns up to {corner}."
                 limits.require(cells, most_cells, "cells on one sheet", remedy)
