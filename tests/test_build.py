@@ -83,7 +83,7 @@ def test_a_bad_recipe_is_refused_by_name(run, line, complaint):
         (["articel"], "Did you mean 'article'"),
         (["no.csv"], "No such file"),
         (["-o", "a.csv"], ".xlsx"),
-        (["--lang", "fr"], "en ja"),
+        (["--lang", "fr"], "'en', 'ja'"),
     ],
 )
 def test_bad_arguments_exit_2(run, arguments, complaint):

@@ -6,6 +6,7 @@ import random
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from books import HOURS, PASSED, differences, random_data, recalculate_all, recalculated, stored
@@ -18,7 +19,8 @@ STUDENTS = [([hours], passed) for hours, passed in zip(HOURS, PASSED, strict=Tru
 
 def program(data=AND, mistake=None, eta=0.1, steps=120, shuffled=False, start=0.0, number=float):
     """Yields n, the weights and the bias after each update."""
-    w, b, draw = [number(start)] * len(data[0][0]), number(start), random.Random(4)
+    *w, b = map(number, np.broadcast_to(start, len(data[0][0]) + 1).tolist())
+    draw = random.Random(4)
 
     def predict(x):
         y = number(1 / (1 + math.exp(-(sum(xj * wj for xj, wj in zip(x, w, strict=True)) + b))))
@@ -90,6 +92,15 @@ def test_a_correct_program_agrees_however_it_prints(style, number):
 
 def test_a_small_slip_shows_once_there_are_digits_for_it():
     assert xlgen.compare(write_log(program(eta=0.1001))).log_eta == 0.1001
+
+
+def test_a_rate_that_changes_along_the_way_is_named():
+    fast = list(program(data=STUDENTS, steps=40))
+    slow = list(program(data=STUDENTS, eta=0.05, steps=40, start=fast[-1][1:]))
+    result = xlgen.compare(write_log(fast + slow), "study-hours")
+    assert (result.first_wrong_step, result.cause, result.log_eta) == (41, "other_eta", 0.05)
+    sheet = openpyxl.load_workbook(result.path)["Compare"]
+    assert sheet.cell(int(sheet.sheet_view.selection[-1].activeCell[1:]), 1).value == 41
 
 
 def test_round_numbers_are_not_taken_for_coarse_printing():

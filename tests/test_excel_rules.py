@@ -199,4 +199,4 @@ def test_inputs_are_marked_and_validated(build):
         assert any(
             cell.coordinate in rule.sqref for rule in book[title].data_validations.dataValidation
         )
-    assert book["SGD"].freeze_panes == "B5"
+    assert book["SGD"].freeze_panes == "A5"

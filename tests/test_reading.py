@@ -130,7 +130,7 @@ def test_options_settle_what_is_ambiguous():
 
 def test_categories_and_what_is_reported():
     rows = "1,North,10,1,yes\n2,south,2,1,no\n3,SOUTH ,2.0,1,yes\n"
-    rows += "4,,9,1,no\n5,south,9,1,no\n6,East,9,1,no\n"
+    rows += "4,,9,1,no\n5,south.,9,1,no.\n6,East,9,1,no\n"
     data = read("id,area,grade,site,ok\n" + rows, categorical="grade")
     assert data.columns == ["area = North", "area = south", "grade = 9", "grade = 10"]
     assert data.x.tolist() == [[1, 0, 0, 1], [0, 1, 0, 0], [0, 1, 0, 0], [0, 1, 1, 0], [0, 0, 1, 0]]

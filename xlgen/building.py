@@ -78,7 +78,7 @@ def build(
         path=path,
         sheets=tuple(sheet.title for sheet in described),
         cells=cells,
-        notes=tuple(words(f"note.{note.key}", **note.fields) for note in loaded.data.notes),
+        notes=tuple(map(words.note, loaded.data.notes)),
         columns=tuple(loaded.data.columns),
         rows=study.plan.rows,
         eta=study.settings.eta,

@@ -5,6 +5,7 @@ import atexit
 import gc
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -23,6 +24,9 @@ def main() -> int:
     # A run is short and its big objects hold no cycles, so collecting would only walk them.
     gc.disable()
     atexit.register(gc.freeze)
+    if hasattr(signal, "SIGPIPE"):
+        # End quietly when a reader such as `head` has seen enough.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     return run(sys.argv[1:])

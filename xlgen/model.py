@@ -37,11 +37,23 @@ class Dataset:
     # The headings of x, which users may retype in the workbook.
     columns: list[str]
     target: str = "t"
+    # The target's value that counts as 1.
+    positive: str = "1"
     notes: tuple[Note, ...] = ()
+
+    @property
+    def outcome(self) -> str:
+        """What the model gives the probability of."""
+        return f"{self.target} = {self.positive}"
 
 
 def columns_of(features: tuple[Feature, ...]) -> list[str]:
     return [name for feature in features for name in feature.columns]
+
+
+def reference_note(features: tuple[Feature, ...]) -> Note | None:
+    levels = [f"{feature.name} = {feature.levels[0]}" for feature in features if feature.levels]
+    return Note("references", {"levels": ", ".join(levels)}) if levels else None
 
 
 @dataclass(frozen=True)

@@ -84,7 +84,7 @@ def _one_of(*options: str) -> _Check:
     def check(key: str, value: Any) -> str:
         text = str(value).strip().lower()
         if text not in options:
-            refusal = _refuse(key, value, f"one of {' '.join(options)}")
+            refusal = _refuse(key, value, f"one of {listing(map(repr, options))}")
             raise XlgenError(f"{refusal}{suggestion(text, options)}")
         return text
 

@@ -56,7 +56,7 @@ def load_source(source: Any, options: Mapping[str, Any]) -> Source:
     keys = ("features", "categorical", "positive", "decimal")
     data = make_dataset(table, chosen.get("target"), **{k: chosen[k] for k in keys if k in chosen})
     data = _translated(data, chosen.get("names", {}))
-    title = chosen.get("title") or words_in(lang)("lesson.title", target=data.target)
+    title = chosen.get("title") or words_in(lang)("lesson.title", target=data.outcome)
     captions = Captions(tidy(title), chosen.get("credit", "")[:2000], tidy(chosen.get("unit")))
     return Source(files[0].stem if files else "model", chosen, data, captions, files)
 

@@ -5,6 +5,7 @@ import zlib
 from functools import cache
 from pathlib import Path
 
+from xlgen.model import Note
 from xlgen.rules import NUMBER, Choice, Rule
 
 LANGUAGES = ("en", "ja")
@@ -26,6 +27,9 @@ class Words:
 
     def __call__(self, key: str, /, **fields: object) -> str:
         return self.texts[key].format(**fields)
+
+    def note(self, note: Note) -> str:
+        return self(f"note.{note.key}", **note.fields)
 
     def rule(self, rule: Rule) -> str:
         """What a rule admits, as a noun phrase."""

@@ -188,11 +188,13 @@ class Column:
         """Each row's level, or -1 where it is missing; and the levels, sorted, as mostly spelt."""
         texts = [self.texts[row] for row in rows.tolist()]
         mark = self.decimal_mark or "."
-        # 2 and 2.0 are one level, and numbers sort by value.
-        keys = {
-            text: (1, 0.0, text) if (value := numbers.parse(text, mark)) is None else (0, value, "")
-            for text in set(texts) - {""}
-        }
+
+        def key(text: str) -> tuple[bool, float, str]:
+            """2 and 2.0 are one level, as are `yes` and `yes.`; numbers sort by value."""
+            value = numbers.parse(text, mark)
+            return (True, 0, text.rstrip(".。")) if value is None else (False, value, "")
+
+        keys = {text: key(text) for text in set(texts) - {""}}
         position = {key: i for i, key in enumerate(sorted(set(keys.values())))}
         levels = {text: position[key] for text, key in keys.items()}
         codes = [levels.get(text, -1) for text in texts]

@@ -12,7 +12,7 @@ from xlgen.data.table import Table
 from xlgen.data.target import Outcome, missing_target, read_target
 from xlgen.engine.logistic import Floats
 from xlgen.errors import XlgenError, listing
-from xlgen.model import Dataset, Feature, Note, columns_of
+from xlgen.model import Dataset, Note, columns_of, reference_note
 
 
 def make_dataset(
@@ -47,18 +47,12 @@ def make_dataset(
         lines = listing(np.delete(table.lines, rows)[:13])
         notes.append(Note("incomplete", {"count": dropped, "lines": lines, "columns": missing}))
     notes += [*inputs.left_out(), _target_note(column.name, outcome, t)]
-    notes += [*_input_notes(used), *inputs.readings()]
-    return Dataset(x, t, used, columns_of(used), column.name, tuple(notes))
+    notes.append(Note("inputs", {"columns": listing((feature.name for feature in used), 100)}))
+    notes += filter(None, [reference_note(used), *inputs.readings()])
+    return Dataset(x, t, used, columns_of(used), column.name, outcome.positive, tuple(notes))
 
 
 def _target_note(name: str, outcome: Outcome, t: Floats) -> Note:
     ones = int(t.sum())
     labels = {"positive": outcome.positive, "negative": outcome.negative}
     return Note("target", {"column": name, "ones": ones, "zeros": len(t) - ones, **labels})
-
-
-def _input_notes(features: tuple[Feature, ...]) -> list[Note]:
-    notes = [Note("inputs", {"columns": listing((f.name for f in features), 100)})]
-    if references := [f"{f.name} = {f.levels[0]}" for f in features if f.levels]:
-        notes.append(Note("references", {"levels": listing(references, 100)}))
-    return notes

@@ -30,7 +30,7 @@ class Outcome(NamedTuple):
 def _key(label: object) -> str:
     text = fold(label)
     value = numbers.parse(text.replace(",", "."), ".")
-    return text if value is None else f"{value + 0:.15g}"
+    return text.rstrip(".。") if value is None else f"{value + 0:.15g}"
 
 
 def read_target(column: Column, rows: Ints, positive: object | None) -> Outcome:
@@ -67,7 +67,7 @@ def read_target(column: Column, rows: Ints, positive: object | None) -> Outcome:
     is_positive = [key == positive_key for key in keys]
     named = dict(zip(is_positive, labels, strict=True))
     t = np.array([*is_positive, np.nan], dtype=float)[codes]
-    return Outcome(t, named.get(False, "–"), named.get(True, "–"))
+    return Outcome(t, named.get(False, "–"), named.get(True, positive_key))
 
 
 def missing_target(table: Table) -> XlgenError:

@@ -72,7 +72,7 @@ class Run:
         moves = np.abs(self.expected() - self.path[:-1])
         return bool(moves.any() and (moves <= self.allowed()).all() and self.blur.max() > 1e-7)
 
-    def explanations(self) -> Iterator[tuple[Cause, NDArray[np.bool_]]]:
+    def explanations(self, first_wrong: int) -> Iterator[tuple[Cause, NDArray[np.bool_]]]:
         """Each known mistake, simplest first, with the rows that it explains."""
         rows = len(self.t)
         yield Cause("flipped_sign"), replace(self, eta=-self.eta).follows()
@@ -86,7 +86,7 @@ class Run:
             yield Cause("counted_from_zero"), shifted.follows()
         for groups in self._update_orders():
             yield Cause("y_recomputed"), self.follows(self._in_turn(groups), leeway=2)
-        for eta in self._fitted_rates():
+        for eta in self._fitted_rates(first_wrong):
             cause = Cause("other_eta" if eta > 0 else "flipped_other_eta", abs(eta))
             yield cause, replace(self, eta=eta).follows()
 
@@ -119,10 +119,12 @@ class Run:
 
         return rule
 
-    def _fitted_rates(self) -> list[float]:
+    def _fitted_rates(self, first_wrong: int) -> list[float]:
         """The least-squares learning rate, rounded to ever more digits."""
-        # The first row may also rest on other start weights.
-        skip = int(len(self.samples) > 2)
+        # The first row may also rest on other start weights. A rate that changes along the way
+        # needs a few rows to show, since some rate fits almost any single one.
+        rows = len(self.samples)
+        skip = max(int(rows > 2), first_wrong if rows - first_wrong > 2 else 0)
         trust = 1 / self.allowed()[skip:]
         direction = (replace(self, eta=1).expected() - self.path[:-1])[skip:] * trust
         moved = np.diff(self.path, axis=0)[skip:] * trust

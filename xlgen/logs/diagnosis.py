@@ -54,7 +54,7 @@ def _diagnose(log: LogTable, samples: Samples, settings: Settings, has_start: bo
         path, blur = np.vstack([settings.start, path]), np.vstack([np.zeros(blur.shape[1]), blur])
     finite = int(np.append(np.isnan(path).any(axis=1), True).argmax())
     if finite < 2:
-        raise XlgenError(f"{log.label} has no update whose weights are numbers.")
+        raise XlgenError(f"{log.label}: a weight of the first update is not a finite number.")
     steps, rows = finite - 1, samples.count
     if log.samples is None:
         n = order.samples(settings.order, settings.seed, steps, rows)
@@ -65,7 +65,7 @@ def _diagnose(log: LogTable, samples: Samples, settings: Settings, has_start: bo
     if right.all():
         return Diagnosis(run) if finite == len(path) else Diagnosis(run, finite, Cause("overflow"))
     first = int(right.argmin())
-    candidates = [*run.explanations(), *_other_settings(run, log, samples, settings)]
+    candidates = [*run.explanations(first), *_other_settings(run, log, samples, settings)]
     # A cause must explain every row from the first wrong one. Row 1 also rests on the start.
     skip_start = first == 0 and not has_start and steps > _FEWEST_ROWS_AFTER_START
     for since in (first, 1) if skip_start else (first,):

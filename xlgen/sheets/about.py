@@ -25,7 +25,7 @@ def describe(book: Book, sheet_keys: list[str]) -> None:
     page.set_widths(1, *_WIDTHS)
     page.put(FIRST_ROW, 1, words("about.check"), theme.TEXT._replace(bold=True))
     page.sheet.heights[FIRST_ROW] = 2 * _LINE_PIXELS
-    notes = [words(f"note.{note.key}", **note.fields) for note in book.data.notes]
+    notes = map(words.note, book.data.notes)
     source = [text for text in (book.captions.credit, *notes) if text]
     row = _paragraphs(page, FIRST_ROW + 1, words("about.data"), [("", text) for text in source])
     guide = [(words(f"{key}.tab"), words(f"{key}.about")) for key in sheet_keys if key != "about"]

@@ -34,6 +34,17 @@ def _steps(book: Book, page: Page) -> None:
     counter = Fixed("batch_k", steps[1:])
     k = table.add("k", words("batch.step"), theme.PLAIN, counter, theme.WHOLE, Fixed("", 0))
     table.name_from_start("batch_path_k", k)
+    # The error comes first, so that it stays on the screen however many inputs there are.
+    scale = book.samples.error_scale(path)
+    error = formulas.mean_error(formulas.z_of_all(d, "[w(k,:)]", "[b]"))
+    errors = table.add(
+        words("term.mean_error"),
+        "−LN(L) / N",
+        theme.ERROR,
+        Calc("batch_error", error, descent.errors[1:], 1, scale[1:]),
+        start=Calc("batch_start_error", "[curve_error(1)]", descent.errors[0], scale=scale[0]),
+    )
+    table.name_from_start("batch_path_error", errors)
     excess = f"({formulas.sigmoid_of_all(formulas.z_of_all(d, '[w(k-1,:)]', '[b(k-1)]'))}-data_t)"
     slopes = f"MMULT(TRANSPOSE({excess}),model_x)/sample_count"
     first = table.add(
@@ -59,16 +70,6 @@ def _steps(book: Book, page: Page) -> None:
         start=Calc("batch_start_b", "sgd_start_b", path[0, -1]),
     )
     spans["batch_weights"] = first.through(last)
-    scale = book.samples.error_scale(path)
-    error = formulas.mean_error(formulas.z_of_all(d, "[w(k,:)]", "[b]"))
-    errors = table.add(
-        words("term.mean_error"),
-        "−LN(L) / N",
-        theme.ERROR,
-        Calc("batch_error", error, descent.errors[1:], 1, scale[1:]),
-        start=Calc("batch_start_error", "[curve_error(1)]", descent.errors[0], scale=scale[0]),
-    )
-    table.name_from_start("batch_path_error", errors)
     seen = Calc("batch_seen", "[batch_k]*sample_count", steps[1:] * book.samples.count)
     table.add(words("batch.seen"), "k·N", theme.PLAIN, seen, theme.COUNT, Fixed("", 0))
 

@@ -71,13 +71,7 @@ def describe(book: Book) -> None:
     last = table.add(words("batch.verdict"), "", theme.PLAIN, verdict, theme.PLAIN.word)
 
     table.group(words("compare.workings"))
-    table.add(
-        [*book.numbered("x{j}"), "1"],
-        "",
-        theme.SAMPLE,
-        ones,
-        book.x_format,
-    )
+    table.add([*book.numbered("x{j}"), "1"], "", theme.SAMPLE, ones, book.x_format)
     table.add(
         "t", words("term.target"), theme.SAMPLE, Calc("log_t", "INDEX(data_t,[n])", t), theme.WHOLE
     )
@@ -116,4 +110,5 @@ def describe(book: Book) -> None:
         page.put(FIRST_ROW + 1, 1, words("compare.cause", cause=cause), theme.LABEL, across)
     page.highlight(k.through(last), "[log_k]=log_first", theme.ALERT)
     page.highlight(last, "[log_gap]>1", theme.CAUTION)
+    page.sheet.selected = last._replace(row=last.row + max(first - 1, 0))
     page.sheet.frozen = (table.row + 1, 1)

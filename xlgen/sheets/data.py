@@ -24,7 +24,8 @@ def describe(book: Book) -> None:
     inputs = Entry("data_x", data.x, rules.NUMBER)
     x = table.add(data.columns, book.numbered("x{j}"), theme.SAMPLE, inputs, theme.INPUT)
     target = Entry("data_t", data.t, rules.TARGET)
-    t = table.add(data.target, words("data.target"), theme.SAMPLE, target, theme.INPUT)
+    coding = words("data.target" if data.positive == "1" else "data.coded", positive=data.positive)
+    t = table.add(data.target, coding, theme.SAMPLE, target, theme.INPUT)
     page.flag_invalid(x, rules.NUMBER)
     page.flag_invalid(t, rules.TARGET)
     page.sheet.spans["data_names"] = page.area(table.row, x.column, 1, book.inputs + 1)
@@ -32,7 +33,7 @@ def describe(book: Book) -> None:
     page.sheet.spans["data_zone"] = page.area(
         table.row + 1, x.column, 1 + table.lead + rows + _WATCHED_ROWS_BELOW, book.inputs + 1
     )
-    page.sheet.frozen, page.sheet.selected = (table.row + 1, 1), x._replace(height=1, width=1)
+    page.sheet.frozen = (table.row + 1, 1)
     scaled = _standardise(book) if book.standardises else x
     page.sheet.spans["model_x"] = scaled if book.plan.scale else x
 

@@ -50,7 +50,7 @@ def describe(book: Book) -> None:
     areas = page.lines(FIRST_ROW + 1, 1, 3, *lines)
     for area, entry in zip(areas, entries, strict=True):
         page.flag_invalid(area, entry.rule)
-    page.sheet.selected, page.sheet.one_page = areas[0], True
+    page.sheet.one_page = True
     task = _problem(book, page, student)
     _questions(book, page, task, tolerance, shown.casefold() == switch.options[1].casefold())
 

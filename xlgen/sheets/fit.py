@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from xlgen.engine import inference
 from xlgen.engine.logistic import Floats
 from xlgen.engine.newton import Status
+from xlgen.model import reference_note
 from xlgen.rules import Interval
 from xlgen.sheets import assessment, formulas, new_case, newton, theme
 from xlgen.sheets.book import Book
@@ -31,7 +32,7 @@ def describe(book: Book) -> None:
     newton.describe(book)
     words, terms = book.words, book.inputs + 1
     page = book.page("fit", theme.WEIGHT)
-    page.open(across=_COLUMNS + 2, title=words("fit.title", target=book.data.target))
+    page.open(across=_COLUMNS + 2, title=words("fit.title", target=book.data.outcome))
     page.set_widths(1, 160, 78, 74, 50, 62, 72, 66, 66, 68, 78, 84, 6, 274)
     _status(book, page)
     first = FIRST_ROW + 1
@@ -45,6 +46,9 @@ def describe(book: Book) -> None:
     assessment.classification(book, page, panel_row, 4)
     new_case.describe(book, page, (table_row + 1, _COLUMNS), (panel_row, 9), critical)
     _distance_from_sgd(book, page, panel_row + 8)
+    if note := reference_note(book.data.features):
+        below = max(table_row + terms + 2, panel_row + _PANEL_ROWS)
+        page.put(below, 1, words.note(note), theme.NOTE)
     upper = page.area(FIRST_ROW, _COLUMNS + 2, _CHART_ROWS)
     page.sheet.charts += [
         assessment.roc_chart(book, upper),
@@ -81,8 +85,8 @@ def _confidence(book: Book, page: Page, row: int) -> float:
     page.section(row, 1, 5, words("fit.coefficients"))
     page.put(row, 6, words("fit.confidence"), theme.SECTION._replace(align="right"), 2)
     style = theme.INPUT._replace(number_format=theme.PERCENT)
-    page.sheet.selected = page.put(row, 8, Entry("confidence", level, _LEVEL_RULE), style)
-    page.flag_invalid(page.sheet.selected, _LEVEL_RULE)
+    area = page.put(row, 8, Entry("confidence", level, _LEVEL_RULE), style)
+    page.flag_invalid(area, _LEVEL_RULE)
     critical = float(book.witness.follow("fit_critical", inference.critical_z(level), 1e3))
     formula = f"IF({admitted('confidence', _LEVEL_RULE)},NORMSINV((1+confidence)/2),NA())"
     labelled = theme.SECTION._replace(number_format='"  z = "0.00')

@@ -56,7 +56,6 @@ def panel(book: Book, page: Page) -> None:
     areas = page.lines(FIRST_ROW + 1, 1, width - 1, *lines)
     for area, entry in zip(areas, entries, strict=True):
         page.flag_invalid(area, entry.rule)
-    page.sheet.selected = areas[0]
     _results(book, page)
     _weights(book, page)
 

@@ -15,9 +15,9 @@ from xlgen.sheets.sgd import ERROR_SCALE
 from xlgen.xlsx.description import Area
 
 _GAP = 8
-_WEIGHT_ROWS_IN_VIEW = 8
+_WEIGHT_ROWS_IN_VIEW = 7
 _LISTED_SAMPLES = 20
-_CHART_ROW_PIXELS = 25
+_CHART_ROW_PIXELS = 26
 
 
 def describe(book: Book) -> None:

@@ -19,7 +19,7 @@ from xlgen.xlsx.description import Area, Axis, Chart, Marker, Series
 _MOST_POINTS = 300
 _SPARE_POINTS = 10
 _CURVE_POINTS = 61
-_MARGIN = 1.3
+_MARGIN = 1.2
 _Z_LIMITS = (4, 9)
 _THRESHOLD_FLOOR = 1e-9
 _CLASS_MARKERS: tuple[Marker, Marker] = ("circle", "triangle")

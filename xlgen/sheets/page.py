@@ -106,7 +106,7 @@ class Page:
 
     def open(self, across: int, title: str = "", subtitle: str = "") -> None:
         """The title, and a line that turns into a red message when an input is bad."""
-        self.put(1, 1, title or self.words(f"{self.key}.title"), theme.TITLE)
+        self.put(1, 1, title or self.words(f"{self.key}.title"), theme.TITLE, across)
         subtitle = subtitle or self.words(f"{self.key}.subtitle")
         banner = Calc(f"{self.key}_banner", f'IF(alert="",{quote(subtitle)},alert)', subtitle)
         area = self.put(2, 1, banner, theme.NOTE._replace(fit="shrink"), across)

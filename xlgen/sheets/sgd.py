@@ -38,7 +38,7 @@ def describe(book: Book) -> None:
     z = formulas.weighted_sum(d, "[x(k,#)]", "[w(k-1,#)]", "[b(k-1)]")
     table.add("z", book.sum_equation, theme.PREDICTION, Calc("sgd_z", z, run.z))
     y = Calc("sgd_y", formulas.sigmoid("[z]"), run.y)
-    table.add("y", formulas.SIGMOID_EQUATION, theme.PREDICTION, y)
+    page.sheet.selected = table.add("y", formulas.SIGMOID_EQUATION, theme.PREDICTION, y)
     e = formulas.log_likelihood("[z]", "[y]", "[t]")
     table.add(
         words("sgd.e"),

@@ -52,7 +52,7 @@ HALO = "F5C211"
 TEXT = Style()
 LABEL = Style(fit="shrink")
 PROSE = Style(fit="wrap")
-TITLE = Style(size=16, bold=True)
+TITLE = Style(size=16, bold=True, fit="shrink")
 NOTE = Style(MUTED, size=10)
 WRAPPED_NOTE = NOTE._replace(fit="wrap")
 SECTION = Style("FFFFFF", WEIGHT.strong, bold=True, fit="shrink")

@@ -73,7 +73,7 @@ def _plot_area(chart: Chart, sheet: Sheet, has_legend: bool) -> Layout:
     area = chart.area
     width = sum(sheet.widths[column] for column in range(area.column, area.last_column + 1))
     height = sum(sheet.heights.get(row, _ROW_PIXELS) for row in range(area.row, area.last_row + 1))
-    left, right, top, bottom = 60, 18, 40 if chart.title else 12, 74 if has_legend else 48
+    left, right, top, bottom = 60, 18, 46 if chart.title else 12, 78 if has_legend else 48
     return Layout(
         ManualLayout(
             layoutTarget="inner",

@@ -130,5 +130,6 @@ class Sheet:
     widths: dict[int, int] = field(default_factory=dict)
     heights: dict[int, int] = field(default_factory=dict)
     frozen: tuple[int, int] = (0, 0)
+    # Where the cursor starts, if not on the first input.
     selected: Area | None = None
     one_page: bool = False

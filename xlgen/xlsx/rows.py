@@ -18,6 +18,8 @@ from xlgen.xlsx.resolve import Resolver
 
 POINTS_PER_PIXEL = 0.75
 _CHUNK_CELLS = 30_000
+# Excel holds 32,767 UTF-16 units in a cell, and a character can take two.
+_LONGEST_TEXT = 16_000
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 # Excel would read a literal _x0041_ as the letter A.
 _LOOKS_ESCAPED = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
@@ -114,7 +116,7 @@ class _Column:
             if math.isfinite(value):
                 return f"{self.style}>{formula}<v>{float(value)!r}</v></c>"
             return f'{self.style} t="e">{formula}<v>#N/A</v></c>'
-        text = _escape(_LOOKS_ESCAPED.sub("_x005F_", _NOT_IN_XML.sub("", value)))
+        text = _escape(_LOOKS_ESCAPED.sub("_x005F_", _NOT_IN_XML.sub("", value[:_LONGEST_TEXT])))
         if self.block.formula:
             return f'{self.style} t="str">{formula}<v>{text}</v></c>'
         return f'{self.style} t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'

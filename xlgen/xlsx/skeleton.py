@@ -28,6 +28,7 @@ _A4 = 9
 _CONDITIONAL_FORMAT_ID = 400
 # Wider tables print across several pages and stay legible.
 _PIXELS_PER_PAGE = 1700
+_PIXELS_PER_SCREEN, _ROWS_PER_SCREEN = 1140, 25
 
 
 def build_skeleton(
@@ -75,10 +76,14 @@ def _lay_out(page: Worksheet, sheet: Sheet) -> None:
     for area in sheet.merges:
         page.merged_cells.add(area.address())
     rows, columns = sheet.frozen
+    # The line beside frozen columns cuts through the title, so it is drawn only where it helps.
+    columns *= sum(sheet.widths.values()) > _PIXELS_PER_SCREEN
     page.freeze_panes = Area(sheet.title, rows + 1, columns + 1).address()
-    if sheet.selected:
+    if opened := sheet.selected or next((b.area for b in sheet.blocks if b.rule), None):
         selection = page.sheet_view.selection[-1]
-        selection.activeCell = selection.sqref = sheet.selected.address()
+        selection.activeCell = selection.sqref = opened._replace(height=1, width=1).address()
+        if page.sheet_view.pane and opened.row > _ROWS_PER_SCREEN:
+            page.sheet_view.pane.topLeftCell = Area("", opened.row - 5, columns + 1).address()
 
 
 def _set_up_printing(page: Worksheet, sheet: Sheet) -> None:
