@@ -67,9 +67,9 @@ def _verify(path: Path, engine: str) -> VerifyResult:
             f"it was not made by xlgen, or its About sheet is gone ({manifest.NAME} is missing)."
         )
     with open_within_limits(path) as book, ThreadPoolExecutor(1) as helper:
-        live: Values = IronCalc(package) if engine == "ironcalc" else libreoffice_values(path)
-        # Parsing releases the GIL, so the stored values are read while the audit runs.
+        # Parsing releases the GIL, so the stored values are read while the engine works.
         reading = helper.submit(Stored, book)
+        live: Values = IronCalc(package) if engine == "ironcalc" else libreoffice_values(path)
         described = manifest.decode(live.read(package.area(manifest.NAME))[0, 0])
         audit = Audit(described, NamedCells(package, live), needs_formulas=True)
         stored = reading.result()
