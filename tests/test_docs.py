@@ -1,0 +1,133 @@
+"""The docs name everything, and what they show works."""
+
+import dataclasses
+import re
+import shlex
+from pathlib import Path
+
+import ironcalc
+import numpy as np
+import pytest
+from books import ALL_SHEETS, HOURS, PASSED, ROOT, names, random_data
+
+import xlgen
+from xlgen import cli, limits, recipe, rules, terminal
+from xlgen.words import words_in
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+
+
+def quoted(text):
+    return set(re.findall(r"`([^`\n]+)`", text))
+
+
+def blocks(text):
+    return re.findall(r"(?ms)^```(\w+)\n(.*?)^```", text)
+
+
+def test_every_command_and_option_is_described():
+    commands = cli.make_parser()._subparsers._group_actions[0].choices
+    assert set(re.findall(r"## `xlgen (\w+)", page("commands"))) == set(commands)
+    options = {o for c in commands.values() for a in c._actions for o in a.option_strings}
+    assert options - quoted(page("commands")) == {"-h", "--help"}
+
+
+def test_every_result_field_recipe_key_and_cause_is_described():
+    results = [getattr(xlgen, name) for name in xlgen.__all__]
+    fields = {f.name for r in results if dataclasses.is_dataclass(r) for f in dataclasses.fields(r)}
+    assert fields <= quoted(page("commands"))
+    assert {*recipe._FILE_CHECKS, *recipe.examples()} <= quoted(page("recipes"))
+    causes = {key.removeprefix("cause.") for key in words_in("en").texts if key[:6] == "cause."}
+    assert causes <= quoted(page("compare"))
+    assert set(terminal._KINDS) <= quoted(page("verification"))
+
+
+def test_the_stated_limits_are_the_real_ones():
+    stated = set(re.findall(r"\| (\d[\d,e+]*\d)", page("limits")))
+    real = [value for name, value in vars(limits).items() if name.isupper()]
+    assert stated == {f"{value:,}" for value in (*real, rules.ETA.high, rules.SEED.high)}
+
+
+def test_every_documented_name_exists(build):
+    log = np.array([[0, 0, -0.05], [0, -0.04875026, -0.09875026]])
+    books = [build(source, sheets=ALL_SHEETS) for source in ("study-hours", "penguins")]
+    defined = {name for path in (*books, xlgen.compare(log).path) for name in names(path)}
+    documented = {word for word in quoted(page("sheets")) if re.fullmatch(r"\w+", word)}
+    assert documented - defined == set(ALL_SHEETS.split(","))
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", path.read_text("utf-8")):
+        linked = path.parent / target
+        assert linked.exists(), target
+        if anchor:
+            assert f"# {anchor.replace('-', ' ')}\n" in linked.read_text("utf-8").lower(), anchor
+
+
+def write_the_readers_files():
+    x, t = random_data(1, 60, 2)
+    table = np.column_stack([t, x, np.arange(60) % 4 + 1])
+    np.savetxt("admissions.csv", table, "%g", ",", header="admit,gre,gpa,rank", comments="")
+    rows = [f"{h},{'合格' if p else '不合格'}\n" for h, p in zip(HOURS, PASSED, strict=True)]
+    Path("成績.csv").write_text("".join(["勉強時間,合否\n", *rows]), "cp932")
+    exec(blocks(page("compare"))[0][1], {})
+
+
+def follow(text, run):
+    """Does what a page shows, and returns each command's status and errors."""
+    outcomes = []
+    for language, code in blocks(text):
+        if language == "python":
+            exec(code, {})
+        elif language == "toml":
+            Path("shown.toml").write_text(code, "utf-8")
+            outcomes.append(run("build", "shown.toml", "--lang", "ja")[::2])
+        for command, copy in re.findall(r"(?m)^xlgen ([^>#\n]+)(?:> (\S+))?", code):
+            status, out, err = run(*shlex.split(command))
+            outcomes.append((status, err))
+            if copy:
+                Path(copy).write_text(out, "utf-8")
+    return outcomes
+
+
+WITH_EXAMPLES = [p for p in PAGES if re.search(r"(?m)^(xlgen b|xlgen c|```toml)", p.read_text("utf-8"))]
+
+
+@pytest.mark.parametrize("path", WITH_EXAMPLES, ids=lambda path: path.name)
+def test_the_examples_run(path, run):
+    write_the_readers_files()
+    assert set(follow(path.read_text("utf-8"), run)) == {(0, "")}
+
+
+def cells_and_values(text, where):
+    """Reads "`name` 1, 2; `other[3]` 4" as (sheet, row, column) and a text for each value."""
+    for name, first, values in re.findall(r"`(\w+)(?:\[(\d+)\])?` ([^;]+)", text):
+        sheet, (column, top, _, _) = where[name]
+        for row, value in enumerate(values.strip().split(", "), top + int(first or 1) - 1):
+            yield (sheet, row, column), value
+
+
+@pytest.mark.parametrize("part", page("lesson-plan").split("\n## ")[1:], ids=lambda part: part[0])
+def test_the_lesson_plan_gives_its_numbers(part, run):
+    follow(page("lesson-plan"), run)
+    path = re.search(r"\w+\.xlsx", part)[0]
+    model, where = ironcalc.load_from_xlsx(path, "en", "UTC"), names(path)
+    index = {sheet["name"]: i for i, sheet in enumerate(model.get_worksheets_properties())}
+    steps = re.findall(r"(?m)^\|([^|]*)\| (`[^|]+)\|", part)
+    assert len(steps) > 1
+    for typed, seen in steps:
+        for (sheet, row, column), value in cells_and_values(typed, where):
+            model.set_user_input(index[sheet], row, column, value)
+        model.evaluate()
+        for (sheet, row, column), value in cells_and_values(seen, where):
+            actual = model.get_cell_value(index[sheet], row, column)
+            if isinstance(actual, str):
+                assert actual.startswith(value), seen
+            else:
+                decimals = len(value.rstrip("%").partition(".")[2])
+                assert f"{actual:z.{decimals}{'%' if '%' in value else 'f'}}" == value, seen
