@@ -95,7 +95,9 @@ def follow(text, run):
     return outcomes
 
 
-WITH_EXAMPLES = [p for p in PAGES if re.search(r"(?m)^(xlgen b|xlgen c|```toml)", p.read_text("utf-8"))]
+WITH_EXAMPLES = [
+    p for p in PAGES if re.search(r"(?m)^(xlgen b|xlgen c|```toml)", p.read_text("utf-8"))
+]
 
 
 @pytest.mark.parametrize("path", WITH_EXAMPLES, ids=lambda path: path.name)

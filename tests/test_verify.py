@@ -205,6 +205,9 @@ def test_json(build, run):
     }
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "tests" / "released").glob("*/*")), ids=str)
+RELEASED = [p for p in sorted((ROOT / "tests" / "released").glob("*/*")) if p.suffix != ".csv"]
+
+
+@pytest.mark.parametrize("path", RELEASED, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_what_a_release_stored_still_opens(path, build):
     assert xlgen.verify(build(path) if path.suffix == ".toml" else path).first_mismatch is None

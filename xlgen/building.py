@@ -10,7 +10,6 @@ from xlgen import sheets
 from xlgen.errors import XlgenError
 from xlgen.planning import plan_study
 from xlgen.recipe import Options
-from xlgen.sheets.fit import status_message
 from xlgen.sources import load_source
 from xlgen.study import Study
 from xlgen.words import words_in
@@ -103,6 +102,8 @@ def checked_output(output: StrPath | None, name: str, force: bool, inputs: Itera
 
 
 def _fit_result(study: Study) -> FitResult:
+    from xlgen.sheets.fit import status_message
+
     fit = study.fit
     status = status_message(fit, study.samples.data.columns, words_in("en"))
     if not fit.ok:

@@ -36,6 +36,11 @@ def run(arguments: Sequence[str]) -> int:
     options = vars(make_parser().parse_args(arguments))
     command = options.pop("command")
     try:
+        if command is not _examples:
+            # From deep in a chain of imports, CPython maps and unmaps a block of its stack
+            # thousands of times while these load, which costs a tenth of a default build.
+            import numpy  # noqa: F401
+            import openpyxl  # noqa: F401
         return FINE if command(**options) else DISAGREES
     except XlgenError as error:
         print(f"xlgen: {error}", file=sys.stderr)

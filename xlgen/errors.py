@@ -1,6 +1,5 @@
 """The one error that xlgen raises, and helpers for wording it."""
 
-import difflib
 from collections.abc import Iterable
 
 
@@ -16,6 +15,8 @@ def listing(items: Iterable[object], most: int = 12) -> str:
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or nothing."""
+    import difflib
+
     by_case = {name.casefold(): name for name in known}
     nearest = difflib.get_close_matches(word.casefold(), by_case, n=1)
     return f" Did you mean '{by_case[nearest[0]]}'?" if nearest else ""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xlgen.engine.logistic import Floats, Ints
 
-SHEETS = ("lesson", "sgd", "batch", "fit", "concepts", "exercise")
+SHEETS = ("lesson", "sgd", "fit", "batch", "concepts", "exercise")
 ORDERS = ("sequential", "random")
 # The third order of a workbook made by `compare`.
 LOGGED_ORDER = "log"

@@ -1,34 +1,14 @@
 """Describes a workbook: one module per sheet, each pairing formulas with the engine's values."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from importlib import import_module
 
-from xlgen.model import Captions
-from xlgen.sheets import (
-    about,
-    batch,
-    compare,
-    concepts,
-    data,
-    exercise,
-    fit,
-    inputs,
-    learning_curve,
-    lesson,
-    sgd,
-)
+from xlgen.model import SHEETS, Captions
+from xlgen.sheets import about, data, inputs, learning_curve
 from xlgen.sheets.book import Book
 from xlgen.study import Study
 from xlgen.xlsx.description import Sheet
 
-_DESCRIBERS: dict[str, Callable[[Book], None]] = {
-    "lesson": lesson.describe,
-    "sgd": sgd.describe,
-    "fit": fit.describe,
-    "batch": batch.describe,
-    "concepts": concepts.describe,
-    "exercise": exercise.describe,
-    "compare": compare.describe,
-}
 _SUPPORTING = ("inputs", "data", "newton", "plots")
 
 
@@ -47,9 +27,10 @@ def describe(study: Study, captions: Captions) -> list[Sheet]:
         inputs.describe(book)
     if "lesson" in chosen or "batch" in chosen:
         learning_curve.describe(book)
-    for key, describer in _DESCRIBERS.items():
+    # In a fixed order, whatever the tabs', since sheets share the tables on Data and Plots.
+    for key in (*SHEETS, "compare"):
         if key in chosen:
-            describer(book)
+            import_module(f"xlgen.sheets.{key}").describe(book)
     keys = [*chosen, *(key for key in _SUPPORTING if key in book.pages), "about"]
     about.describe(book, keys)
     return [book.pages[key].sheet for key in keys]
