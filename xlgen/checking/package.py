@@ -9,10 +9,11 @@ from zipfile import ZipFile
 import numpy as np
 from numpy.typing import NDArray
 
+from xlgen import limits
 from xlgen.checking.sheet_xml import area_at, find_constants, rows_alone
 from xlgen.errors import XlgenError
 from xlgen.xlsx.description import Area
-from xlgen.xlsx.reading import explaining_damage
+from xlgen.xlsx.reading import explaining_damage, require_unpacked_size
 
 _REFERENCE = re.compile(r"=?(?:'((?:[^']|'')+)'|([^'!]+))!(\$?[A-Z]+\$?\d+(?::\$?[A-Z]+\$?\d+)?)")
 
@@ -23,6 +24,7 @@ class Package:
         with explaining_damage(), ZipFile(path) as package:
             if "xl/workbook.xml" not in package.namelist():
                 raise XlgenError("it is not an xlsx workbook.")
+            require_unpacked_size(package, limits.VERIFY_BYTES)
             book = ElementTree.fromstring(package.read("xl/workbook.xml"))
             links = ElementTree.fromstring(package.read("xl/_rels/workbook.xml.rels"))
             targets = {link.attrib["Id"]: link.attrib["Target"] for link in links}

@@ -14,7 +14,6 @@ from xlgen import limits
 from xlgen.errors import XlgenError
 
 _DIMENSION = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]{1,3})(\d+)"')
-_SHRINK = "Use a smaller workbook."
 
 
 @contextmanager
@@ -67,11 +66,15 @@ class Workbook:
         return rows
 
 
+def require_unpacked_size(package: ZipFile, most_bytes: int) -> None:
+    size = sum(part.file_size for part in package.infolist())
+    limits.require(size, most_bytes, "bytes once unpacked", "Use a smaller workbook.")
+
+
 def _require_size(path: Path, most_bytes: int, most_cells: int) -> None:
     with ZipFile(path) as package:
-        parts = package.infolist()
-        limits.require(sum(p.file_size for p in parts), most_bytes, "bytes once unpacked", _SHRINK)
-        for part in parts:
+        require_unpacked_size(package, most_bytes)
+        for part in package.infolist():
             with package.open(part) as content:
                 extent = _DIMENSION.search(content.read(2000))
             # A sheet is read as a full rectangle, so one far-off cell could exhaust memory.
