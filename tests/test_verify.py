@@ -4,7 +4,19 @@ import zipfile
 
 import openpyxl
 import pytest
-from books import ALL_SHEETS, ROOT, edit, names, need, recalculated, resave, rewrite, stored
+from books import (
+    ALL_SHEETS,
+    HOURS,
+    PASSED,
+    ROOT,
+    edit,
+    names,
+    need,
+    recalculated,
+    resave,
+    rewrite,
+    stored,
+)
 from openpyxl.utils import get_column_letter
 
 import xlgen
@@ -78,6 +90,16 @@ def test_a_formula_that_is_right_for_the_current_inputs_only(build):
 def test_the_root_cause_is_named_on_every_sheet(build, name, row, typed):
     path = edit(build("study-hours", steps=100, sheets=ALL_SHEETS), **{name: {(row, 0): typed}})
     assert xlgen.verify(path).first_mismatch.cell == address(path, name, row)
+
+
+def test_odds_ratios_too_large_to_show_verify(build):
+    path = build(([[hours / 1000] for hours in HOURS], PASSED), sheets="fit", steps=9)
+    assert stored(path)["fit_odds"] == [pytest.approx(0.01694617), "∞"]
+    assert xlgen.verify(path).first_mismatch is None
+
+
+def test_a_tiny_learning_rate_verifies(build):
+    assert xlgen.verify(build(eta=1e-16, steps=9)).first_mismatch is None
 
 
 def test_a_chaotic_run_passes_and_says_why(build):

@@ -20,7 +20,8 @@ from xlgen.xlsx.resolve import Resolver
 
 _Mask = NDArray[np.bool_]
 # Numbers inside a sentence are rounded for display, and checked in cells of their own.
-_NUMBER_IN_TEXT = re.compile(r"-?\d+[.,]\d+")
+# Some programs lose the spaces at either end of a text on saving.
+_IGNORED_IN_TEXT = re.compile(r"-?\d+[.,]\d+| ")
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ class Audit:
             return False
         if expected and not self._same_wording:
             return bool(actual) and not actual.startswith("#")
-        return _NUMBER_IN_TEXT.sub("", expected) == _NUMBER_IN_TEXT.sub("", actual)
+        return _IGNORED_IN_TEXT.sub("", expected) == _IGNORED_IN_TEXT.sub("", actual)
 
     def _typed_over(self, block: Block) -> _Mask:
         area = self.cells.package.area(block.name)

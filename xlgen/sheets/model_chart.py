@@ -21,7 +21,8 @@ _SPARE_POINTS = 10
 _CURVE_POINTS = 61
 _MARGIN = 1.2
 _Z_LIMITS = (4, 9)
-_THRESHOLD_FLOOR = 1e-9
+# Keeps the logit of the threshold finite. As a power of 2, it leaves 1 - floor exact.
+_THRESHOLD_FLOOR = 2**-30
 _CLASS_MARKERS: tuple[Marker, Marker] = ("circle", "triangle")
 
 
@@ -175,7 +176,8 @@ def _boundaries(book: Book, centre: Floats, reach: Floats, moments: list[_Moment
         return Series(f"plot_{name}_x", f"plot_{name}_y", line=None)
 
     lines = [place("frame", words("plots.frame"), "[side]", "[side]", (sides, sides))]
-    level = formulas.clamp("threshold_checked", f"{_THRESHOLD_FLOOR:G}", f"1-{_THRESHOLD_FLOOR:G}")
+    floor = f"1/{1 / _THRESHOLD_FLOOR:.0f}"
+    level = formulas.clamp("threshold_checked", floor, f"1-{floor}")
     cut = logistic.logit(np.clip(book.settings.threshold, _THRESHOLD_FLOOR, 1 - _THRESHOLD_FLOOR))
     for name, weights, line in moments:
         x = _to_model(book, "[centre(1,#)]", "#")

@@ -138,6 +138,9 @@ def as_cells(values: Any) -> Cells:
         values = np.array(values, dtype=object)
         if not any(value is None or isinstance(value, str) for value in values.flat):
             values = values.astype(float)
+        else:
+            # Among texts, a NumPy scalar would not be recognised as a number.
+            values.flat = [v.item() if isinstance(v, np.generic) else v for v in values.flat]
     cells: Cells = values if values.dtype.kind in "fiO" else values.astype(float)
     return cells if cells.ndim == 2 else cells.reshape(-1, 1)
 

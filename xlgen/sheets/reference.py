@@ -116,7 +116,9 @@ def _compared(
     stored = witness.numbers(f"{name}_stored", values)
     allowed = witness.numbers(f"{name}_allowed", allowed)
     differs = np.abs(now - stored) > allowed
-    test = f"IF(ISNUMBER([{key}_now]),IF(ABS([{key}_now]-[{key}_stored])>[{key}_allowed],1,0),1)"
+    # By SIGN, since ironcalc's > takes any two numbers closer than 2e-16 as equal.
+    excess = f"ABS([{key}_now]-[{key}_stored])-[{key}_allowed]"
+    test = f"IF(ISNUMBER([{key}_now]),MAX(SIGN({excess}),0),1)"
     style = theme.PLAIN.number(theme.AS_TYPED)
     page.put(top, 1, labels, theme.LABEL)
     page.put(top, 2, Calc(f"{name}_now", formulas, now, array_rows=1), style)
