@@ -62,7 +62,7 @@ class Run:
         carried = self.blur[1:] + self.blur[:-1] + FLOAT32 * np.abs(self.path[:-1])
         return np.asarray(carried + abs(self.eta) * np.abs(self._inputs()) * y_doubt + 1e-30)
 
-    def follows(self, rule: _Rule = _correct, leeway: float = 1) -> NDArray[np.bool_]:
+    def follows(self, rule: _Rule = _correct, leeway: Floats | float = 1) -> NDArray[np.bool_]:
         """Which rows the rule explains."""
         gap = np.abs(self.path[1:] - self.expected(rule))
         return np.asarray((gap <= leeway * self.allowed()).all(axis=1))
@@ -84,8 +84,10 @@ class Run:
         for shift in (1, -1):
             shifted = replace(self, samples=(self.samples - 1 + shift) % rows + 1)
             yield Cause("counted_from_zero"), shifted.follows()
+        # Each fresh y magnifies the doubt in the weights that moved before it.
+        leeway = 2 + self.eta * (self._inputs() ** 2).sum(axis=1, keepdims=True)
         for groups in self._update_orders():
-            yield Cause("y_recomputed"), self.follows(self._in_turn(groups), leeway=2)
+            yield Cause("y_recomputed"), self.follows(self._in_turn(groups), leeway)
         for eta in self._fitted_rates(first_wrong):
             cause = Cause("other_eta" if eta > 0 else "flipped_other_eta", abs(eta))
             yield cause, replace(self, eta=eta).follows()
