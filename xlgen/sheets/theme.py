@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from xlgen.xlsx.description import Style
 
-INK, MUTED, RULE = "1F2933", "5F6B76", "CBD2D9"
+INK, MUTED = "1F2933", "5F6B76"
 
 DECIMALS = "0.0000"
 FINE = "0.000000"
@@ -64,4 +64,3 @@ ALERT = Style("FFFFFF", "B71C1C", bold=True)
 CAUTION = Style("7A4100", "FFE2B8", bold=True)
 GOOD = Style("0A5C36", "D3F0DF", bold=True)
 CURRENT = Style("000000", "FFD966", bold=True)
-FADED = Style("9AA5B1")
