@@ -29,7 +29,7 @@ def read(content, target="ok", name="table.csv", **options):
 
 
 def notes(data):
-    return " ".join(words_in("en")(f"note.{note.key}", **note.fields) for note in data.notes)
+    return " ".join(map(words_in("en").note, data.notes))
 
 
 def numbered(header, pattern):
@@ -126,6 +126,37 @@ def test_options_settle_what_is_ambiguous():
     assert read(table, decimal=".", positive="a").t.tolist() == [1, 0]
     assert read("a;b;ok\n1,250;0,5;0\n2,000;1;1\n").x.tolist() == [[1.25, 0.5], [2, 1]]
     assert read("Длина,ok\n1,0\n3,1\n".encode("cp1251"), encoding="cp1251").columns == ["Длина"]
+
+
+@pytest.mark.parametrize("rows", [4, 20, 200, 3000])
+@pytest.mark.parametrize(
+    ("encoding", "name", "labels"),
+    [
+        ("cp1252", "Größe", ("0", "1")),
+        ("cp1252", "Höhe", ("0", "1")),
+        ("cp932", "dose", ("×", "○")),
+        ("utf-8", "x", ("×", "○")),
+    ],
+)
+def test_few_letters_beyond_ascii_are_read_in_a_table_of_any_length(encoding, name, labels, rows):
+    outcomes = [int(row % 4 < 3) for row in range(rows)]
+    body = "".join(f"{row * 37 % 89 + 10}\t{labels[t]}\r\n" for row, t in enumerate(outcomes))
+    data = read(f"{name}\tok\r\n{body}".encode(encoding))
+    assert (data.columns, data.t.tolist()) == ([name], outcomes)
+
+
+@pytest.mark.parametrize(("encoding", "city"), [("cp932", "東京"), ("cp1252", "Köln")])
+def test_letters_beyond_ascii_may_start_far_down(encoding, city):
+    cities = [city if row > 150 and row % 3 == 0 else "Bonn" for row in range(400)]
+    body = "".join(f"{row * 37 % 91},{name},{row % 2}\n" for row, name in enumerate(cities))
+    assert read(f"x,city,ok\n{body}".encode(encoding)).columns == ["x", f"city = {city}"]
+
+
+def test_an_error_names_the_encoding_only_if_it_was_guessed():
+    with pytest.raises(XlgenError, match=r"(?s)no column 'Tiefe'.*read as cp1252.*--encoding"):
+        read(GERMAN.encode("cp1252"), features="Tiefe")
+    with pytest.raises(XlgenError, match=r"Its columns are: Größe, ok\.$"):
+        read(GERMAN, features="Tiefe")
 
 
 def test_categories_and_what_is_reported():

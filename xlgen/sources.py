@@ -53,9 +53,7 @@ def load_source(source: Any, options: Mapping[str, Any]) -> Source:
         if outcomes is not None:
             table = _with_outcomes(table, outcomes)
             chosen["target"] = table.names[-1]
-    keys = ("features", "categorical", "positive", "decimal")
-    data = make_dataset(table, chosen.get("target"), **{k: chosen[k] for k in keys if k in chosen})
-    data = _translated(data, chosen.get("names", {}))
+    data = _translated(_dataset(table, chosen), chosen.get("names", {}))
     title = chosen.get("title") or words_in(lang)("lesson.title", target=data.outcome)
     captions = Captions(tidy(title), chosen.get("credit", "")[:2000], tidy(chosen.get("unit")))
     return Source(files[0].stem if files else "model", chosen, data, captions, files)
@@ -87,6 +85,17 @@ def _with_outcomes(table: Table, outcomes: Any) -> Table:
         )
     name = tidy(getattr(outcomes, "name", None)) or "t"
     return replace(table, names=[*table.names, name], columns=[*table.columns, *column.columns])
+
+
+def _dataset(table: Table, chosen: Recipe) -> Dataset:
+    keys = ("features", "categorical", "positive", "decimal")
+    options = {key: chosen[key] for key in keys if key in chosen}
+    try:
+        return make_dataset(table, chosen.get("target"), **options)
+    except XlgenError as error:
+        # A wrong guess at the encoding shows up as an unknown column or label.
+        guesses = [words_in("en").note(note) for note in table.notes if note.key == "encoding"]
+        raise XlgenError("\n".join([str(error), *guesses])) from error
 
 
 def _translated(data: Dataset, names: Mapping[str, object]) -> Dataset:

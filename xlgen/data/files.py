@@ -61,7 +61,8 @@ def _text_file(path: Path, encoding: str | None, most_rows: int) -> Grid:
             ) from error
     from charset_normalizer import from_bytes
 
-    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
+    # The defaults suit prose: long chunks drown a few words in digits, and ○ and × count as noise.
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, chunk_size=256, threshold=100)
     # They come best first; but other encodings are almost never valid UTF-8 by chance.
     best = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     if best is None:
