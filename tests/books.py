@@ -14,7 +14,7 @@ import pytest
 from openpyxl.utils import range_boundaries
 from python_calamine import CalamineWorkbook, CellError
 
-from xlgen.checking.engines import find_libreoffice, recalculate_in_libreoffice
+from xlgen.commands.verify.engines import find_libreoffice, recalculate_in_libreoffice
 
 ROOT = Path(__file__).parent.parent
 ALL_SHEETS = "lesson,sgd,batch,fit,concepts,exercise"

@@ -29,12 +29,10 @@ MAY_IMPORT = {
     "sheets": WORKBOOK,
     "sources": SHARED | {"data", "recipe"},
     "planning": PLANNING,
-    "building": PLANNING,
-    "logs": PLANNING | {"building"},
-    "checking": WORKBOOK | {"data"},
+    "commands": PLANNING | {"terminal"},
     "terminal": set(),
-    "cli": {"errors", "recipe", "terminal"},
-    "__init__": BASE | {"building", "checking", "logs"},
+    "cli": {"errors", "recipe", "terminal", "commands"},
+    "__init__": BASE | {"commands"},
     "__main__": {"cli"},
 }
 

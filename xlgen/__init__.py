@@ -7,10 +7,10 @@ from xlgen.errors import XlgenError
 from xlgen.version import __version__
 
 if TYPE_CHECKING:
-    from xlgen.building import BuildResult, FitResult, build
-    from xlgen.checking.audit import Mismatch
-    from xlgen.checking.verifying import VerifyResult, verify
-    from xlgen.logs.comparing import CompareResult, compare
+    from xlgen.commands.build.building import BuildResult, FitResult, build
+    from xlgen.commands.compare.comparing import CompareResult, compare
+    from xlgen.commands.verify.audit import Mismatch
+    from xlgen.commands.verify.verifying import VerifyResult, verify
 
 __all__ = [
     "BuildResult",
@@ -27,10 +27,10 @@ __all__ = [
 
 # Each command loads only what it uses.
 _HOMES = {
-    "building": ("build", "BuildResult", "FitResult"),
-    "checking.audit": ("Mismatch",),
-    "checking.verifying": ("verify", "VerifyResult"),
-    "logs.comparing": ("compare", "CompareResult"),
+    "commands.build.building": ("build", "BuildResult", "FitResult"),
+    "commands.verify.audit": ("Mismatch",),
+    "commands.verify.verifying": ("verify", "VerifyResult"),
+    "commands.compare.comparing": ("compare", "CompareResult"),
 }
 
 

@@ -16,7 +16,8 @@ class Words:
 
     def __init__(self, lang: str) -> None:
         self.lang = lang
-        source = (Path(__file__).parent / "locales" / f"{lang}.toml").read_text("utf-8")
+        files = sorted((Path(__file__).parent / "locales" / lang).glob("*.toml"))
+        source = "\n".join(file.read_text("utf-8") for file in files)
         self.texts: dict[str, str] = {
             f"{section}.{key}": text
             for section, entries in tomllib.loads(source).items()

@@ -13,7 +13,7 @@ from zipfile import ZipFile
 import numpy as np
 
 from xlgen import limits
-from xlgen.checking.package import Package
+from xlgen.commands.verify.package import Package
 from xlgen.errors import XlgenError
 from xlgen.xlsx import reading
 from xlgen.xlsx.description import Area, Cells

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlgen import limits
-from xlgen.checking.sheet_xml import area_at, find_constants, rows_alone
+from xlgen.commands.verify.sheet_xml import area_at, find_constants, rows_alone
 from xlgen.errors import XlgenError
 from xlgen.xlsx.description import Area
 from xlgen.xlsx.reading import explaining_damage, require_unpacked_size

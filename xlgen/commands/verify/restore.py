@@ -3,7 +3,7 @@
 import numpy as np
 
 from xlgen import limits, rules
-from xlgen.checking.cells import NamedCells, as_floats
+from xlgen.commands.verify.cells import NamedCells, as_floats
 from xlgen.data.text import tidy
 from xlgen.errors import XlgenError
 from xlgen.model import Dataset, Feature, Log, Plan, Settings

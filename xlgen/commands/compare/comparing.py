@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from xlgen import sheets
-from xlgen.building import StrPath, checked_output
-from xlgen.logs.diagnosis import diagnose
-from xlgen.logs.reading import read_log
+from xlgen.commands.build.building import StrPath, checked_output
+from xlgen.commands.compare.diagnosis import diagnose
+from xlgen.commands.compare.reading import read_log
 from xlgen.model import LOGGED_ORDER, Log, Note
 from xlgen.planning import plan_study, require_cells
 from xlgen.recipe import Options

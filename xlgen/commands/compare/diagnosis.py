@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from xlgen.commands.compare.reading import LogTable
 from xlgen.engine import order
 from xlgen.engine.mistakes import Cause, Run
 from xlgen.errors import XlgenError
-from xlgen.logs.reading import LogTable
 from xlgen.model import Settings
 from xlgen.study.samples import Samples
 

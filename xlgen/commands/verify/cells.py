@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from xlgen.checking.engines import Values
-from xlgen.checking.package import Package
+from xlgen.commands.verify.engines import Values
+from xlgen.commands.verify.package import Package
 from xlgen.data.text import tidy
 from xlgen.engine.logistic import Floats, Ints
 from xlgen.errors import XlgenError

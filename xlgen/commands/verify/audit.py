@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlgen import sheets
-from xlgen.checking.cells import NamedCells, as_floats, close
-from xlgen.checking.restore import restore_study
+from xlgen.commands.verify.cells import NamedCells, as_floats, close
+from xlgen.commands.verify.restore import restore_study
 from xlgen.engine.logistic import Floats
 from xlgen.manifest import Manifest
 from xlgen.model import Captions

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from xlgen import limits, manifest, rules
-from xlgen.checking.audit import Audit, Mismatch
-from xlgen.checking.cells import NamedCells, as_floats, close
-from xlgen.checking.engines import (
+from xlgen.commands.verify.audit import Audit, Mismatch
+from xlgen.commands.verify.cells import NamedCells, as_floats, close
+from xlgen.commands.verify.engines import (
     ENGINES,
     IronCalc,
     Stored,
@@ -18,7 +18,7 @@ from xlgen.checking.engines import (
     libreoffice_values,
     open_within_limits,
 )
-from xlgen.checking.package import Package
+from xlgen.commands.verify.package import Package
 from xlgen.errors import XlgenError
 from xlgen.manifest import Manifest
 from xlgen.sheets.reference import Verdict

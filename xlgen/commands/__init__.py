@@ -1,0 +1,1 @@
+"""One folder per command, named as the user knows it."""

@@ -1,0 +1,1 @@
+"""`xlgen.build`: from a source and options to a workbook."""

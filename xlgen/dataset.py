@@ -1,0 +1,56 @@
+"""The user's table as it stands on the Data sheet: read and checked, but not yet encoded."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from numpy.typing import NDArray
+
+Role = Literal["feature", "target", "count", "trials", "kept"]
+# As the user wrote it. A level that is a number written plainly stays a number.
+Level = str | float
+
+
+class Note(NamedTuple):
+    """A remark for the user: its key in a section of the catalogues, and its fields."""
+
+    key: str
+    fields: dict[str, object]
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """One column of the table."""
+
+    name: str
+    role: Role
+    # Numbers: floats, with NaN where empty. Levels and kept texts: objects, with None where empty.
+    cells: NDArray[Any]
+    # A category's levels, in order; or the target's label for t = 0 and its label for t = 1.
+    # Empty for numbers, and for a target that counts successes.
+    levels: tuple[Level, ...] = ()
+    # Which of a category's levels the others are compared with.
+    reference: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Every row that could be a sample, incomplete ones and those to predict included."""
+
+    # In the order of the Data sheet's columns. The features stand together.
+    fields: tuple[Field, ...]
+    # Each row's line in its source file; NaN where it has none.
+    lines: NDArray[Any]
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def features(self) -> list[Field]:
+        return [field for field in self.fields if field.role == "feature"]
+
+    @property
+    def target(self) -> Field:
+        return next(field for field in self.fields if field.role == "target")
+
+    @property
+    def counter(self) -> Field | None:
+        """The column that says how many samples each row stands for, if one does."""
+        return next((field for field in self.fields if field.role in ("count", "trials")), None)
