@@ -16,7 +16,7 @@ from books import ROOT, differences, parts, stored
 from xlgen.words import words_in
 
 SOURCES = sorted((ROOT / "xlgen").rglob("*.py"))
-BASE = {"errors", "limits", "rules", "version"}
+BASE = {"dataset", "errors", "limits", "rules", "version"}
 SHARED = BASE | {"engine", "model", "words", "manifest"}
 WORKBOOK = SHARED | {"study", "sheets", "xlsx"}
 PLANNING = WORKBOOK | {"data", "recipe", "sources", "planning"}
