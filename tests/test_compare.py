@@ -178,5 +178,6 @@ def test_the_workbook_follows_their_order_and_is_live(engine, tmp_path):
     (fresh,) = recalculate_all(engine, [path], tmp_path / "fresh")
     assert differences(stored(path), fresh) == []
     assert fresh["sgd_n"] == [row[0] for row in rows]
-    assert [k for k, gap in enumerate(fresh["log_gap"], 1) if gap > 1] == [50]
+    assert [k for k, off in enumerate(fresh["log_off"], 1) if off] == [50]
+    assert fresh["log_difference"][49] == pytest.approx([0, 0, 0.01], abs=2e-6)
     assert xlgen.verify(path).first_mismatch is None

@@ -57,7 +57,7 @@ def test_every_documented_name_exists(build):
     books = [build(source, sheets=ALL_SHEETS) for source in ("study-hours", "penguins")]
     defined = {name for path in (*books, xlgen.compare(log).path) for name in names(path)}
     documented = {word for word in quoted(page("sheets")) if re.fullmatch(r"\w+", word)}
-    assert documented - defined == set(ALL_SHEETS.split(","))
+    assert documented - defined == {*ALL_SHEETS.split(","), "homework"}
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)

@@ -16,8 +16,8 @@ import xlgen
 
 # All in Excel 2007, none volatile. Each maps to the arguments that may be ranges.
 ANY = range(255)
-TAKE_NO_RANGE = """ABS AND CHIDIST CHOOSE EXP FIXED IF IFERROR INT ISERROR ISNUMBER LN LOG10
-    MOD NA NORMSDIST NORMSINV NOT OR PI ROUND ROW SIGN SIN SQRT TANH"""
+TAKE_NO_RANGE = """ABS AND CHIDIST CHOOSE EXP FIND FIXED IF IFERROR INT ISERROR ISNUMBER LEN LN
+    LOG10 MID MOD NA NORMSDIST NORMSINV NOT OR PI ROUND ROW SIGN SIN SQRT TANH"""
 TAKE_ANY_RANGE = """AVERAGE COUNT COUNTA FREQUENCY MAX MIN MINVERSE MMULT ROWS STDEVP
     SUM SUMPRODUCT SUMSQ TRANSPOSE"""
 FUNCTIONS = {
@@ -40,6 +40,7 @@ BOOKS = {
         random_data(1, 5001, 1), path, steps=3, eta=0.1, sheets="fit"
     ),
     "one class": lambda path: xlgen.build(([1, 2], [1, 1]), path, steps=3),
+    "homework": lambda path: xlgen.build("article", path, sheets="homework,lesson", steps=3),
     "compare": lambda path: xlgen.compare(np.array([[0, 0, -0.05], [1.001, 2, 3]]), output=path),
 }
 

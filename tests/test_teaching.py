@@ -1,4 +1,4 @@
-"""The Lesson, Concepts and Exercise sheets, recalculated."""
+"""The Lesson and Concepts sheets, recalculated."""
 
 import math
 
@@ -97,50 +97,3 @@ def test_concepts_match_scipy(build):
         assert cells[name] == approx(value), name
     assert xlgen.verify(path).ok
     assert recalculated(edit(path, distribution_s=-1))["quantile_value"] == "#N/A"
-
-
-def by_hand(cells, slip_at=None):
-    """A student's answers, rounded to three decimals at every stage."""
-    answers = []
-
-    def write(value):
-        answers.append(round(value + 0.25 * (len(answers) == slip_at), 3))
-        return answers[-1]
-
-    (w1, w2, b), eta = cells["exercise_start"], cells["exercise_eta"]
-    for x1, x2, t in zip(
-        cells["exercise_x1"], cells["exercise_x2"], cells["exercise_t"], strict=True
-    ):
-        y = write(1 / (1 + math.exp(-write(x1 * w1 + x2 * w2 + b))))
-        write(-math.log(y if t else 1 - y))
-        change = eta * write(t - y)
-        w1, w2, b = write(w1 + change * x1), write(w2 + change * x2), write(b + change)
-    return {(i, 0): answer for i, answer in enumerate(answers)}
-
-
-@pytest.mark.parametrize(
-    ("student", "slip_at"), [(1, None), (20270042, 0), (999_999_999_999, 3), (7, 11)]
-)
-def test_one_slip_costs_one_mark(build, student, slip_at):
-    path = edit(build(sheets="exercise", steps=4), student_number=student)
-    cells = recalculated(edit(path, exercise_answers=by_hand(recalculated(path), slip_at)))
-    wrong = [] if slip_at is None else [slip_at]
-    assert [i for i, mark in enumerate(cells["exercise_marks"]) if mark[0] != "✓"] == wrong
-    assert [i for i, hint in enumerate(cells["exercise_hints"]) if hint] == wrong
-    assert cells["exercise_score"] == 21 - len(wrong)
-    assert xlgen.verify(path).ok
-
-
-def test_students_get_different_numbers_and_the_key_is_hidden(build):
-    path = build(sheets="exercise", steps=4)
-    keys = {
-        tuple(recalculated(edit(path, student_number=n))["exercise_truth"]) for n in range(100, 110)
-    }
-    assert len(keys) == 10
-    assert set(recalculated(path)["exercise_key"]) == {""}
-    cells = recalculated(
-        edit(path, show_key="yes", exercise_answers={(0, 0): "abc", (1, 0): 5, (2, 0): "=1/0"})
-    )
-    assert cells["exercise_key"] == approx(list(by_hand(cells).values()), abs=0.004)
-    assert cells["exercise_marks"][:4] == ["✗ not a number", "✗ try again", "✗ not a number", ""]
-    assert xlgen.verify(path).ok

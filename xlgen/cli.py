@@ -126,7 +126,11 @@ def _add_build_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", metavar="FILE", help="default: output/<name>.xlsx")
     add("--force", action="store_true", help="replace a file that another program has saved")
     add("--lang", metavar="en|ja", help="the workbook's language")
-    add("--sheets", metavar="A,B", help="any of lesson, sgd, batch, fit, concepts, exercise")
+    add(
+        "--sheets",
+        metavar="A,B",
+        help="any of lesson, sgd, batch, fit, concepts, exercise, homework",
+    )
     add = parser.add_argument_group("training").add_argument
     add("--eta", type=float, metavar="X", help="the learning rate")
     add("--steps", type=int, metavar="K", help="the number of updates")

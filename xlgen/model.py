@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xlgen.engine.logistic import Floats, Ints
 
-SHEETS = ("lesson", "sgd", "fit", "batch", "concepts", "exercise")
+SHEETS = ("lesson", "sgd", "fit", "batch", "concepts", "exercise", "homework")
 ORDERS = ("sequential", "random")
 # The third order of a workbook made by `compare`.
 LOGGED_ORDER = "log"
@@ -96,6 +96,7 @@ class Log:
     """Another program's run: each update's sample and weights, and how far those may be off."""
 
     samples: Ints
+    # NaN for an update that was not logged.
     weights: Floats
     allowed: Floats
     # The cause of its first wrong step, under [cause] in the catalogues.

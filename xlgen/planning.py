@@ -55,7 +55,7 @@ def require_cells(
     rows: int, inputs: int, steps: int, batch_steps: int, chosen: tuple[str, ...]
 ) -> None:
     """Refuse by an estimate, before anything is computed."""
-    per_step = 2 * inputs + 10 + (4 * inputs + 11) * ("compare" in chosen)
+    per_step = 2 * inputs + 10 + (6 * inputs + 13) * ("compare" in chosen)
     cells = steps * per_step + rows * (2 * inputs + 12) + batch_steps * (2 * inputs + 5)
     if "fit" in chosen:
         cells += (newton.ITERATIONS + 4) * (inputs + 1) * (inputs + 6)

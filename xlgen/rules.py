@@ -30,7 +30,17 @@ class Choice:
         return str(value).casefold() in (option.casefold() for option in self.options)
 
 
-Rule = Interval | Choice
+@dataclass(frozen=True)
+class Text:
+    """Anything, up to a number of characters."""
+
+    longest: int
+
+    def admits(self, value: object) -> bool:
+        return len(str(value)) <= self.longest
+
+
+Rule = Interval | Choice | Text
 
 NUMBER = Interval(-limits.MAGNITUDE, limits.MAGNITUDE)
 ETA = Interval(0, 1_000_000)
@@ -38,6 +48,7 @@ ETA = Interval(0, 1_000_000)
 SEED = Interval(0, 999_999_999, whole=True)
 THRESHOLD = Interval(0, 1)
 TARGET = Interval(0, 1, whole=True)
+TOLERANCE = Interval(0.000001, 0.1)
 PROBABILITY = Interval(0.000001, 0.999999)
 
 

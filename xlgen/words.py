@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from xlgen.model import Note
-from xlgen.rules import NUMBER, Choice, Rule
+from xlgen.rules import NUMBER, Choice, Rule, Text
 
 LANGUAGES = ("en", "ja")
 
@@ -38,6 +38,8 @@ class Words:
             if rule.source:
                 return self("rule.listed")
             return self("rule.choice", options=" / ".join(rule.options))
+        if isinstance(rule, Text):
+            return self("exercise.text_rule", longest=rule.longest)
         if rule == NUMBER:
             return self("rule.number")
         low, high = (f"{end:,f}".rstrip("0").rstrip(".") for end in (rule.low, rule.high))

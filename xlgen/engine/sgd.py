@@ -43,6 +43,17 @@ def train(x: Floats, t: Floats, samples: Ints, start: Floats, eta: float) -> Flo
     return np.cumsum(path, axis=0, out=path)
 
 
+def fill_gaps(
+    x: Floats, t: Floats, samples: Ints, start: Floats, eta: float, logged: Floats
+) -> Floats:
+    """A logged path from the start, with each run of NaN rows trained from the row before it."""
+    path = np.vstack([start, logged])
+    edges = np.flatnonzero(np.diff(np.isnan(path[:, 0]), append=False))
+    for known, last in edges.reshape(-1, 2).tolist():
+        path[known : last + 1] = train(x, t, samples[known:last], path[known], eta)
+    return path
+
+
 def change(x: Floats, residual: Floats, eta: float) -> Floats:
     """What updates add to the weights, given each one's inputs and t - y."""
     return (eta * residual)[..., None] * with_bias_input(x)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from importlib import import_module
 
+from xlgen.errors import XlgenError
 from xlgen.model import SHEETS, Captions
 from xlgen.sheets import about, data, inputs, learning_curve
 from xlgen.sheets.book import Book
@@ -15,6 +16,8 @@ _SUPPORTING = ("inputs", "data", "newton", "plots")
 def with_dependencies(chosen: Iterable[str], model_columns: int) -> tuple[str, ...]:
     """The chosen sheets in their order, followed by those that they need."""
     sheets = [*chosen, "sgd"]
+    if {"exercise", "homework"} <= set(sheets):
+        raise XlgenError("exercise holds the key to homework. Choose one of them in --sheets.")
     if "batch" in sheets or ("concepts" in sheets and model_columns == 1):
         sheets.append("fit")
     return tuple(dict.fromkeys(sheets))

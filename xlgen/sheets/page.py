@@ -7,7 +7,7 @@ from unicodedata import east_asian_width
 import numpy as np
 from numpy.typing import ArrayLike
 
-from xlgen.rules import Choice, Rule
+from xlgen.rules import Choice, Rule, Text
 from xlgen.sheets import theme
 from xlgen.words import Words
 from xlgen.xlsx.description import Area, Block, Cells, Highlight, Sheet, Style
@@ -149,6 +149,8 @@ def admitted(cell: str, rule: Rule) -> str:
     """A formula that is true if the cell obeys the rule."""
     if isinstance(rule, Choice):
         return f"OR({','.join(f'{cell}={quote(option)}' for option in rule.options)})"
+    if isinstance(rule, Text):
+        return f"LEN({cell})<={rule.longest}"
     whole = f",{cell}=INT({cell})" if rule.whole else ""
     return (
         f"IF(ISNUMBER({cell}),AND({cell}>={rule.low:.15G},{cell}<={rule.high:.15G}{whole}),FALSE)"

@@ -17,7 +17,7 @@ from openpyxl.worksheet.page import PageMargins
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
-from xlgen.rules import Choice, Interval
+from xlgen.rules import Choice, Interval, Text
 from xlgen.xlsx import charts
 from xlgen.xlsx.description import Area, Block, Highlight, Sheet, Style
 from xlgen.xlsx.resolve import Resolver, quote
@@ -131,6 +131,9 @@ def _validation(block: Block) -> DataValidation:
         case Choice(options, source):
             validation.type = "list"
             validation.formula1 = source or quote(",".join(options))
+        case Text(longest):
+            validation.type, validation.operator = "textLength", "lessThanOrEqual"
+            validation.formula1 = str(longest)
         case Interval(low, high, whole):
             validation.type = "whole" if whole else "decimal"
             validation.operator = "between"

@@ -57,7 +57,7 @@ def _data(plan: Plan, cells: NamedCells) -> Dataset:
 
 def _log(plan: Plan, cells: NamedCells, rows: int) -> Log:
     size = plan.steps * (plan.inputs + 1)
-    for name, count in (("log_n", plan.steps), ("log_weights", size), ("log_allowed", size)):
+    for name, count in (("log_n", plan.steps), ("log_allowed", size)):
         cells.rows(name, count)
     samples = cells.checked("log_n", rules.step_within(rows)).ravel().astype(np.int64)
-    return Log(samples, cells.checked("log_weights"), cells.checked("log_allowed"))
+    return Log(samples, as_floats(cells.raw("log_weights")), cells.checked("log_allowed"))
