@@ -12,10 +12,9 @@ import pytest
 import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tables import load, matrix, notes, read
 
 from xlgen import XlgenError, limits
-from xlgen.sources import load_source
-from xlgen.words import words_in
 
 X, T = [[0.5], [1250], [-2.25], [3], [0.125], [7.5]], [0, 1, 0, 1, 1, 0]
 BODY = "0.5,0\n1250,1\n-2.25,0\n3,1\n0.125,1\n7.5,0\n"
@@ -23,13 +22,12 @@ CLEAN = "dose,ok\n" + BODY
 GERMAN = "Größe;ok\n0,5;0\n1.250;1\n-2,25;0\n3;1\n0,125;1\n7,5;0\n"
 
 
-def read(content, target="ok", name="table.csv", **options):
-    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return load_source(name, {"target": target, **options}).data
+def samples(data):
+    return matrix(data)[1:]
 
 
-def notes(data):
-    return " ".join(map(words_in("en").note, data.notes))
+def columns(data):
+    return matrix(data)[0]
 
 
 def numbered(header, pattern):
@@ -63,7 +61,7 @@ FORMS = {
     "constant": numbered("site,dose,ok\n", "A,{1}\n"),
     "thousands": CLEAN.replace("1250", '"1,250"'),
     "currency": CLEAN.replace("1250", '"$1,250.00"').replace("-2.25", "($2.25)"),
-    "percentages": CLEAN.replace("0.5", "50%").replace("0.125", "12.5 %"),
+    "percentages": "dose,ok\n50%,0\n125000%,1\n-225%,0\n300%,1\n12.5 %,1\n750%,0\n",
     "true minus sign": CLEAN.replace("-", "−").replace("dose", "Köln"),
     "labelled total": CLEAN + "Total,3\n",
     "unlabelled total": CLEAN + "1258.875,3\n",
@@ -80,7 +78,7 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_forms(form):
     data = read(FORMS[form])
-    assert (data.x.tolist(), data.t.tolist()) == (X, T)
+    assert samples(data) == (X, T)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +107,7 @@ def test_forms(form):
         ("ok,x,ok\n0,1,1\n1,2,1\n", {}, "two different columns named 'ok'"),
         ("w,ok\n" + "".join(f"{60 + i} kg,{i % 2}\n" for i in range(9)), {}, "number with a unit"),
         ("id,ok\n1,0\n2,1\n", {}, "no column to predict from.*id"),
-        (BODY, {}, "starts with numbers"),
+        (BODY, {}, "no header, so its columns are: c1, c2"),
         ("dose,ok\n", {}, "no rows"),
         ("", {}, "no table"),
     ],
@@ -121,11 +119,11 @@ def test_refusals(content, options, complaint):
 
 def test_options_settle_what_is_ambiguous():
     table = "a;ok\n1,250;A\n2,000;B\n"
-    assert read(table, decimal=",", positive="a").x.tolist() == [[1.25], [2]]
-    assert read(table, decimal=".", positive="a").x.tolist() == [[1250], [2000]]
-    assert read(table, decimal=".", positive="a").t.tolist() == [1, 0]
-    assert read("a;b;ok\n1,250;0,5;0\n2,000;1;1\n").x.tolist() == [[1.25, 0.5], [2, 1]]
-    assert read("Длина,ok\n1,0\n3,1\n".encode("cp1251"), encoding="cp1251").columns == ["Длина"]
+    assert samples(read(table, decimal=",", positive="a"))[0] == [[1.25], [2]]
+    assert samples(read(table, decimal=".", positive="a"))[0] == [[1250], [2000]]
+    assert samples(read(table, decimal=".", positive="a"))[1] == [1, 0]
+    assert samples(read("a;b;ok\n1,250;0,5;0\n2,000;1;1\n"))[0] == [[1.25, 0.5], [2, 1]]
+    assert columns(read("Длина,ok\n1,0\n3,1\n".encode("cp1251"), encoding="cp1251")) == ["Длина"]
 
 
 @pytest.mark.parametrize("rows", [4, 20, 200, 3000])
@@ -142,14 +140,14 @@ def test_few_letters_beyond_ascii_are_read_in_a_table_of_any_length(encoding, na
     outcomes = [int(row % 4 < 3) for row in range(rows)]
     body = "".join(f"{row * 37 % 89 + 10}\t{labels[t]}\r\n" for row, t in enumerate(outcomes))
     data = read(f"{name}\tok\r\n{body}".encode(encoding))
-    assert (data.columns, data.t.tolist()) == ([name], outcomes)
+    assert (columns(data), samples(data)[1]) == ([name], outcomes)
 
 
 @pytest.mark.parametrize(("encoding", "city"), [("cp932", "東京"), ("cp1252", "Köln")])
 def test_letters_beyond_ascii_may_start_far_down(encoding, city):
     cities = [city if row > 150 and row % 3 == 0 else "Bonn" for row in range(400)]
     body = "".join(f"{row * 37 % 91},{name},{row % 2}\n" for row, name in enumerate(cities))
-    assert read(f"x,city,ok\n{body}".encode(encoding)).columns == ["x", f"city = {city}"]
+    assert columns(read(f"x,city,ok\n{body}".encode(encoding))) == ["x", f"city = {city}"]
 
 
 def test_an_error_names_the_encoding_only_if_it_was_guessed():
@@ -163,8 +161,14 @@ def test_categories_and_what_is_reported():
     rows = "1,North,10,1,yes\n2,south,2,1,no\n3,SOUTH ,2.0,1,yes\n"
     rows += "4,,9,1,no\n5,south.,9,1,no.\n6,East,9,1,no\n"
     data = read("id,area,grade,site,ok\n" + rows, categorical="grade")
-    assert data.columns == ["area = North", "area = south", "grade = 9", "grade = 10"]
-    assert data.x.tolist() == [[1, 0, 0, 1], [0, 1, 0, 0], [0, 1, 0, 0], [0, 1, 1, 0], [0, 0, 1, 0]]
+    assert columns(data) == ["area = North", "area = south", "grade = 9", "grade = 10"]
+    assert samples(data)[0] == [
+        [1, 0, 0, 1],
+        [0, 1, 0, 0],
+        [0, 1, 0, 0],
+        [0, 1, 1, 0],
+        [0, 0, 1, 0],
+    ]
     for said in (
         "5 of 6 rows",
         "(line 5)",
@@ -178,10 +182,10 @@ def test_categories_and_what_is_reported():
 
 def test_named_features_are_kept_whatever_they_look_like():
     table = numbered("id,day,dose,ok\n", "{0},2024-01-0{0},{1}\n")
-    assert read(table, features="id,day").x[0].tolist() == [1, 45292]
-    assert read("x,ok\n" + "".join(f"{i},{i % 2}\n" for i in range(1, 9))).columns == ["x"]
-    assert read("a,a,ok\n1,5,0\n4,2,1\n").columns == ["a", "a (2)"]
-    assert read("test,x,ok\n+,1,0\n-,5,1\n-,2,1\n").columns == ["test = -", "x"]
+    assert samples(read(table, features="id,day"))[0][0] == [1, 45292]
+    assert columns(read("x,ok\n" + "".join(f"{i},{i % 2}\n" for i in range(1, 9)))) == ["x"]
+    assert columns(read("a,a,ok\n1,5,0\n4,2,1\n")) == ["a", "a (2)"]
+    assert columns(read("test,x,ok\n+,1,0\n-,5,1\n-,2,1\n")) == ["test = -", "x"]
 
 
 def test_a_workbook_with_an_offset_table_and_several_tabs():
@@ -197,18 +201,18 @@ def test_a_workbook_with_an_offset_table_and_several_tabs():
         for c, value in enumerate(row, 2):
             sheet.cell(r, c, value)
     book.save("a.xlsx")
-    data = load_source("a.xlsx", {"target": "ok"}).data
-    assert (data.x.tolist(), data.t.tolist()) == (X, T)
+    data = load("a.xlsx")
+    assert samples(data) == (X, T)
     assert "(line 11)" in notes(data)
     book.copy_worksheet(sheet)
     book.save("a.xlsx")
     with pytest.raises(XlgenError, match="--tab"):
-        load_source("a.xlsx", {"target": "ok"})
-    assert load_source("a.xlsx", {"target": "ok", "tab": "Results"}).data.x.tolist() == X
+        load("a.xlsx")
+    assert samples(load("a.xlsx", tab="Results"))[0] == X
     sheet["XFD1048576"] = 1
     book.save("a.xlsx")
     with pytest.raises(XlgenError, match="XFD1048576"):
-        load_source("a.xlsx", {"target": "ok"})
+        load("a.xlsx")
 
 
 def test_arrays_and_frames_take_the_same_path():
@@ -223,8 +227,8 @@ def test_arrays_and_frames_take_the_same_path():
         ((np.array(X, dtype=np.float32), np.array(T)), None),
         (np.ravel(X), T),
     ]:
-        data = load_source(source, {"target": target}).data
-        assert (data.x.tolist(), data.t.tolist()) == (X, T)
+        data = load(source, target)
+        assert samples(data) == (X, T)
     for source in [
         (X, T[1:]),
         (np.zeros((2, 2, 2)), [0, 1]),
@@ -233,7 +237,7 @@ def test_arrays_and_frames_take_the_same_path():
         ([np.inf, 1], [0, 1]),
     ]:
         with pytest.raises(XlgenError):
-            load_source(source, {})
+            load(source, None)
 
 
 def test_limits_are_met_with_what_to_reduce(monkeypatch):
@@ -271,7 +275,7 @@ def save_workbook(rows, suffix):
 
 LEVELS = ["a, b", "New York", 'say "x"', "x;y", "東京"]
 numbers = st.integers(-(10**7), 10**7).map(lambda n: n / 100)
-samples = st.lists(
+tables = st.lists(
     st.tuples(numbers, numbers, st.sampled_from(LEVELS), st.sampled_from([0, 1])),
     min_size=3,
     max_size=12,
@@ -285,18 +289,18 @@ text_forms = st.tuples(
 
 
 @settings(max_examples=150)
-@given(samples, text_forms | st.sampled_from(["xlsx", "xls", "ods"]))
+@given(tables, text_forms | st.sampled_from(["xlsx", "xls", "ods"]))
 def test_a_table_saved_in_any_form_reads_back_the_same(rows, form):
     rows = [(1.5, 2.5, "New York", 0), (2.5, 1.5, "東京", 1), *rows]
     table = [["身長", "net gain", "place", "ok"], *rows]
     path = save_workbook(table, form) if isinstance(form, str) else save_text(table, *form)
-    data = load_source(path, {"target": "ok", "categorical": "place"}).data
+    data = load(path, categorical="place", missing="")
     levels = sorted({row[2] for row in rows}, key=str.casefold)[1:]
-    assert data.columns == ["身長", "net gain", *(f"place = {level}" for level in levels)]
-    assert data.x.tolist() == [
+    assert columns(data) == ["身長", "net gain", *(f"place = {level}" for level in levels)]
+    assert samples(data)[0] == [
         [a, b, *(place == level for level in levels)] for a, b, place, _ in rows
     ]
-    assert data.t.tolist() == [row[3] for row in rows]
+    assert samples(data)[1] == [row[3] for row in rows]
 
 
 @settings(max_examples=200)
@@ -307,4 +311,4 @@ def test_any_file_is_read_or_refused_in_words(content):
     except XlgenError as error:
         assert "table.csv" in str(error)
     else:
-        assert np.isfinite(data.x).all()
+        assert np.isfinite(samples(data)[0]).all()

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 Role = Literal["feature", "target", "count", "trials", "kept"]
 # As the user wrote it. A level that is a number written plainly stays a number.
 Level = str | float
+Mask = NDArray[np.bool_]
 
 
 class Note(NamedTuple):
@@ -30,6 +32,19 @@ class Field:
     levels: tuple[Level, ...] = ()
     # Which of a category's levels the others are compared with.
     reference: int = 0
+    # How many of the last levels occur in no sample. They get no model column.
+    unseen: int = 0
+
+    @property
+    def filled(self) -> Mask:
+        if self.cells.dtype == object:
+            return np.array([cell is not None for cell in self.cells.tolist()], dtype=bool)
+        return np.asarray(~np.isnan(self.cells))
+
+    @property
+    def width(self) -> int:
+        """A feature's number of model columns."""
+        return len(self.levels) - self.unseen - 1 if self.levels else 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,3 +69,14 @@ class Dataset:
     def counter(self) -> Field | None:
         """The column that says how many samples each row stands for, if one does."""
         return next((field for field in self.fields if field.role in ("count", "trials")), None)
+
+    @property
+    def complete(self) -> Mask:
+        """The rows that have every input. A wholly empty column, as in a blank book, is none."""
+        filled = [rows for field in self.features if (rows := field.filled).any()]
+        return np.asarray(np.all(filled, axis=0)) if filled else np.zeros(len(self.lines), bool)
+
+    @property
+    def used(self) -> Mask:
+        """The complete rows that also have a target, and a count if the table has counts."""
+        return self.complete & self.target.filled & (self.counter or self.target).filled

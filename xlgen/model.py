@@ -3,19 +3,13 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from xlgen.dataset import Note as Note
 from xlgen.engine.logistic import Floats, Ints
 
 SHEETS = ("lesson", "sgd", "fit", "batch", "concepts", "exercise", "homework")
 ORDERS = ("sequential", "random")
 # The third order of a workbook made by `compare`.
 LOGGED_ORDER = "log"
-
-
-class Note(NamedTuple):
-    """A remark for the user: its key in a section of the catalogues, and its fields."""
-
-    key: str
-    fields: dict[str, object]
 
 
 class Feature(NamedTuple):

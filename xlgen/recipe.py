@@ -36,6 +36,14 @@ class Options(TypedDict, total=False):
     target: Any
     features: Sequence[str] | None
     categorical: Sequence[str] | None
+    exclude: Sequence[str] | None
+    keep: Sequence[str] | None
+    count: str | None
+    trials: str | None
+    header: bool | None
+    missing: Sequence[str] | None
+    reference: Mapping[str, str] | None
+    predict: Any
     positive: object
     tab: str | None
     encoding: str | None
@@ -108,6 +116,12 @@ def _translation(key: str, value: Any) -> dict[str, Any]:
     return _checked(_of_type(dict, "a table")(key, value), checks)
 
 
+def _references(key: str, value: Any) -> dict[str, Any]:
+    if isinstance(value, Mapping):
+        return dict(value)
+    return {name: level for name, _, level in (each.partition("=") for each in value)}
+
+
 _text = _of_type(str, "a text")
 _OPTION_CHECKS: dict[str, _Check] = {
     "eta": _eta,
@@ -125,6 +139,11 @@ _OPTION_CHECKS: dict[str, _Check] = {
     "target": _text,
     "features": _list_of(_text),
     "categorical": _list_of(_text),
+    **dict.fromkeys(("exclude", "keep", "missing"), _list_of(_text)),
+    **dict.fromkeys(("count", "trials"), _text),
+    "header": _of_type(bool, "true or false"),
+    "reference": _references,
+    "predict": lambda _, value: value,
     "positive": lambda _, value: value,
     "decimal": _one_of(".", ","),
     **dict.fromkeys(("tab", "encoding", "title", "credit", "unit"), _text),

@@ -4,15 +4,15 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
-from xlgen import limits, recipe
-from xlgen.data import frames
-from xlgen.data.dataset import make_dataset
-from xlgen.data.table import Table, read_table
+import numpy as np
+
+from xlgen import dataset, limits, recipe
+from xlgen.data.loading import Rows, load_dataset
 from xlgen.data.text import tidy
-from xlgen.errors import XlgenError
-from xlgen.model import Captions, Dataset, columns_of
+from xlgen.model import Captions, Dataset, Feature, columns_of
 from xlgen.recipe import Recipe
 from xlgen.words import words_in
 
@@ -30,30 +30,24 @@ class Source:
 
 def load_source(source: Any, options: Mapping[str, Any]) -> Source:
     """SOURCE is an example's name, a recipe, a data file, a table in memory, or (X, y)."""
-    options, outcomes = dict(options), None
-    if isinstance(source, tuple) and len(source) == 2 and options.get("target") is None:
-        source, outcomes = source
-    elif not isinstance(options.get("target"), str | None):
-        outcomes = options.pop("target")
+    options = dict(options)
+    outcomes = None if isinstance(options.get("target"), str) else options.pop("target", None)
     given = recipe.check_options(options)
     stored: Recipe = {}
     files: tuple[Path, ...] = ()
     if isinstance(source, str | os.PathLike):
-        if outcomes is not None:
-            raise XlgenError("With a file or an example, target must be a column's name.")
         path = _locate(source)
         stored = recipe.load(path) if path.suffix.lower() == ".toml" else {"data": path}
         files = (path, stored.get("data", path))
     lang = (stored | given).get("lang", "en")
     chosen = stored | stored.get(lang, {}) | given | {"lang": lang}
-    if files:
-        table = _stored_table(chosen, files[0].name)
-    else:
-        table = frames.table_of(source, "data", limits.DATA_ROWS)
-        if outcomes is not None:
-            table = _with_outcomes(table, outcomes)
-            chosen["target"] = table.names[-1]
-    data = _translated(_dataset(table, chosen), chosen.get("names", {}))
+    label = ""
+    if "data" in chosen:
+        source = chosen["data"]
+    elif files:
+        source, label = Rows(chosen["columns"], chosen["rows"]), files[0].name
+    table = load_dataset(source, _choices(chosen, outcomes), label=label)
+    data = _translated(_encoded(table), chosen.get("names", {}))
     title = chosen.get("title") or words_in(lang)("lesson.title", target=data.outcome)
     captions = Captions(tidy(title), chosen.get("credit", "")[:2000], tidy(chosen.get("unit")))
     return Source(files[0].stem if files else "model", chosen, data, captions, files)
@@ -67,35 +61,33 @@ def _locate(source: str | os.PathLike[str]) -> Path:
     return path
 
 
-def _stored_table(chosen: Recipe, label: str) -> Table:
-    if "data" in chosen:
-        wanted = [chosen["target"]] if "target" in chosen else []
-        return read_table(
-            chosen["data"], wanted, chosen.get("tab"), chosen.get("encoding"), limits.DATA_ROWS
-        )
-    table = frames.table_of(chosen["rows"], f"rows of {label}", limits.DATA_ROWS)
-    return replace(table, label=label, names=[tidy(name) for name in chosen["columns"]])
+def _choices(chosen: Recipe, outcomes: Any) -> Any:
+    unset = ("features", "positive", "tab", "encoding", "decimal", "count", "trials", "header")
+    defaults: dict[str, Any] = dict.fromkeys((*unset, "missing", "predict"))
+    defaults |= {"exclude": (), "keep": (), "categorical": (), "reference": {}}
+    target = chosen.get("target") if outcomes is None else outcomes
+    return SimpleNamespace(**defaults | chosen | {"target": target})
 
 
-def _with_outcomes(table: Table, outcomes: Any) -> Table:
-    column = frames.table_of(outcomes, "target", limits.DATA_ROWS)
-    if len(column.columns) > 1 or len(column.lines) != len(table.lines):
-        raise XlgenError(
-            f"The target must be one column with {len(table.lines):,} rows, like the data."
-        )
-    name = tidy(getattr(outcomes, "name", None)) or "t"
-    return replace(table, names=[*table.names, name], columns=[*table.columns, *column.columns])
-
-
-def _dataset(table: Table, chosen: Recipe) -> Dataset:
-    keys = ("features", "categorical", "positive", "decimal")
-    options = {key: chosen[key] for key in keys if key in chosen}
-    try:
-        return make_dataset(table, chosen.get("target"), **options)
-    except XlgenError as error:
-        # A wrong guess at the encoding shows up as an unknown column or label.
-        guesses = [words_in("en").note(note) for note in table.notes if note.key == "encoding"]
-        raise XlgenError("\n".join([str(error), *guesses])) from error
+def _encoded(table: dataset.Dataset) -> Dataset:
+    """The complete rows as a model matrix, with one row for each sample."""
+    rows, target, counter = np.flatnonzero(table.used), table.target, table.counter
+    counts = counter.cells[rows].astype(int) if counter else np.ones(len(rows), int)
+    limits.require(counts.sum(), limits.DATA_ROWS, "data rows", "Use a sample of them.")
+    rows = np.repeat(rows, counts)
+    if target.levels:
+        t = target.cells[rows] == target.levels[1]
+    else:
+        t = np.concatenate([np.arange(count) for count in counts]) < target.cells[rows]
+    features, columns = [], []
+    for field in table.features:
+        levels = list(field.levels[: field.width + 1])
+        levels.sort(key=lambda level: level != field.levels[field.reference])
+        features.append(Feature(field.name, tuple(map(tidy, levels))))
+        columns += [field.cells[rows] == level for level in levels[1:]] or [field.cells[rows]]
+    x, used = np.column_stack(columns).astype(float), tuple(features)
+    positive = tidy(target.levels[1]) if target.levels else "1"
+    return Dataset(x, t.astype(float), used, columns_of(used), target.name, positive, table.notes)
 
 
 def _translated(data: Dataset, names: Mapping[str, object]) -> Dataset:

@@ -1,1 +1,1 @@
-"""Reads a user's table, and turns it into model columns and a 0/1 target."""
+"""Reads a user's table, and gives each column its role. `loading` is the way in."""

@@ -1,8 +1,8 @@
-"""Reads one column of a table as numbers, as categories or as dates."""
+"""Reads one column of a table: what is missing in it, what kind it is, and its numbers."""
 
-import datetime
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 from typing import cast
 
@@ -10,82 +10,144 @@ import numpy as np
 
 from xlgen import limits
 from xlgen.data import numbers
+from xlgen.data.choices import option
 from xlgen.data.table import Table
-from xlgen.data.text import DASHES, fold, is_missing, tidy
+from xlgen.data.text import ERROR_CELL, MISSING, NO_NUMBER, could_be_missing, fold, narrow, tidy
 from xlgen.engine.logistic import Floats, Ints
 from xlgen.errors import XlgenError
 
 _PLAIN_CHARACTERS = re.compile(r"[0-9eE.+\-\n]*")
-_COULD_BE_THOUSANDS = re.compile(r"(?m)^[-+]?[1-9]\d{0,2}\.\d{3}$")
-_NO_NUMBER = DASHES | {"none", "missing", "nat", "なし", "不明"}
-_TIME = r"([ t]\d{1,2}:\d\d.*)?"
-_YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.年](\d\d?)[-/.月](\d\d?)日?{_TIME}")
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_DATE = re.compile(
-    rf"{_YEAR_FIRST.pattern}|\d\d?([-/.])\d\d?\5\d\d(\d\d)?{_TIME}|\d\d?:\d\d(:\d\d)?( ?[ap]m)?"
-    rf"|\d\d?[- ]{_MONTH}([- ]\d+)?|{_MONTH} \d\d?, \d{{4}}"
-    rf"|\d\d?月\d\d?日|\d{{4}}[-/年]\d\d?月?|nat"
-)
-_EXCEL_EPOCH = datetime.date(1899, 12, 30)
+# A point that cannot separate thousands.
+_DECIMAL_POINT = re.compile(r"\.(?!\d{3}$)|(?:^[-+]?0?|\d{4})\.", re.MULTILINE)
 _SAMPLED_TEXTS = 2000
+DATE = "date"
 
 
 class Column:
+    """Everything is worked out once for each distinct cell, or for all at once in NumPy."""
+
     def __init__(self, table: Table, index: int) -> None:
         self.table, self.index = table, index
         self.name, self.cells = table.names[index], table.columns[index]
-        self.read_commas_as_thousands = False
+        # Known once the numbers are read: their unit, and the mark taken to separate thousands.
+        self.unit = self.thousands = ""
+
+    @cached_property
+    def _kinds(self) -> set[type]:
+        return set(map(type, self.cells))
+
+    @cached_property
+    def _missing(self) -> frozenset[str]:
+        return MISSING if self.table.missing is None else frozenset(map(fold, self.table.missing))
+
+    @cached_property
+    def _missing_numbers(self) -> list[float]:
+        parsed = (numbers.parse(text, ".") for text in self._missing if self.table.missing)
+        return [value for value in parsed if value is not None]
+
+    @cached_property
+    def _joined(self) -> str:
+        """The texts, one on each line, with the usual words for "missing" left blank."""
+        if str not in self._kinds or not self._kinds <= {str, type(None)}:
+            return ""
+        if len(self._kinds) == 1:
+            joined = "\n".join(cast(Sequence[str], self.cells))
+            if _PLAIN_CHARACTERS.fullmatch(joined):
+                return joined
+        blank = {None, *self._missing}
+        return "\n".join(["" if cell in blank else cast(str, cell) for cell in self.cells])
 
     @cached_property
     def _plain(self) -> Floats | None:
         """The whole column at once, if it holds only machine-written numbers and blanks."""
-        kinds = set(map(type, self.cells))
         cells = self.cells
-        if kinds == {str}:
-            joined = "\n".join(cast(list[str], cells))
-            doubtful = not self.table.implied_decimal and _COULD_BE_THOUSANDS.search(joined)
-            if doubtful or not _PLAIN_CHARACTERS.fullmatch(joined):
+        if not self._kinds <= {int, float, type(None)}:
+            if not self._joined or not _PLAIN_CHARACTERS.fullmatch(self._joined):
                 return None
-            cells = [cell or "nan" for cell in cells]
-        elif not kinds <= {int, float, type(None)}:
-            return None
+            cells = [cell or "nan" for cell in self._joined.split("\n")]
         try:
-            return np.array(cells, dtype=float)
+            return np.array(cells, dtype=float) if len(cells) == len(self.cells) else None
         except (ValueError, OverflowError):
             return None
 
+    @property
+    def is_plain(self) -> bool:
+        return self._plain is not None
+
     @cached_property
-    def texts(self) -> list[str]:
-        """Each cell folded, or "" where it is missing."""
-        typed = list(zip(map(type, self.cells), map(str, self.cells), strict=True))
-        folded = {
-            key: fold(cell) for key, cell in dict(zip(typed, self.cells, strict=True)).items()
-        }
-        kept = {key: "" if is_missing(text) else text for key, text in folded.items()}
-        return [kept[key] for key in typed]
+    def _coded(self) -> tuple[list[object], Ints]:
+        # In a dict, True would pass for 1.
+        keys = (
+            list(zip(map(type, self.cells), self.cells, strict=True))
+            if bool in self._kinds
+            else self.cells
+        )
+        distinct = dict(zip(keys, self.cells, strict=True))
+        position = {key: i for i, key in enumerate(distinct)}
+        codes = np.fromiter(map(position.__getitem__, keys), np.int64, len(keys))
+        return list(distinct.values()), codes
+
+    @property
+    def distinct(self) -> list[object]:
+        """The different cells, in the order of their first rows."""
+        return self._coded[0]
+
+    @property
+    def codes(self) -> Ints:
+        """Each row's position in `distinct`."""
+        return self._coded[1]
+
+    @cached_property
+    def written(self) -> list[str]:
+        """Each distinct cell tidied, or "" if it is missing."""
+        texts = ["" if cell != cell else tidy(cell) for cell in self.distinct]
+        return ["" if self._is_missing(narrow(text)) else text for text in texts]
+
+    def _is_missing(self, text: str) -> bool:
+        if text[:1] in "#eE" and ERROR_CELL.fullmatch(text):
+            return True
+        if self.table.missing is None:
+            return text in MISSING
+        return text.casefold() in self._missing or (
+            bool(self._missing_numbers) and numbers.parse(text, ".") in self._missing_numbers
+        )
 
     @cached_property
     def counts(self) -> Counter[str]:
-        return Counter(filter(None, self.texts))
+        """How often each folded text occurs, but for those that stand for no number."""
+        counts: Counter[str] = Counter()
+        for text, count in zip(self._number_texts, np.bincount(self.codes).tolist(), strict=True):
+            counts[text] += count
+        del counts[""]
+        return counts
+
+    @cached_property
+    def _number_texts(self) -> list[str]:
+        blank = NO_NUMBER if self.table.missing is None else ()
+        return ["" if text in blank else text.casefold() for text in map(narrow, self.written)]
 
     @cached_property
     def is_empty(self) -> bool:
-        return bool(np.isnan(self._plain).all()) if self._plain is not None else not self.counts
+        if self._plain is not None:
+            return bool(np.isnan(self._plain).all())
+        return not any(self.written)
 
     @cached_property
     def is_date(self) -> bool:
         if self._plain is not None:
             return False
         sampled = list(self.counts)[:_SAMPLED_TEXTS]
-        return sum(bool(_DATE.fullmatch(text)) for text in sampled) > 0.8 * len(sampled)
+        return sum(map(numbers.looks_like_date, sampled)) > 0.8 * len(sampled)
 
     @cached_property
     def is_numeric(self) -> bool:
         """Whether this is meant as numbers, even if some cells are not."""
+        if self.name in self.table.declared:
+            return False
         if self._plain is not None:
             return True
-        texts = [text for text in list(self.counts)[:_SAMPLED_TEXTS] if text not in _NO_NUMBER]
-        numeric = [text for text in texts if numbers.looks_numeric(text)]
+        texts = list(self.counts)[:_SAMPLED_TEXTS]
+        numeric = list(filter(numbers.is_meant_as_number, texts))
         most_cells = 2 * sum(map(self.counts.__getitem__, numeric)) >= sum(
             map(self.counts.__getitem__, texts)
         )
@@ -94,110 +156,130 @@ class Column:
     @cached_property
     def decimal_mark(self) -> str | None:
         """The mark that most of this column's own numbers prove, if any do."""
-        written = (
-            text for text, cell in zip(self.texts, self.cells, strict=True) if isinstance(cell, str)
-        )
         if self._plain is not None:
-            return (
-                "." if any(isinstance(cell, str) and "." in cell for cell in self.cells) else None
-            )
-        shown = Counter(numbers.marks_shown(list(dict.fromkeys(written))[:_SAMPLED_TEXTS]))
+            return "." if "." in self._joined and _DECIMAL_POINT.search(self._joined) else None
+        typed = [text for _, text in self._typed() if "." in text or "," in text]
+        shown = Counter(numbers.marks_shown(typed[:_SAMPLED_TEXTS]))
         return shown.most_common(1)[0][0] if shown else None
 
-    def numbers(self, decimal: str | None, rows: Ints, finite: bool = True) -> Floats:
-        """The given rows as numbers, NaN where missing. Anything else in them is an error."""
-        if self._plain is not None and (decimal != "," or self.decimal_mark is None):
-            values = self._plain[rows]
-        elif self.is_date:
-            values = np.array([self._day_number(row) for row in rows.tolist()])
-        else:
-            mark = decimal or self.decimal_mark or self._mark_of_table()
-            if mark is None:
-                raise self._ambiguity()
-            self.read_commas_as_thousands = mark == "." and any("," in text for text in self.counts)
-            known: dict[str, float] = {}
-            values = np.array([self._number(row, mark, known, finite) for row in rows.tolist()])
-        too_large = np.flatnonzero(np.abs(values) > limits.MAGNITUDE)
-        if finite and too_large.size:
-            raise self._fault(rows[too_large[0]], f"is beyond ±{limits.MAGNITUDE:g}. Correct it.")
-        return values
+    def _typed(self) -> list[tuple[int, str]]:
+        """The distinct cells that were saved as text, each with its code."""
+        pairs = enumerate(zip(self.distinct, self._number_texts, strict=True))
+        return [(code, text) for code, (cell, text) in pairs if text and isinstance(cell, str)]
 
-    def _mark_of_table(self) -> str | None:
-        if self.table.implied_decimal and not any("," in text for text in self.counts):
-            return self.table.implied_decimal
-        if not any(map(numbers.is_ambiguous, self.counts)):
+    @cached_property
+    def mark(self) -> str | None:
+        """The decimal mark to read this column with, or None if that is in doubt."""
+        if mark := self.table.decimal or self.decimal_mark:
+            return mark
+        if self._plain is not None and "." not in self._joined:
+            return "."
+        if not any(numbers.is_ambiguous(text) for _, text in self._typed()):
             return "."
         others = (Column(self.table, index) for index in range(len(self.table.names)))
         marks = {other.decimal_mark for other in others if other.is_numeric} - {None}
-        return marks.pop() if len(marks) == 1 else None if marks else self.table.implied_decimal
+        if len(marks) == 1:
+            return marks.pop()
+        has_commas = any("," in text for text in self.counts)
+        return None if marks and has_commas else self.table.implied_decimal
 
-    def _number(self, row: int, mark: str, known: dict[str, float], finite: bool) -> float:
-        cell, text = self.cells[row], self.texts[row]
+    def numbers(
+        self,
+        decimal: str | None = None,
+        rows: Ints | None = None,
+        finite: bool = True,
+        advice: str = "",
+    ) -> Floats:
+        """The column as numbers, NaN where missing. Anything else in it is an error."""
+        mark = "." if self.is_date else decimal or self.mark
+        if mark is None:
+            raise self._ambiguity()
+        if self._plain is not None and (mark == "." or "." not in self._joined):
+            values = self._plain.copy()
+        else:
+            codes = self.codes if rows is None else self.codes[rows]
+            known = np.full(len(self.distinct), np.nan)
+            for code in np.flatnonzero(np.bincount(codes)).tolist():
+                known[code] = self._number(code, mark, finite, advice)
+            values = known[self.codes]
+            self.unit = DATE if self.is_date else self._single_unit(known)
+            other = "," if mark == "." else "."
+            if not self.is_date and any(other in text for _, text in self._typed()):
+                self.thousands = other
+        values[np.isin(values, self._missing_numbers)] = np.nan
+        too_large = np.flatnonzero(np.abs(values) > limits.MAGNITUDE)
+        if finite and too_large.size:
+            raise self.fault(too_large[0], f"is beyond ±{limits.MAGNITUDE:g}. Correct it.")
+        return values if rows is None else values[rows]
+
+    def _number(self, code: int, mark: str, finite: bool, advice: str) -> float:
+        cell, text = self.distinct[code], self._number_texts[code]
+        if not text or (not finite and text.lstrip("+-") in ("inf", "infinity", "nan")):
+            return np.nan
         if isinstance(cell, int | float) and not isinstance(cell, bool) and abs(cell) < 1e300:
             return float(cell)
-        if text not in known:
-            known[text] = self._parse(row, mark, finite)
-        return known[text]
-
-    def _parse(self, row: int, mark: str, finite: bool) -> float:
-        text = self.texts[row]
-        if (
-            not text
-            or text in _NO_NUMBER
-            or (not finite and text.lstrip("+-") in ("inf", "infinity", "nan"))
-        ):
-            return np.nan
-        value = numbers.parse(text, mark)
+        value = numbers.day_number(text) if self.is_date else numbers.parse(text, mark)
         if value is not None:
             return value
-        if numbers.looks_numeric(text):
-            raise self._fault(
-                row, f"does not use the decimal mark '{mark}'. Correct it, or set --decimal."
+        if self.is_date:
+            complaint = "is not a date in the form 2024-01-31. Correct it."
+        elif numbers.looks_numeric(text):
+            complaint = f"does not use the decimal mark '{mark}'. Correct it, or set --decimal"
+        elif numbers.is_meant_as_number(text):
+            complaint = (
+                f"holds a power, a fraction or a footnote mark. Write it plainly{advice or '.'}"
             )
-        advice = (
-            "Correct it, leave the column out with --features, "
-            "or name it in --categorical if it holds categories."
-        )
-        raise self._fault(row, f"is not a number. {advice if finite else 'Correct it.'}")
+        elif finite and (could_be_missing(cell) or not any(map(str.isdigit, text))):
+            missing = missing_option(self.table, add=[tidy(cell)])
+            complaint = f"is not a number. Pass {missing} if it means missing. "
+            complaint += f"Otherwise correct it{advice or '.'}"
+        else:
+            complaint = f"is not a number. Correct it{advice or '.'}"
+        raise self.fault(self.first_row(code), complaint)
+
+    def _single_unit(self, values: Floats) -> str:
+        """The sign that the numbers share. Dollars beside euros, or 12% beside 15, are an error."""
+        units: dict[str, int] = {}
+        for code, (cell, text) in enumerate(zip(self.distinct, self._number_texts, strict=True)):
+            # Nought is the same in any unit, and a workbook stores 12% as 0.12.
+            if abs(values[code]) > (0 if isinstance(cell, str) else 1):
+                units.setdefault(numbers.unit(text), code)
+        if "%" not in units:
+            units.pop("", None)
+        if len(units) > 1:
+            first, second, *_ = units.values()
+            complaint = f"is in another unit than '{self.written[first]}'. Write all in one unit."
+            raise self.fault(self.first_row(second), complaint)
+        return next(iter(units), "")
 
     def _ambiguity(self) -> XlgenError:
-        doubtful = [text for text in self.counts if numbers.is_ambiguous(text)]
+        doubtful = [each for each in self._typed() if numbers.is_ambiguous(each[1])]
         # 1,250 makes the point better than 1,000 does.
-        text = next((text for text in doubtful if not text.endswith("000")), doubtful[0])
+        code, text = min(doubtful, key=lambda each: each[1].endswith("000"))
         low, high = sorted((numbers.parse(text, mark) or 0 for mark in ".,"), key=abs)
         advice = "Say which mark is the decimal one, with --decimal , or --decimal ."
-        return self._fault(self.texts.index(text), f"could be {low:g} or {high:g}. {advice}")
+        return self.fault(self.first_row(code), f"could be {low:g} or {high:g}. {advice}")
 
-    def _day_number(self, row: int) -> float:
-        """A date as Excel counts it."""
-        if self.texts[row] in ("", "nat"):
-            return np.nan
-        parts = _YEAR_FIRST.fullmatch(self.texts[row])
-        try:
-            year, month, day = map(int, parts.groups()[:3] if parts else ())
-            return (datetime.date(year, month, day) - _EXCEL_EPOCH).days
-        except ValueError:
-            raise self._fault(row, "is not a date in the form 2024-01-31.") from None
+    def first_row(self, code: int) -> int:
+        return int(np.argmax(self.codes == code))
 
-    def _fault(self, row: int, complaint: str) -> XlgenError:
-        return XlgenError(
-            f"{self.table.place(row, self.index)}: '{tidy(self.cells[row])}' {complaint}"
-        )
+    def fault(self, row: int, complaint: str) -> XlgenError:
+        place = self.table.place(row, self.index)
+        return XlgenError(f"{place}: '{tidy(self.cells[row])}' {complaint}")
 
-    def categories(self, rows: Ints) -> tuple[Ints, list[str]]:
-        """Each row's level, or -1 where it is missing; and the levels, sorted, as mostly spelt."""
-        texts = [self.texts[row] for row in rows.tolist()]
-        mark = self.decimal_mark or "."
+    def read_as_missing(self) -> list[str]:
+        """The texts in this column that stand for a missing value."""
+        if self._plain is not None and not np.isnan(self._plain).any():
+            return []
+        texts = self._number_texts if self.is_numeric else self.written
+        pairs = zip(self.distinct, texts, strict=True)
+        return [tidy(c) for c, text in pairs if not text and isinstance(c, str) and tidy(c)]
 
-        def key(text: str) -> tuple[bool, float, str]:
-            """2 and 2.0 are one level, as are `yes` and `yes.`; numbers sort by value."""
-            value = numbers.parse(text, mark)
-            return (True, 0, text.rstrip(".。")) if value is None else (False, value, "")
 
-        keys = {text: key(text) for text in set(texts) - {""}}
-        position = {key: i for i, key in enumerate(sorted(set(keys.values())))}
-        levels = {text: position[key] for text, key in keys.items()}
-        codes = [levels.get(text, -1) for text in texts]
-        spellings = Counter(zip(codes, (self.cells[row] for row in rows.tolist()), strict=True))
-        spelt = {code: cell for (code, cell), _ in reversed(spellings.most_common())}
-        return np.array(codes, dtype=np.int64), [tidy(spelt[i]) for i in range(len(position))]
+def missing_option(table: Table, add: Sequence[str] = (), drop: str = "") -> str:
+    """`--missing` replaces the list, so a suggestion repeats the texts that this table needs."""
+    texts = list(table.missing or ())
+    for index in range(len(table.names)) if table.missing is None else ():
+        texts += Column(table, index).read_as_missing()
+    needed = (text for text in (*add, *texts) if text != drop and not ERROR_CELL.fullmatch(text))
+    return option("--missing", *dict.fromkeys(filter(None, needed)))

@@ -1,140 +1,151 @@
-"""The input columns: which are used, and how they become model columns."""
+"""The input columns: which are used, and why the others are not."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xlgen import limits
-from xlgen.data import selection
+from xlgen.data import counts, selection
+from xlgen.data.choices import Choices, option
 from xlgen.data.columns import Column
-from xlgen.data.table import Table
-from xlgen.engine.logistic import Floats, Ints
+from xlgen.data.fields import read_feature, refuse_units
+from xlgen.data.roles import Named
+from xlgen.dataset import Field, Mask, Note
 from xlgen.errors import XlgenError, listing
-from xlgen.model import Feature, Note, columns_of
-
-Mask = NDArray[np.bool_]
 
 
 class Inputs:
-    """The columns in use, read at `rows`. Those that the user named are never left out."""
+    """The features, by their positions in the table. Those that the user named always stay."""
 
     def __init__(
         self,
-        table: Table,
-        target: int,
-        rows: Ints,
-        features: Sequence[str] | None,
-        categorical: Sequence[str],
-        decimal: str | None,
+        columns: list[Column],
+        named: Named,
+        choices: Choices,
+        target: Field,
+        counter: Field | None,
     ) -> None:
-        self._table, self._rows, self._decimal = table, rows, decimal
-        self._automatic = features is None
-        self._categories = {table.find(name, "--categorical") for name in categorical}
-        # The names of the other columns, by the reason for leaving them out.
-        self._skipped: dict[str, list[str]] = defaultdict(list)
-        # Numbers, or a category's codes. NaN where missing.
-        self.values = {column: self._read(column) for column in self._choose(target, features)}
+        self._columns, self._named, self._choices = columns, named, choices
+        # The other columns, by the reason for leaving them out.
+        self._skipped: dict[str, list[int]] = defaultdict(list)
+        self.fields: dict[int, Field] = {}
+        self._notes: dict[int, list[Note]] = {}
+        for index in self._choose(is_grouped=counter is not None):
+            read = read_feature(columns[index], choices, index in named.categorical)
+            self.fields[index], self._notes[index] = read
+            if not read[0].filled.any():
+                raise XlgenError(
+                    f"{columns[index].table.label}, column '{read[0].name}' has no values. If it "
+                    "holds formulas, open the file and save it."
+                )
+        labelled = target.filled
+        if counter is None:
+            self._refuse_uncounted()
+            self._drop_row_numbers(labelled)
+        elif counter.role == "trials":
+            for index, field in self._unasked():
+                if not field.levels and counts.restates_outcome(
+                    field.cells, target.cells, counter.cells
+                ):
+                    self._drop(index, "restates_target")
         # Dropped first, so that their gaps cost no rows.
-        self._drop_constant(np.ones(len(rows), dtype=bool))
-        self._drop_row_numbers()
+        self._drop_constant(labelled)
+        complete = np.all([labelled, *(field.filled for field in self.fields.values())], axis=0)
+        self._drop_constant(complete)
+        if not self.fields:
+            raise self._nothing_left()
 
-    def _choose(self, target: int, features: Sequence[str] | None) -> list[Column]:
-        table, names = self._table, self._table.names
-        named = [table.find(name, "--features") for name in features or ()]
-        if target in named or target in self._categories:
-            raise XlgenError(f"'{names[target]}' is the target, so it cannot also be an input.")
-        if not self._automatic and (stray := self._categories - set(named)):
-            raise XlgenError(f"'{names[min(stray)]}' is in --categorical but not in --features.")
-        chosen = [Column(table, index) for index in dict.fromkeys(named)]
-        for index in sorted(set(range(len(names))) - {target, *named}):
-            column = Column(table, index)
-            if not self._automatic:
-                self._skip(column, "not_chosen")
-            elif index not in self._categories and (why := selection.reason_to_skip(column)):
-                self._skip(column, why)
+    def _choose(self, is_grouped: bool) -> list[int]:
+        named = self._named
+        if named.excluded:
+            self._skipped["excluded"] = list(named.excluded)
+        chosen = list(named.features or ())
+        for column in self._columns:
+            if column.index in named.taken or column.index in chosen:
+                continue
+            if named.features is not None:
+                self._skipped["not_chosen"].append(column.index)
+            elif column.index in named.categorical or not (why := selection.reason_to_skip(column)):
+                chosen.append(column.index)
             else:
-                chosen.append(column)
+                if why == "identifier" and not column.is_numeric:
+                    refuse_units(column, self._choices)
+                self._skipped[why].append(column.index)
+        groups = self._skipped.get("identifier", [])
+        if (
+            is_grouped
+            and not chosen
+            and len(groups) == 1
+            and not self._columns[groups[0]].is_numeric
+        ):
+            # One row for each group: its name is all that there is to predict from.
+            return self._skipped.pop("identifier")
         return chosen
 
-    def _read(self, column: Column) -> Floats:
-        if column.index not in self._categories and (column.is_numeric or column.is_date):
-            return column.numbers(self._decimal, self._rows)
-        self._categories.add(column.index)
-        codes, _ = column.categories(self._rows)
-        return np.where(codes < 0, np.nan, codes)
+    def _unasked(self) -> list[tuple[int, Field]]:
+        if self._named.features is not None:
+            return []
+        return [each for each in self.fields.items() if each[0] not in self._named.categorical]
 
-    def _skip(self, column: Column, why: str) -> None:
-        self._skipped[why].append(column.name or f"#{column.index + 1}")
+    def _drop(self, index: int, why: str) -> None:
+        self._skipped[why].append(index)
+        del self.fields[index]
 
-    @property
-    def _numeric(self) -> list[Column]:
-        return [column for column in self.values if column.index not in self._categories]
-
-    def _drop_constant(self, kept: Mask) -> None:
-        for column, values in list(self.values.items()) if self._automatic else ():
-            if not np.fmin.reduce(values[kept]) < np.fmax.reduce(values[kept]):
-                self._skip(column, "constant")
-                del self.values[column]
-
-    def _drop_row_numbers(self) -> None:
-        # Rows with no outcome leave gaps in a count.
-        gaps = self._rows - np.arange(len(self._rows))
-        for column in self._numeric if self._automatic else ():
-            counts = selection.is_row_number(self.values[column] - gaps, column.index == 0)
-            if counts and len(self.values) > 1:
-                self._skip(column, "row_number")
-                del self.values[column]
-
-    def complete(self) -> Mask:
-        """Which rows have a value in every column."""
-        missing = [np.isnan(values) for values in self.values.values()]
-        return np.asarray(~np.any(missing or [self._rows < 0], axis=0))
-
-    def encode(self, kept: Mask) -> tuple[Floats, tuple[Feature, ...]]:
-        """Numbers as they are, and an indicator for each level of a category but the first."""
-        self._drop_constant(kept)
-        if not self.values:
-            raise self._nothing_left()
-        numeric = self._numeric
-        coded = {c: c.categories(self._rows[kept]) for c in self.values if c not in numeric}
-        features = tuple(
-            Feature(c.name, tuple(coded[c][1]) if c in coded else ()) for c in self.values
-        )
-        _require_usable(features)
-        blocks = [
-            values[kept, None] if c in numeric else coded[c][0][:, None] == range(1, len(f.levels))
-            for (c, values), f in zip(self.values.items(), features, strict=True)
+    def _refuse_uncounted(self) -> None:
+        named = self._named
+        others = [
+            column
+            for column in self._columns
+            if column.index in self.fields
+            or (column.index != named.target and not self._is_label(column))
         ]
-        return np.hstack(blocks, dtype=float), features
+        settled = {*(named.features or ()), *named.excluded, *named.kept, *named.categorical}
+        features = [field.name for field in self.fields.values()]
+        counts.refuse_uncounted(self._columns[named.target], others, settled, features)
+
+    def _is_label(self, column: Column) -> bool:
+        return selection.reason_to_skip(column) not in (None, "hidden")
+
+    def _drop_constant(self, rows: Mask) -> None:
+        for index, field in self._unasked() if rows.sum() > 1 else ():
+            cells = field.cells[rows & field.filled]
+            if not (cells != cells[:1]).any():
+                self._drop(index, "constant")
+
+    def _drop_row_numbers(self, labelled: Mask) -> None:
+        for index, field in self._unasked():
+            if field.levels or len(self.fields) == 1:
+                continue
+            # Rows to predict may be numbered too, or not.
+            verdicts = [
+                selection.counts_rows(c, index == 0) for c in (field.cells, field.cells[labelled])
+            ]
+            if True in verdicts:
+                self._drop(index, "row_number")
+            elif None in verdicts:
+                inputs = option("--features", *(each.name for each in self.fields.values()))
+                raise XlgenError(
+                    f"{self._columns[index].table.label}, column '{field.name}' goes up by 1 from "
+                    f"row to row. Pass {option('--exclude', *self._choices.exclude, field.name)} "
+                    f"if it numbers the rows, or {inputs} if it is an input."
+                )
+
+    def _name(self, index: int) -> str:
+        return self._columns[index].name or f"#{index + 1}"
 
     def _nothing_left(self) -> XlgenError:
         left_out = listing(
-            f"{name} ({why.replace('_', ' ')})"
-            for why, names in self._skipped.items()
-            for name in names
+            f"{self._name(index)} ({why.replace('_', ' ')})"
+            for why, indexes in self._skipped.items()
+            for index in indexes
         )
-        advice = f" Left out: {left_out}. Name one in --features to use it." if left_out else ""
-        return XlgenError(f"{self._table.label} has no column to predict from.{advice}")
+        advice = f" Left out: {left_out}. To use one, name it in --features" if left_out else ""
+        label = self._columns[0].table.label
+        return XlgenError(f"{label} has no column to predict from.{advice}")
 
-    def left_out(self) -> list[Note]:
-        return [Note(why, {"columns": listing(names, 30)}) for why, names in self._skipped.items()]
-
-    def readings(self) -> Iterator[Note]:
-        """How numbers were read, where another reading was possible."""
-        if dated := [column.name for column in self._numeric if column.is_date]:
-            yield Note("day_numbers", {"columns": listing(dated)})
-        grouped = [column.name for column in self._numeric if column.read_commas_as_thousands]
-        if grouped and not self._decimal:
-            yield Note("thousands", {"columns": listing(grouped)})
-
-
-def _require_usable(features: tuple[Feature, ...]) -> None:
-    for name, levels in features:
-        if len(levels) == 1:
-            raise XlgenError(f"'{name}' is always {levels[0]}. Take it out of --features.")
-    widest = max(features, key=lambda feature: len(feature.levels))
-    remedy = f"'{widest.name}' alone has {len(widest.levels):,} categories. " * bool(widest.levels)
-    remedy += "Choose fewer with --features."
-    limits.require(len(columns_of(features)), limits.MODEL_COLUMNS, "model columns", remedy)
+    @property
+    def notes(self) -> list[Note]:
+        left_out = [
+            Note(why, {"columns": listing(map(self._name, indexes), 100)})
+            for why, indexes in self._skipped.items()
+        ]
+        return [*left_out, *(note for index in self.fields for note in self._notes[index])]

@@ -4,47 +4,66 @@ import re
 
 import numpy as np
 
+from xlgen.data import numbers
 from xlgen.data.columns import Column
 from xlgen.data.text import fold
 from xlgen.engine.logistic import Floats
-from xlgen.errors import XlgenError
 
-# These names mark an identifier whatever the column holds.
+# These names mark an identifier, unless the column holds measurements or a yes and a no.
 _IDENTIFIER = re.compile(
-    r"(.*[\W_])?(id|uuid)|id[\W_].*|row ?names?|unnamed: \d+|.*(番号|[^\x00-\x7f]id)"
+    r"(.*[\W_])?(id|uuid)|id[\W_].*|row[\W_]?names?|unnamed: \d+|\.\.\.1|.*(番号|[^\x00-\x7f]id)"
 )
 _CAMEL_CASE_IDENTIFIER = re.compile(r".*[a-z](Id|ID)")
 # These do so only if hardly any value repeats.
 _LIKELY_IDENTIFIER = re.compile(
     r"(.*[\W_])?(no|nr|number|nummer|name|code|key)\.?|.*[a-z](number|nummer)|#|index|idx|row|obs"
-    r"|case|subject|participant|.*(氏名|名前|コード)|連番"
+    r"|case|subject|participant|patient|student|person|respondent|customer|sample|record|serial"
+    r"|line|.*(氏名|名前|コード)|連番"
 )
-_DATE_NAME = re.compile(r"(?<![a-z])date|date$|datum|timestamp|日付|日時|日$")
+_DATE_NAME = re.compile(r"(?<![a-z])date|(?<!candi)date$|datum|timestamp|日付|日時|日$")
 _DAY_NUMBER = re.compile(r"[2-5]\d{4}([.,]\d+)?|(19|20)\d\d[01]\d[0-3]\d")
-_WITH_UNIT = re.compile(r"[-+]?[\d.,]+ ?([^\d\s.,]{1,8})")
-_FEW_LEVELS = 6
+_CODE = re.compile(r"(?!ca\b|approx|about|usd|eur|gbp|chf|jpy)[a-z].*\d{3}.*")
 _LONG_RUN = 10
+# Fewer rows than this could well be doses or days, one of each.
+_SURE_COUNT = 20
+_YEARS = range(1800, 2100)
 
 
 def reason_to_skip(column: Column) -> str | None:
     """Why a column is left out, as a key under [note], judging by the column alone."""
     name = fold(column.name)
+    if column.name in column.table.hidden:
+        return "hidden"
     if not name:
         return "unnamed"
     if column.is_empty:
         return "empty"
     if _IDENTIFIER.fullmatch(name) or _CAMEL_CASE_IDENTIFIER.fullmatch(column.name):
-        return "identifier"
+        is_flag = len(column.counts) == 2 < column.counts.total()
+        if not is_flag and not _has_fractions(column):
+            return "identifier"
     if column.is_date or (_DATE_NAME.search(name) and _holds_day_numbers(column)):
         return "date"
-    if not _LIKELY_IDENTIFIER.fullmatch(name) and column.is_numeric:
-        return None
-    distinct, filled = len(column.counts), column.counts.total()
     if column.is_numeric:
-        whole = not any(mark in text for text in column.counts for mark in ".,")
-        return "identifier" if whole and distinct > 0.9 * filled else None
-    _refuse_units(column)
-    return "identifier" if distinct == filled > 2 or distinct > max(filled / 2, _LONG_RUN) else None
+        is_likely = _LIKELY_IDENTIFIER.fullmatch(name) and _hardly_repeats(column, 0.9)
+        return "identifier" if is_likely or _holds_codes(column) else None
+    distinct, filled = len(column.counts), column.counts.total()
+    is_names = distinct == filled > 2 or distinct > max(filled / 2, _LONG_RUN)
+    return "identifier" if is_names and not _has_gaps_for_levels(column) else None
+
+
+def _has_fractions(column: Column) -> bool:
+    return column.is_numeric and any(re.search(r"\d[.,]\d*[1-9]\d*$", t) for t in column.counts)
+
+
+def _hardly_repeats(column: Column, share: float) -> bool:
+    return len(column.counts) > share * column.counts.total() and not _has_fractions(column)
+
+
+def _has_gaps_for_levels(column: Column) -> bool:
+    """Words such as None and dashes are levels, though `counts` leaves them out."""
+    filled = np.array([bool(text) for text in column.written])[column.codes].sum()
+    return bool(filled > 2 * column.counts.total())
 
 
 def _holds_day_numbers(column: Column) -> bool:
@@ -52,20 +71,24 @@ def _holds_day_numbers(column: Column) -> bool:
     return all(map(_DAY_NUMBER.fullmatch, column.counts))
 
 
-def _refuse_units(column: Column) -> None:
-    """Measurements such as `70 kg` must not pass for names or categories."""
-    units = {found[1] if (found := _WITH_UNIT.fullmatch(text)) else None for text in column.counts}
-    if len(units) == 1 and None not in units and len(column.counts) > _FEW_LEVELS:
-        row = next(row for row, text in enumerate(column.texts) if text)
-        raise XlgenError(
-            f"{column.table.place(row, column.index)}: '{column.texts[row]}' is a number with "
-            "a unit. Remove the unit, leave the column out with --features, "
-            "or name it in --categorical."
-        )
+def _holds_codes(column: Column) -> bool:
+    """Whether codes such as PC 17599 stand among the numbers, too often to be slips."""
+    if column.is_plain:
+        return False
+    codes = sum(bool(_CODE.fullmatch(text)) for text in column.counts)
+    whole = [text for text in column.counts if numbers.looks_numeric(text)]
+    return (
+        codes >= max(2, len(column.counts) / 10)
+        and all(map(str.isdigit, whole))
+        and len(column.counts) > column.counts.total() / 2
+    )
 
 
-def is_row_number(values: Floats, is_first: bool) -> bool:
-    """Whether a column counts the rows: from 0 or 1, or as a first column of serial numbers."""
+def counts_rows(values: Floats, is_first: bool) -> bool | None:
+    """Whether a column numbers the rows; None if it does so in a table too short to tell."""
     if len(values) < 5 or not (np.diff(values) == 1).all() or values[0] % 1:
         return False
-    return values[0] in (0, 1) or (is_first and len(values) >= _LONG_RUN and values[0] >= 100)
+    if values[0] in (0, 1):
+        return True if len(values) >= _SURE_COUNT else None
+    is_serial = is_first and values[0] >= 100 and int(values[0]) not in _YEARS
+    return bool(is_serial and len(values) >= _SURE_COUNT)

@@ -1,86 +1,111 @@
-"""Turns the outcome column into 0 and 1."""
+"""Reads the outcome column, and decides which of its labels counts as 1."""
 
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Sequence
 
-import numpy as np
-
-from xlgen.data import numbers
-from xlgen.data.columns import Column
+from xlgen.data import counts, levels, numbers
+from xlgen.data.choices import option
+from xlgen.data.columns import Column, missing_option
+from xlgen.data.levels import KNOWN_PAIRS, Categories, loose, shown
 from xlgen.data.table import Table
-from xlgen.data.text import DASHES, fold
-from xlgen.engine.logistic import Floats, Ints
+from xlgen.data.text import DASHES, could_be_missing, tidy
+from xlgen.dataset import Field, Level, Note
 from xlgen.errors import XlgenError, listing
 
-_PAIRS = (
-    "0 1; -1 1; - +; false true; f t; no yes; n y; fail pass; failed passed; failure success; "
-    "negative positive; falsch wahr; nein ja; 不合格 合格; 否 合; いいえ はい; 偽 真; 無 有; "
-    "なし あり; 無し 有り; 陰性 陽性; 失敗 成功; 不可 可; × ○; × 〇; × ◯; ✕ ○"
-)
-# Each is (negative, positive).
-_KNOWN = [tuple(pair.split()) for pair in _PAIRS.split("; ")]
+# The second label, where a table has only one and nothing tells what the other would be.
+NO_LABEL = "–"
 
 
-class Outcome(NamedTuple):
-    # NaN where it is missing.
-    t: Floats
-    negative: str
-    positive: str
-
-
-def _key(label: object) -> str:
-    text = fold(label)
-    value = numbers.parse(text.replace(",", "."), ".")
-    return text.rstrip(".。") if value is None else f"{value + 0:.15g}"
-
-
-def read_target(column: Column, rows: Ints, positive: object | None) -> Outcome:
-    codes, labels = column.categories(rows)
-    if len(labels) > 2:
-        # Beside two real labels, a dash means that the outcome is missing.
-        answered = np.array([column.texts[row] not in DASHES for row in rows])
-        codes[~answered] = -1
-        codes[answered], labels = column.categories(rows[answered])
-    keys = [_key(label) for label in labels]
+def read_target(
+    column: Column, positive: object | None, is_successes: bool
+) -> tuple[Field, list[Note]]:
+    if is_successes:
+        if positive is not None:
+            raise XlgenError("With --trials the target counts successes, so --positive has no use.")
+        return Field(column.name, "target", column.numbers()), []
+    cells, labels, merged = found = _labels(column)
     where = f"{column.table.label}, column '{column.name}'"
     if not labels:
         raise XlgenError(f"{where} has no values. If it holds formulas, open the file and save it.")
     if len(labels) > 2:
-        counts = np.bincount(codes[codes >= 0])
-        found = listing(f"{labels[i]} ({counts[i]}×)" for i in np.argsort(-counts, kind="stable"))
-        line = column.table.lines[rows[np.argmax(codes == counts.argmin())]]
-        raise XlgenError(
-            f"{where} has {len(labels)} different values, but a target needs two: {found}. "
-            f"The rarest is on {column.table.row_word} {line}. "
-            "Correct it, or choose another --target."
-        )
+        raise _too_many(column, found, where)
+    field = Field(column.name, "target", cells, ordered_labels(labels, positive, where))
+    return field, levels.merging_notes(column.name, merged)
+
+
+def _labels(column: Column) -> Categories:
+    """That a target has two labels is the evidence for reading stray spellings as those two."""
+    groups = levels.spellings(column)
+    # Beside two real labels, a dash means that the outcome is missing.
+    answers = groups.keys() - DASHES
+    blank = DASHES if len(answers) > 1 and column.table.missing is None else ()
+    is_known = any(answers <= set(pair) for pair in KNOWN_PAIRS)
+    same = [
+        key
+        for key in groups
+        if is_known
+        or levels.is_word(key, groups)
+        or (len(answers) > 1 and not levels.is_genotype(key))
+    ]
+    return levels.read_categories(column, same, blank)
+
+
+def ordered_labels(
+    labels: Sequence[Level], positive: object | None, where: str
+) -> tuple[Level, ...]:
+    """The negative label and the positive one, from the one or two that occur."""
+    keys = [loose(shown(label)) for label in labels]
+    pair = next((pair for pair in KNOWN_PAIRS if set(keys) <= set(pair)), None)
+    both = list(labels)
+    if len(both) == 1:
+        both.append(_spelt_like(labels[0], pair[1 - pair.index(keys[0])]) if pair else NO_LABEL)
+    holds = " and ".join(map(shown, labels))
     if positive is not None:
-        positive_key = _key(positive)
-        if positive_key not in keys:
-            raise XlgenError(f"--positive {positive}: {where} holds only {' and '.join(labels)}.")
-    elif pair := next((pair for pair in _KNOWN if set(keys) <= set(pair)), None):
-        positive_key = pair[1]
+        chosen = levels.matching(positive, both)
+        if chosen is None:
+            raise XlgenError(f"--positive '{tidy(positive)}': {where} holds only {holds}.")
+    elif pair:
+        chosen = next(label for label in both if loose(shown(label)) == pair[1])
     else:
         raise XlgenError(
-            f"{where} holds {' and '.join(labels)}. Say which counts as 1, "
-            f"for example with --positive {labels[-1]}"
+            f"{where} holds {holds}. Say which counts as 1, "
+            f"for example with {option('--positive', shown(labels[-1]))}"
         )
-    is_positive = [key == positive_key for key in keys]
-    named = dict(zip(is_positive, labels, strict=True))
-    t = np.array([*is_positive, np.nan], dtype=float)[codes]
-    return Outcome(t, named.get(False, "–"), named.get(True, positive_key))
+    return tuple(sorted(both, key=lambda label: label == chosen))
+
+
+def _spelt_like(label: Level, partner: str) -> Level:
+    if not isinstance(label, str):
+        return float(partner)
+    return partner.upper() if label.isupper() else partner.title() if label.istitle() else partner
+
+
+def _too_many(column: Column, found: Categories, where: str) -> XlgenError:
+    cells, table = found.cells.tolist(), column.table
+    tally = Counter(cell for cell in cells if cell is not None).most_common()
+    rarest = tally[-1][0]
+    advice = "Correct it, or choose another --target"
+    if len(tally) == 3 and (could_be_missing(rarest) or numbers.is_missing_code(shown(rarest))):
+        advice = f"Correct it, or pass {missing_option(table, [shown(rarest)])} if it means missing"
+    elif all(isinstance(label, float) and label >= 0 and label % 1 == 0 for label, _ in tally):
+        advice = f"{counts.trials_advice(column)} Otherwise correct it, or choose another --target"
+    return XlgenError(
+        f"{where} has {len(tally)} different values, but a target needs two: "
+        f"{listing(f'{shown(label)} ({count}×)' for label, count in tally)}. "
+        f"The rarest is on {table.row_word} {table.lines[cells.index(rarest)]}. {advice}"
+    )
 
 
 def missing_target(table: Table) -> XlgenError:
     """The error for when no target is named: it lists the columns that could be one."""
-    rows, offers = np.arange(len(table.lines)), []
+    offers = {}
     for index, name in enumerate(table.names):
         column = Column(table, index)
-        if name and len(column.counts) <= 10 and len(labels := column.categories(rows)[1]) == 2:
-            offers.append(f"{name} ({' / '.join(labels)})")
+        if name and len(column.distinct) <= 20 and len(labels := _labels(column).levels) == 2:
+            offers[name] = f"{name} ({' / '.join(map(shown, labels))})"
     if offers:
-        found = f"These columns have two values: {listing(offers, 30)}."
+        found = f"These columns have two values: {listing(offers.values(), 30)}. "
+        found += f"For example: {option('--target', list(offers)[-1])}"
     else:
-        found = (
-            f"It needs two values, and none of these has: {listing(filter(None, table.names), 30)}."
-        )
-    return XlgenError(f"Name the column of {table.label} to predict, with --target. {found}")
+        found = f"None of these has two values: {listing(filter(None, table.names), 30)}."
+    return XlgenError(f"{table.label} needs --target to name the column to predict. {found}")

@@ -11,7 +11,8 @@ import numpy as np
 from xlgen import limits
 from xlgen.data import frames
 from xlgen.data.columns import Column
-from xlgen.data.table import Table, read_table
+from xlgen.data.finding import read_table
+from xlgen.data.table import Table
 from xlgen.data.text import fold
 from xlgen.engine.logistic import Floats
 from xlgen.errors import XlgenError, listing

@@ -1,0 +1,73 @@
+"""Reads tables through `xlgen.data`, and fits them with statsmodels."""
+
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+
+from xlgen.data.loading import load_dataset
+from xlgen.words import words_in
+
+_UNSET = "target features positive tab encoding decimal count trials header missing predict"
+
+
+def choices(**given):
+    """Lists may be given as on the command line."""
+    for key in given.keys() & {"features", "exclude", "keep", "categorical", "missing"}:
+        if isinstance(given[key], str):
+            given[key] = tuple(filter(None, given[key].split(",")))
+    defaults = {"exclude": (), "keep": (), "categorical": (), "reference": {}}
+    return SimpleNamespace(**dict.fromkeys(_UNSET.split()) | defaults | given)
+
+
+def save(content, name="table.csv"):
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return Path(name)
+
+
+def load(source, target="ok", **options):
+    source = Path(source) if isinstance(source, str) else source
+    return load_dataset(source, choices(target=target, **options))
+
+
+def read(content, target="ok", name="table.csv", **options):
+    return load(save(content, name), target, **options)
+
+
+def notes(data):
+    for note in data.notes:
+        assert words_in("ja").note(note)
+    return " ".join(map(words_in("en").note, data.notes))
+
+
+def cells(data):
+    """Each column as a list, with None where it is empty."""
+    return {f.name: [c if c == c else None for c in f.cells.tolist()] for f in data.fields}
+
+
+def matrix(data):
+    """The model columns' names, their values and the targets, in the rows used."""
+    columns = {}
+    for field in data.features:
+        values = field.cells[data.used]
+        if not field.levels:
+            columns[field.name] = values
+        for level in field.levels[: len(field.levels) - field.unseen]:
+            if level != field.levels[field.reference]:
+                shown = level if isinstance(level, str) else f"{level:g}"
+                columns[f"{field.name} = {shown}"] = values == level
+    t = data.target.cells[data.used]
+    t = t == data.target.levels[1] if data.target.levels else t
+    x = np.column_stack(list(columns.values())).astype(float)
+    return list(columns), x.tolist(), t.astype(float).tolist()
+
+
+def fitted(data):
+    """The coefficients, intercept first."""
+    import statsmodels.api as sm
+
+    _, x, t = matrix(data)
+    counts = data.counter.cells[data.used] if data.counter else np.ones(len(t))
+    ones = np.array(t) * (counts if data.target.levels else 1)
+    outcomes = np.column_stack([ones, counts - ones])
+    return sm.GLM(outcomes, np.insert(x, 0, 1, axis=1), sm.families.Binomial()).fit().params

@@ -1,0 +1,141 @@
+"""Finds the rows below a header that are no samples: totals, remarks and repeated headers.
+
+A word alone proves nothing, since `Total` and `Average` also name operations and grades.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+from math import fsum, isclose
+
+from xlgen.data import numbers
+from xlgen.data.grid import Row
+from xlgen.data.header import is_quantity
+from xlgen.data.text import could_be_missing, fold, is_filled
+
+_TOTAL_WORD = (
+    r"(grand |sub-?)?totals?|sum|average|avg|mean|(zwischen|gesamt)?summe|gesamt(ergebnis)?"
+    r"|insgesamt|mittelwert|durchschnitt|ergebnis|合計|総計|総合計|小計|集計|計|平均"
+)
+_TOTAL = re.compile(rf"({_TOTAL_WORD})(\W.*)?|.*\W({_TOTAL_WORD})")
+_SAMPLED_ROWS = 200
+_EDGE_ROWS = 10
+_MOST_TOTALS = 2000
+
+
+def find_asides(header: Row, rows: Sequence[Row]) -> set[int]:
+    """The positions of the rows that are no samples."""
+    body = _Body(rows)
+    found = {i for i, row in enumerate(rows) if row == header}
+    # Units and descriptions stand under the header, and sources and legends at the foot.
+    for edge in (range(len(rows)), reversed(range(len(rows)))):
+        for _, i in zip(range(_EDGE_ROWS), edge, strict=False):
+            if i not in found and not body.is_remark(i):
+                break
+            found.add(i)
+    labelled: dict[object, list[int]] = defaultdict(list)
+    is_total = cache(lambda cell: bool(_TOTAL.fullmatch(fold(cell))))
+    for i, row in enumerate(rows):
+        first = row[0] or next(filter(is_filled, row))
+        if isinstance(first, str) and first[-1:].isascii() and first[:1] in "0123456789.-":
+            continue
+        if isinstance(first, str) and is_total(first):
+            labelled[first].append(i)
+        elif len(row) - row.count("") - row.count(None) == 1 and body.is_remark(i):
+            found.add(i)
+    suspects = found.union(*labelled.values())
+    for positions in labelled.values() if len(suspects) <= _MOST_TOTALS else ():
+        # A label that stands on one true sample is a level.
+        if all(body.is_total(i, suspects) for i in positions):
+            found.update(positions)
+    last = next((i for i in reversed(range(len(rows))) if i not in found), 0)
+    if last > 2 and body.is_bare_total(last, found):
+        found.add(last)
+    return found
+
+
+class _Body:
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows = rows
+        self.sampled = rows[:: len(rows) // _SAMPLED_ROWS + 1]
+        self.holds_numbers = cache(self._holds_numbers)
+        self.values = cache(self._values)
+
+    def _holds_numbers(self, j: int) -> bool:
+        texts = [fold(cell) for cell in _cells(self.sampled, j) if not could_be_missing(cell)]
+        return 2 * sum(map(is_quantity, texts)) > len(texts)
+
+    def _values(self, j: int) -> list[float | None]:
+        cells = _cells(self.rows, j)
+        shown = numbers.marks_shown(fold(c) for c in _cells(self.sampled, j) if isinstance(c, str))
+        mark = max(".,", key=shown.count)
+        parsed = {c: numbers.parse(fold(c), mark if isinstance(c, str) else ".") for c in {*cells}}
+        return [parsed[cell] for cell in cells]
+
+    def _texts(self, i: int) -> dict[int, str]:
+        return {
+            j: fold(c) for j, c in enumerate(self.rows[i]) if c != "" and not could_be_missing(c)
+        }
+
+    def is_remark(self, i: int) -> bool:
+        """Whether a row holds words where the others hold numbers, and nothing that they hold."""
+        texts = self._texts(i)
+        if not texts or any(
+            is_quantity(text) for j, text in texts.items() if self.holds_numbers(j)
+        ):
+            return False
+        among_numbers = [text for j, text in texts.items() if self.holds_numbers(j)]
+        # 1.7o is a slip of the finger.
+        if any(text[0].isdigit() and text.count(" ") < 2 for text in among_numbers):
+            return False
+        is_sentence = len(texts) == 1 and re.search(r"^[#*※]|[:。]|( .+){3}", min(texts.values()))
+        return bool(among_numbers or is_sentence) and not any(
+            text == fold(cell)
+            for j, text in texts.items()
+            if not self.holds_numbers(j)
+            for cell in _cells((row for row in self.sampled if row is not self.rows[i]), j)
+        )
+
+    def is_total(self, i: int, others: set[int]) -> bool:
+        """Whether a row with a label such as `Total` bears that label out."""
+        texts = self._texts(i)
+        figures = [j for j, text in texts.items() if is_quantity(text)]
+        if len(texts) == 1 and len(self.rows[i]) > 2:
+            return True
+        if texts and self.holds_numbers(min(texts)):
+            return True
+        group_start = max((k + 1 for k in others if k < i), default=0)
+        is_outermost = i < _EDGE_ROWS or i >= len(self.rows) - _EDGE_ROWS
+        spans = [range(group_start, i), *[range(len(self.rows))] * is_outermost]
+        return bool(figures) and any(
+            2 * sum(self._sums_up(i, j, span, others, or_mean=True) for j in figures)
+            >= len(figures)
+            for span in spans
+        )
+
+    def is_bare_total(self, i: int, others: set[int]) -> bool:
+        """Whether a row with no label holds nothing but sums of the rows above."""
+        texts = self._texts(i)
+        if len(texts) < 2 or not all(map(numbers.looks_numeric, texts.values())):
+            return False
+        return all(self._sums_up(i, j, range(i), others | {i}, or_mean=False) for j in texts)
+
+    def _sums_up(self, i: int, j: int, span: range, others: set[int], or_mean: bool) -> bool:
+        values = self.values(j)
+        terms = [term for k in span if k not in others and (term := values[k]) is not None]
+        claimed = values[i]
+        # With fewer, or with a value that a sample also has, it would hold by chance.
+        if claimed is None or sum(map(bool, terms)) < 2 or max(map(abs, terms)) > 1e300:
+            return False
+        total = fsum(terms)
+        if isclose(claimed, total, rel_tol=1e-6) and claimed not in terms:
+            return True
+        decimals = len(f"{claimed:.15g}".partition(".")[2])
+        slack = 0.5 * 10.0**-decimals if decimals else 0
+        mean = total / len(terms)
+        return or_mean and len({*terms}) > 1 and isclose(claimed, mean, abs_tol=slack)
+
+
+def _cells(rows: Iterable[Row], j: int) -> list[object]:
+    return [row[j] if j < len(row) else None for row in rows]

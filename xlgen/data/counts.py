@@ -1,0 +1,106 @@
+"""Tables in which a row stands for many samples."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from xlgen.data.choices import option
+from xlgen.data.columns import Column
+from xlgen.data.table import Table
+from xlgen.data.text import fold, tidy
+from xlgen.dataset import Dataset, Mask
+from xlgen.engine.logistic import Floats
+from xlgen.errors import XlgenError
+
+MOST_SAMPLES = 10**9
+_COUNT_NAME = re.compile(
+    r"counts?|cnt|freq(uency)?|n|num(ber)?|total|cases|weights?|wt|anzahl|häufigkeit"
+    r"|度数|頻度|人数|件数|個数"
+)
+_TRIALS_NAME = re.compile(
+    rf"{_COUNT_NAME.pattern}|(.*[\W_])?(trials|total|tested|exposed|size)|合計|総数|試行(回)?数"
+)
+
+
+def check_counts(data: Dataset, table: Table) -> None:
+    """Refuse counts that are not whole, or that contradict each other."""
+    if (counter := data.counter) is None:
+        return
+
+    def refuse(name: str, cells: Floats, wrong: Mask, complaint: str) -> None:
+        if wrong.any():
+            row = int(np.argmax(wrong))
+            place = table.place(row, table.names.index(name))
+            raise XlgenError(f"{place}: '{tidy(float(cells[row]))}' {complaint}")
+
+    is_trials = counter.role == "trials"
+    for field in (counter, data.target) if is_trials else (counter,):
+        wrong = (field.cells < 0) | (field.cells % 1 > 0)
+        refuse(field.name, field.cells, wrong, "is not a count. It must be a whole number from 0.")
+    if is_trials:
+        successes = data.target.cells
+        complaint = f"is more than the trials in '{counter.name}', which must include the failures."
+        refuse(data.target.name, successes, successes > counter.cells, complaint)
+    complaint = f"takes the total past the limit of {MOST_SAMPLES:,} samples."
+    refuse(counter.name, counter.cells, np.nancumsum(counter.cells) > MOST_SAMPLES, complaint)
+
+
+def _whole_numbers(column: Column) -> Floats | None:
+    try:
+        values = column.numbers() if column.is_numeric and not column.is_empty else None
+    except XlgenError:
+        return None
+    return None if values is None or (values < 0).any() or (values % 1 > 0).any() else values
+
+
+def refuse_uncounted(
+    target: Column, others: Sequence[Column], named: set[int], features: Sequence[str]
+) -> None:
+    """Stop at a table that lists each combination once, with a column for how often it occurs."""
+    for column in others:
+        has_name = bool(_COUNT_NAME.fullmatch(fold(column.name)))
+        if column.index in named or not (has_name or column is others[-1]):
+            continue
+        # With no telling name, it takes a whole table: both outcomes for every combination.
+        outcomes = np.bincount(target.codes)
+        if not has_name and not (len(outcomes) == 2 and outcomes[0] == outcomes[1] > 2):
+            continue
+        values = _whole_numbers(column)
+        if values is None or np.nanmax(values) < 2 or not (has_name or len(column.distinct) > 3):
+            continue
+        codes = [other.codes.tolist() for other in others if other is not column]
+        patterns = list(zip(*codes, strict=True)) or [()] * len(values)
+        paired = sum(count for count in Counter(patterns).values() if count > 1)
+        is_listed_once = len(set(zip(patterns, target.codes.tolist(), strict=True))) == len(values)
+        if codes and is_listed_once and paired >= len(values) * (0.5 if has_name else 1):
+            inputs = option("--features", *dict.fromkeys([*features, column.name]))
+            raise XlgenError(
+                f"{target.table.label} looks like a table of counts: it lists each combination "
+                f"once. Pass {option('--count', column.name)} if '{column.name}' says how many "
+                f"samples a row stands for, or {inputs} if it is an input."
+            )
+
+
+def trials_advice(target: Column) -> str:
+    """What to do if a target of whole numbers counts successes."""
+    table, successes = target.table, _whole_numbers(target)
+    for index, name in enumerate(table.names):
+        if successes is not None and index != target.index and _TRIALS_NAME.fullmatch(fold(name)):
+            trials = _whole_numbers(Column(table, index))
+            if trials is not None and not (successes > trials).any():
+                return f"Pass {option('--trials', name)} if it counts successes out of '{name}'."
+    return "If it counts successes, give --trials a column of successes plus failures."
+
+
+def restates_outcome(values: Floats, successes: Floats, trials: Floats) -> bool:
+    """Whether a column is the failures or the rate, from which the outcome could be read off."""
+    known = ~np.isnan(values + successes + trials) & (trials > 0)
+    values, successes, trials = values[known], successes[known], trials[known]
+    rate = successes / trials
+    return len(values) > 2 and (
+        np.array_equal(values, trials - successes)
+        or np.allclose(values, rate, rtol=0, atol=0.0051)
+        or np.allclose(values, 100 * rate, rtol=0, atol=0.051)
+    )

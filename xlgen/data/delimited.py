@@ -1,0 +1,98 @@
+"""Reads a text file into rows of cells."""
+
+import csv
+import io
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from itertools import islice
+
+from xlgen.data.grid import Grid, require_size
+from xlgen.data.text import fold
+from xlgen.errors import XlgenError
+
+_ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]
+# Where two would do, the one that is rarer within a cell comes first.
+_DELIMITERS = "\t;|, "
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_SNIFFED_LINES, _SNIFFED_MOST = 60, 500_000
+
+
+def decoded(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text, and its encoding if that is a guess."""
+    if encoding:
+        try:
+            return content.decode(encoding), ""
+        except (LookupError, ValueError) as error:
+            raise XlgenError(f"Cannot read {name} with --encoding {encoding}: {error}.") from error
+    from charset_normalizer import from_bytes
+
+    # The defaults suit prose: long chunks drown a few words in digits, and ○ and × count as noise.
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, chunk_size=256, threshold=100)
+    # They come best first; but other encodings are almost never valid UTF-8 by chance.
+    best = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
+    if best is None:
+        raise XlgenError(
+            f"{name} is not text in UTF-8, UTF-16, Shift JIS or Windows-1252. "
+            "Name its encoding with --encoding, or save it as CSV UTF-8 or xlsx."
+        )
+    return str(best), "" if best.encoding.startswith("utf") else best.encoding
+
+
+def split(name: str, text: str, most_rows: int, lone: Collection[str] = ()) -> Grid:
+    """A first line that is one of the folded names in `lone` heads a table of one column."""
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    if stated := _SEPARATOR_LINE.match(text):
+        delimiter, text = stated[1], text[stated.end() - 1 :]
+    elif fold(text.lstrip().partition("\n")[0]).strip('"') in lone:
+        delimiter = "\t"
+    else:
+        delimiter = _sniff(text)
+    if delimiter == " ":
+        text = "\n".join(line.strip(" ") for line in text.split("\n"))
+    bare_lines = len(re.findall(rf"\n[{re.escape(delimiter)} ]*(?=\n)", text))
+    require_size(name, text.count("\n") - bare_lines, text.count(delimiter), most_rows)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    rows: list[list[str]] = []
+    lines, line = [], 1
+    try:
+        for row in reader:
+            # A stray quote makes one cell of the rows that follow, which would silently vanish.
+            if reader.line_num > line and _swallows_rows(row, delimiter, rows[-5:]):
+                raise XlgenError(f"{name}, line {line}: a quote is opened and not closed on it.")
+            if any(row):
+                rows.append(row)
+                lines.append(line)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        cause = "A quote is left open." if reader.line_num > line else "This is not a table."
+        raise XlgenError(
+            f"{name}, line {line}: a cell runs past {csv.field_size_limit():,} characters. {cause}"
+        ) from error
+    return Grid(name, rows, lines, delimiter)
+
+
+def _swallows_rows(row: list[str], delimiter: str, above: list[list[str]]) -> bool:
+    width = max(map(len, above), default=2)
+    for cell in row if delimiter != " " else ():
+        first, *rest = cell.split("\n")
+        whole_rows = [line for line in rest if line.count(delimiter) >= max(width - 1, 1)]
+        if whole_rows and (delimiter in first or len(whole_rows) > 1):
+            return True
+    return False
+
+
+def _sniff(text: str) -> str:
+    # What is quoted is no evidence, and the sniffer's own search for quotes can take minutes.
+    sample = re.sub(r'"[^"]*"', "x", text[:_SNIFFED_MOST])
+    # Columns lined up with runs of spaces would look like a ragged table.
+    sample = re.sub(r"(?m)^ | $| (?=[,;\t|])|(?<=[,;\t|]) |['\"]", "", re.sub(" +", " ", sample))
+    lines = list(islice(filter(str.strip, sample.split("\n")), _SNIFFED_LINES))
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_DELIMITERS)
+    # It wants lines that agree, which titles, remarks and short rows do not.
+    for trimmed in (0, len(lines) // 3, (len(lines) - 1) // 2):
+        with suppress(csv.Error):
+            middle = lines[trimmed : len(lines) - trimmed]
+            return sniffer.sniff("\n".join(middle), _DELIMITERS).delimiter
+    return ","

@@ -1,0 +1,152 @@
+"""What follows from the rows in use: the levels that the model knows, and the notes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from xlgen import limits
+from xlgen.data import counts
+from xlgen.data.choices import Choices, option
+from xlgen.data.levels import matching, shown
+from xlgen.data.table import Table
+from xlgen.dataset import Dataset, Field, Mask, Note
+from xlgen.errors import XlgenError, listing
+
+
+def settled(data: Dataset, table: Table, choices: Choices, is_revision: bool = False) -> Dataset:
+    """`data` holds the rows of `table`, and the notes on how its columns were read."""
+    counts.check_counts(data, table)
+    limits.require(len(data.lines), limits.DATA_ROWS, "data rows", "Use a sample of them.")
+    used = data.used
+    sampled = used & (data.counter.cells > 0) if data.counter else used
+    if len(used) and (data.counter.cells[used].sum() if data.counter else used.sum()) < 2:
+        raise _too_few_rows(data, table, choices)
+    references = _references(data, table, choices)
+    fields = [
+        _with_known_levels(field, sampled, references.get(field.name), table.label, is_revision)
+        if field.role == "feature" and field.levels and len(used)
+        else field
+        for field in data.fields
+    ]
+    data = replace(data, fields=tuple(fields))
+    _require_few_columns(data.features, choices)
+    total = len(used) + table.skipped
+    notes = [
+        Note("read", {"source": table.label, "used": int(used.sum()), "total": total}),
+        *table.notes,
+        *_row_notes(data, table, used),
+        *data.notes,
+        *_model_notes(data, used),
+    ]
+    return replace(data, notes=tuple(notes))
+
+
+def _gaps(fields: Sequence[Field], rows: Mask) -> dict[str, int]:
+    gaps = {field.name: int((rows & ~field.filled).sum()) for field in fields}
+    return {name: count for name, count in gaps.items() if count}
+
+
+def _too_few_rows(data: Dataset, table: Table, choices: Choices) -> XlgenError:
+    gaps = _gaps(data.features, data.target.filled)
+    advice = ""
+    if gaps:
+        emptiest = option("--exclude", *choices.exclude, max(gaps, key=gaps.__getitem__))
+        advice = f" Missing values by column: {listing(f'{k}: {n}' for k, n in gaps.items())}."
+        advice += f" Leave the emptiest out with {emptiest}" * (len(data.features) > 1)
+    return XlgenError(f"{table.label} has fewer than two complete rows.{advice}")
+
+
+def _references(data: Dataset, table: Table, choices: Choices) -> Mapping[str, object]:
+    features = {field.name: field for field in data.features}
+    excluded = table.find_all([*choices.exclude, *choices.keep], "--exclude")
+    references = {}
+    for given, level in choices.reference.items():
+        index = table.find(given, "--reference")
+        name = table.names[index]
+        if name in features and not features[name].levels:
+            remedy = option("--categorical", *choices.categorical, name)
+            raise XlgenError(f"--reference: '{name}' holds numbers. Make them levels with {remedy}")
+        if name not in features and index not in excluded:
+            raise XlgenError(f"--reference: '{name}' is not an input.")
+        references[name] = level
+    return references
+
+
+def _with_known_levels(
+    field: Field, sampled: Mask, asked: object | None, label: str, is_revision: bool
+) -> Field:
+    """Put last the levels that no sample has, and choose the reference among the others."""
+    present = set(field.cells[sampled].tolist())
+    seen = [level for level in field.levels if level in present]
+    unseen = [level for level in field.levels if level not in present]
+    if len(seen) < 2 and not is_revision:
+        raise XlgenError(
+            f"{label}: '{field.name}' is always {shown(seen[0])} in the complete rows. "
+            f"Leave it out with {option('--exclude', field.name)}"
+        )
+    reference = field.levels[field.reference] if asked is None else matching(asked, field.levels)
+    if asked is not None and reference not in present:
+        raise XlgenError(
+            f"--reference: no complete row has '{asked}' in '{field.name}'. "
+            f"Its levels are: {listing(map(shown, seen), 30)}."
+        )
+    position = seen.index(reference) if reference in seen else 0
+    # A workbook keeps a category that edits have made constant, and so one column for it.
+    count = max(len(field.levels) - max(len(seen), 2), 0)
+    return replace(field, levels=(*seen, *unseen), reference=position, unseen=count)
+
+
+def _require_few_columns(features: Sequence[Field], choices: Choices) -> None:
+    widest = max(features, key=lambda field: field.width)
+    remedy = "Choose fewer with --features"
+    if widest.width > 1:
+        remedy = f"'{widest.name}' alone has {widest.width + 1:,} categories. Leave it out with "
+        remedy += option("--exclude", *choices.exclude, widest.name)
+    total = sum(field.width for field in features)
+    limits.require(total, limits.MODEL_COLUMNS, "model columns", remedy)
+
+
+def _row_notes(data: Dataset, table: Table, used: Mask) -> list[Note]:
+    def lines(rows: Mask) -> str:
+        return listing(table.lines[row] for row in np.flatnonzero(rows)[:13])
+
+    notes = []
+    to_predict = data.complete & ~data.target.filled
+    if (incomplete := ~used & ~to_predict).any():
+        gaps = _gaps([field for field in data.fields if field.role != "kept"], incomplete)
+        columns = listing(f"{name}: {count}" for name, count in gaps.items())
+        details = {"count": int(incomplete.sum()), "lines": lines(incomplete), "columns": columns}
+        notes.append(Note("incomplete", details))
+    if to_predict.any():
+        notes.append(
+            Note("to_predict", {"count": int(to_predict.sum()), "lines": lines(to_predict)})
+        )
+    return notes
+
+
+def _model_notes(data: Dataset, used: Mask) -> list[Note]:
+    target, counter = data.target, data.counter
+    weights = counter.cells[used] if counter else np.ones(used.sum())
+    total, notes = int(weights.sum()), []
+    if counter and counter.role == "trials":
+        ones = int(target.cells[used].sum())
+        tally = {"column": target.name, "ones": ones, "zeros": total - ones}
+        notes.append(Note("successes", {**tally, "trials": counter.name, "samples": total}))
+    else:
+        negative, positive = target.levels
+        ones = int(weights[target.cells[used] == positive].sum())
+        tally = {"column": target.name, "ones": ones, "zeros": total - ones}
+        if counter:
+            notes.append(Note("counted", {"column": counter.name, "samples": total}))
+        labels = {"positive": shown(positive), "negative": shown(negative)}
+        notes.append(Note("target", tally | labels))
+    notes.append(Note("inputs", {"columns": listing((f.name for f in data.features), 100)}))
+    if kept := [field.name for field in data.fields if field.role == "kept"]:
+        notes.append(Note("kept", {"columns": listing(kept, 100)}))
+    categories = [field for field in data.features if field.levels]
+    if references := [f"{f.name} = {shown(f.levels[f.reference])}" for f in categories]:
+        notes.append(Note("references", {"levels": ", ".join(references)}))
+    if unseen := [f"{f.name} = {shown(x)}" for f in categories for x in f.levels[f.width + 1 :]]:
+        notes.append(Note("unseen_levels", {"levels": listing(unseen)}))
+    return notes
