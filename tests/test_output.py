@@ -2,11 +2,14 @@
 
 import errno
 import os
+import signal
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
 import pytest
-from books import edit, stored
+from books import ROOT, edit, stored
 
 import xlgen
 
@@ -88,3 +91,71 @@ def test_a_private_file_stays_private_and_a_link_stays_a_link(build):
     xlgen.build(output="link.xlsx", eta=0.5)
     assert (path.stat().st_mode & 0o777, stored(path)["eta"]) == (0o600, 0.5)
     assert Path("link.xlsx").is_symlink()
+
+
+posix = pytest.mark.skipif(sys.platform != "linux", reason="needs links, signals and /dev/full")
+
+
+def shell(command, prelude=""):
+    """Runs `xlgen COMMAND` in a process of its own, after some lines of Python."""
+    Path("main.py").write_text(f"{prelude}\nfrom xlgen.cli import main\nraise SystemExit(main())")
+    environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONDONTWRITEBYTECODE": "1"}
+    environment.pop("PYTHONUNBUFFERED", None)
+    line = f'exec "{sys.executable}" main.py {command}'
+    return subprocess.run(line, shell=True, env=environment, capture_output=True, text=True)
+
+
+def test_a_read_only_workbook_needs_force(build, run):
+    path = build()
+    before = path.read_bytes()
+    path.chmod(0o444)
+    status, _, err = run("build", "-o", path, "--eta", 0.5)
+    assert (status, "read-only" in err, path.read_bytes()) == (2, True, before)
+    assert run("build", "-o", path, "--eta", 0.5, "--force")[0] == 0
+    assert stored(path)["eta"] == 0.5
+
+
+@posix
+@pytest.mark.parametrize("name", ["loop.xlsx", "loop.xlsx/a.xlsx", "a" * 300 + ".xlsx", "\0.xlsx"])
+def test_an_impossible_destination_is_refused(run, name):
+    Path("loop.xlsx").symlink_to("loop.xlsx")
+    assert run("build", "-o", name, "--force")[0] == 2
+    assert list(Path().iterdir()) == [Path("loop.xlsx")]
+
+
+@posix
+@pytest.mark.parametrize(
+    ("command", "status", "said"),
+    [
+        ("examples >/dev/full", 2, "No space"),
+        ("examples article >/dev/full", 2, "No space"),
+        ("--help >/dev/full", 2, "No space"),
+        ("examples article >&-", 0, ""),
+        ("examples nothing 2>/dev/full", 2, ""),
+        ("examples nothing 2>&-", 2, ""),
+        ("build >&- 2>&-", 0, ""),
+    ],
+)
+def test_a_full_or_closed_stream_is_no_disagreement(command, status, said):
+    result = shell(command)
+    assert (result.returncode, result.stdout) == (status, "")
+    assert said in result.stderr
+    assert result.stderr.count("\n") == bool(said)
+
+
+@posix
+@pytest.mark.parametrize("most_bytes", [100, 20_000])
+def test_a_limit_on_file_size_is_reported(most_bytes):
+    limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({most_bytes},) * 2)"
+    result = shell("build -o out/a.xlsx", limit)
+    assert result.returncode == 2
+    assert result.stderr == "xlgen: Cannot write out/a.xlsx: File too large. Nothing was changed.\n"
+    assert list(Path().glob("out/*")) == []
+
+
+@posix
+def test_being_terminated_leaves_no_file():
+    prelude = "import os, signal; os.fsync = lambda _: signal.raise_signal(signal.SIGTERM)"
+    result = shell("build -o out/a.xlsx", prelude)
+    assert (result.returncode, result.stderr) == (128 + signal.SIGTERM, "")
+    assert list(Path("out").iterdir()) == []

@@ -209,10 +209,6 @@ def test_a_workbook_with_an_offset_table_and_several_tabs():
     with pytest.raises(XlgenError, match="--tab"):
         load("a.xlsx")
     assert samples(load("a.xlsx", tab="Results"))[0] == X
-    sheet["XFD1048576"] = 1
-    book.save("a.xlsx")
-    with pytest.raises(XlgenError, match="XFD1048576"):
-        load("a.xlsx")
 
 
 def test_arrays_and_frames_take_the_same_path():

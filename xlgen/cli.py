@@ -8,6 +8,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import xlgen
@@ -27,27 +28,52 @@ def main() -> int:
     if hasattr(signal, "SIGPIPE"):
         # End quietly when a reader such as `head` has seen enough.
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            # Unwinding removes a half-written file.
+            signal.signal(number, lambda caught, _: sys.exit(128 + caught))
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            # It was closed, so nobody wants what is written to it.
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    return run(sys.argv[1:])
+    try:
+        return run(sys.argv[1:])
+    finally:
+        for stream in (sys.stdout, sys.stderr):
+            try:
+                stream.flush()
+            except OSError:
+                # Else Python would try again on its way out, and change the exit status.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def run(arguments: Sequence[str]) -> int:
-    options = vars(make_parser().parse_args(arguments))
-    command = options.pop("command")
     try:
-        if command is not _examples:
-            # From deep in a chain of imports, CPython maps and unmaps a block of its stack
-            # thousands of times while these load, which costs a tenth of a default build.
-            import numpy  # noqa: F401
-            import openpyxl  # noqa: F401
-        return FINE if command(**options) else DISAGREES
+        try:
+            options = vars(make_parser().parse_args(arguments))
+            command = options.pop("command")
+            if command is not _examples:
+                # From deep in a chain of imports, CPython maps and unmaps a block of its stack
+                # thousands of times while these load, which costs a tenth of a default build.
+                import numpy  # noqa: F401
+                import openpyxl  # noqa: F401
+            return FINE if command(**options) else DISAGREES
+        finally:
+            sys.stdout.flush()
     except XlgenError as error:
-        print(f"xlgen: {error}", file=sys.stderr)
-        return BAD_INPUT
+        status, complaint = BAD_INPUT, f"xlgen: {error}"
+    except OSError as error:
+        what = error.filename or "cannot write the output"
+        status, complaint = BAD_INPUT, f"xlgen: {what}: {error.strerror or error}."
+    except MemoryError:
+        status, complaint = BAD_INPUT, "xlgen: out of memory. Use fewer rows, columns or steps."
     except KeyboardInterrupt:
-        print("\nxlgen: interrupted.", file=sys.stderr)
-        return INTERRUPTED
+        status, complaint = INTERRUPTED, "\nxlgen: interrupted."
+    with suppress(OSError):
+        print(complaint, file=sys.stderr)
+    return status
 
 
 def _build(**options: Any) -> bool:

@@ -44,13 +44,12 @@ def read_grids(
     try:
         limits.require(path.stat().st_size, limits.INPUT_BYTES, f"bytes in {path.name}", TRIM)
         with path.open("rb") as file:
-            # A pipe or a device states no size.
             start = file.read(4096)
             _refuse_foreign(path, start)
-            if start.startswith(_WORKBOOK_START):
+            if _is_workbook(path, start):
                 from xlgen.data.workbooks import read_tabs
 
-                return read_tabs(path, tab, most_rows)
+                return read_tabs(path, tab)
             content = (
                 start + file.read() if path.is_file() else start + file.read(limits.INPUT_BYTES)
             )
@@ -65,6 +64,14 @@ def read_grids(
         if len(inner.rows) == len(grid.rows):
             grid = inner._replace(lines=grid.lines)
     return [grid._replace(guess=guess)]
+
+
+def _is_workbook(path: Path, start: bytes) -> bool:
+    """By its content, since programs export text under the name .xls."""
+    is_text = start.startswith((b"\xff\xfe", b"\xfe\xff")) or (start and b"\0" not in start)
+    return start.startswith(_WORKBOOK_START) or (
+        path.suffix.lower() in WORKBOOK_SUFFIXES and not is_text
+    )
 
 
 def _refuse_foreign(path: Path, start: bytes) -> None:

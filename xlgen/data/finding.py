@@ -62,6 +62,7 @@ def _table(grid: Grid, start: Start, most_rows: int) -> Table:
         )
     top = start.position + start.is_header
     body = [i for i in range(top, len(grid.rows)) if any(map(is_filled, grid.rows[i]))]
+    require_size(grid.label, len(body), 0, most_rows)
     asides = find_asides(first if start.is_header else (), [grid.rows[i] for i in body])
     rows = [grid.rows[i] for k, i in enumerate(body) if k not in asides]
     lines = [grid.lines[i] for k, i in enumerate(body) if k not in asides]

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,11 +26,20 @@ def check(path: Path, force: bool) -> None:
     """Refuse a destination that must not be replaced."""
     if path.suffix.lower() != ".xlsx":
         raise XlgenError(f"The output file must end in .xlsx, but it is {path}.")
-    with _explaining(path):
-        if not path.exists():
+    if "\0" in str(path):
+        raise XlgenError("The output file's name holds a NUL character.")
+    with explaining(path):
+        try:
+            # Unlike `exists`, this reports a loop of links.
+            mode = path.stat().st_mode
+        except FileNotFoundError:
             return
-        if not path.is_file():
+        if not stat.S_ISREG(mode):
             raise XlgenError(f"{path} is not a file. Choose another name with -o.")
+        if not force and not mode & stat.S_IWUSR:
+            raise XlgenError(
+                f"{path} is read-only. Choose another name with -o, or replace it with --force."
+            )
         if not force and not _untouched(path):
             raise XlgenError(
                 f"{path} was saved by another program and may hold someone's work. "
@@ -40,8 +50,8 @@ def check(path: Path, force: bool) -> None:
 @contextmanager
 def replacing(path: Path, force: bool) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only once it is complete."""
-    with _explaining(path):
-        target = path.resolve()
+    with explaining(path):
+        target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".xlgen-{os.urandom(6).hex()}.tmp")
         try:
@@ -62,12 +72,13 @@ def _untouched(path: Path) -> bool:
     try:
         with ZipFile(path) as package:
             return package.comment == mark(package)
-    except BadZipFile:
+    except (BadZipFile, NotImplementedError, ValueError):
         return False
 
 
 @contextmanager
-def _explaining(path: Path) -> Iterator[None]:
+def explaining(path: Path) -> Iterator[None]:
+    """Report a failure of the file system as a refusal to write `path`."""
     try:
         yield
     except OSError as error:

@@ -25,7 +25,9 @@ def write_workbook(
 ) -> int:
     """Write the sheets to `path`, all or nothing, and return the number of cells."""
     resolver = Resolver(sheets)
-    skeleton, style_ids = build_skeleton(sheets, resolver, title)
+    # openpyxl goes through temporary files, for which there may be no room either.
+    with destination.explaining(path):
+        skeleton, style_ids = build_skeleton(sheets, resolver, title)
     by_part = {f"xl/worksheets/sheet{i}.xml": sheet for i, sheet in enumerate(sheets, 1)}
     total = sum(block.values.size for sheet in sheets for block in sheet.blocks)
     written = 0
