@@ -12,13 +12,14 @@ from math import fsum, isclose
 from xlgen.data import numbers
 from xlgen.data.grid import Row
 from xlgen.data.header import is_quantity
-from xlgen.data.text import could_be_missing, fold, is_filled
+from xlgen.data.text import DASHES, could_be_missing, fold, is_filled
 
 _TOTAL_WORD = (
     r"(grand |sub-?)?totals?|sum|average|avg|mean|(zwischen|gesamt)?summe|gesamt(ergebnis)?"
     r"|insgesamt|mittelwert|durchschnitt|ergebnis|合計|総計|総合計|小計|集計|計|平均"
 )
 _TOTAL = re.compile(rf"({_TOTAL_WORD})(\W.*)?|.*\W({_TOTAL_WORD})")
+_NEARLY_A_NUMBER = re.compile(r"((about|approx\.?|ca\.?|[<>~≈約]) ?)?-?\d\S*( \S+)?")
 _SAMPLED_ROWS = 200
 _EDGE_ROWS = 10
 _MOST_TOTALS = 2000
@@ -38,9 +39,9 @@ def find_asides(header: Row, rows: Sequence[Row]) -> set[int]:
     is_total = cache(lambda cell: bool(_TOTAL.fullmatch(fold(cell))))
     for i, row in enumerate(rows):
         first = row[0] or next(filter(is_filled, row))
-        if isinstance(first, str) and first[-1:].isascii() and first[:1] in "0123456789.-":
+        if not isinstance(first, str) or (first[-1].isdigit() and first[0] in "0123456789.-"):
             continue
-        if isinstance(first, str) and is_total(first):
+        if is_total(first):
             labelled[first].append(i)
         elif len(row) - row.count("") - row.count(None) == 1 and body.is_remark(i):
             found.add(i)
@@ -81,15 +82,16 @@ class _Body:
     def is_remark(self, i: int) -> bool:
         """Whether a row holds words where the others hold numbers, and nothing that they hold."""
         texts = self._texts(i)
+        if all(cell in DASHES for cell in self.rows[i] if is_filled(cell)):
+            return True
         if not texts or any(
             is_quantity(text) for j, text in texts.items() if self.holds_numbers(j)
         ):
             return False
         among_numbers = [text for j, text in texts.items() if self.holds_numbers(j)]
-        # 1.7o is a slip of the finger.
-        if any(text[0].isdigit() and text.count(" ") < 2 for text in among_numbers):
+        if any(map(_NEARLY_A_NUMBER.fullmatch, among_numbers)):
             return False
-        is_sentence = len(texts) == 1 and re.search(r"^[#*※]|[:。]|( .+){3}", min(texts.values()))
+        is_sentence = len(texts) == 1 and re.search(r"^[#*※`]|[:。]|( .+){3}", min(texts.values()))
         return bool(among_numbers or is_sentence) and not any(
             text == fold(cell)
             for j, text in texts.items()
@@ -101,23 +103,31 @@ class _Body:
         """Whether a row with a label such as `Total` bears that label out."""
         texts = self._texts(i)
         figures = [j for j, text in texts.items() if is_quantity(text)]
-        if len(texts) == 1 and len(self.rows[i]) > 2:
+        if list(texts) == [0] and len(self.rows[i]) > 2:
             return True
         if texts and self.holds_numbers(min(texts)):
             return True
         group_start = max((k + 1 for k in others if k < i), default=0)
         is_outermost = i < _EDGE_ROWS or i >= len(self.rows) - _EDGE_ROWS
         spans = [range(group_start, i), *[range(len(self.rows))] * is_outermost]
-        return bool(figures) and any(
-            2 * sum(self._sums_up(i, j, span, others, or_mean=True) for j in figures)
-            >= len(figures)
-            for span in spans
-        )
+        for span in spans if figures else ():
+            sums = sum(self._sums_up(i, j, span, others, or_mean=False) for j in figures)
+            # A sample can be near the mean in one column, so a row of means must be so in all.
+            is_means = len(figures) == len(texts) - 1 and all(
+                self._sums_up(i, j, span, others, or_mean=True) for j in figures
+            )
+            if is_means or 2 * sums >= len(figures):
+                return True
+        return False
 
     def is_bare_total(self, i: int, others: set[int]) -> bool:
         """Whether a row with no label holds nothing but sums of the rows above."""
         texts = self._texts(i)
         if len(texts) < 2 or not all(map(numbers.looks_numeric, texts.values())):
+            return False
+        # Spares reading whole columns: a sum is no value that a sample has.
+        earlier = [row for row in self.sampled if row is not self.rows[i]]
+        if any(self.rows[i][j] in _cells(earlier, j) for j in texts):
             return False
         return all(self._sums_up(i, j, range(i), others | {i}, or_mean=False) for j in texts)
 
@@ -125,16 +135,16 @@ class _Body:
         values = self.values(j)
         terms = [term for k in span if k not in others and (term := values[k]) is not None]
         claimed = values[i]
-        # With fewer, or with a value that a sample also has, it would hold by chance.
-        if claimed is None or sum(map(bool, terms)) < 2 or max(map(abs, terms)) > 1e300:
+        if claimed is None or len(terms) < 2 or max(map(abs, terms)) > 1e300:
             return False
         total = fsum(terms)
+        # A sum that one of its terms equals, as in 0 + 0 + 1, proves nothing.
         if isclose(claimed, total, rel_tol=1e-6) and claimed not in terms:
             return True
         decimals = len(f"{claimed:.15g}".partition(".")[2])
         slack = 0.5 * 10.0**-decimals if decimals else 0
         mean = total / len(terms)
-        return or_mean and len({*terms}) > 1 and isclose(claimed, mean, abs_tol=slack)
+        return or_mean and isclose(claimed, mean, abs_tol=slack)
 
 
 def _cells(rows: Iterable[Row], j: int) -> list[object]:

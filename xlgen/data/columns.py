@@ -16,9 +16,9 @@ from xlgen.data.text import ERROR_CELL, MISSING, NO_NUMBER, could_be_missing, fo
 from xlgen.engine.logistic import Floats, Ints
 from xlgen.errors import XlgenError
 
-_PLAIN_CHARACTERS = re.compile(r"[0-9eE.+\-\n]*")
-# A point that cannot separate thousands.
-_DECIMAL_POINT = re.compile(r"\.(?!\d{3}$)|(?:^[-+]?0?|\d{4})\.", re.MULTILINE)
+_PLAIN_CHARACTERS = re.compile(r"[0-9eE.,+\-\n]*")
+# A mark that cannot separate thousands.
+_SURE_MARK = re.compile(r"[.,](?!\d{3}$)|(?:^[-+]?0?|\d{4})[.,]", re.MULTILINE)
 _SAMPLED_TEXTS = 2000
 DATE = "date"
 
@@ -58,21 +58,23 @@ class Column:
         return "\n".join(["" if cell in blank else cast(str, cell) for cell in self.cells])
 
     @cached_property
-    def _plain(self) -> Floats | None:
+    def _plain_marks(self) -> str:
+        return "".join(mark for mark in ".," if mark in self._joined)
+
+    @cached_property
+    def plain(self) -> Floats | None:
         """The whole column at once, if it holds only machine-written numbers and blanks."""
         cells = self.cells
         if not self._kinds <= {int, float, type(None)}:
             if not self._joined or not _PLAIN_CHARACTERS.fullmatch(self._joined):
                 return None
-            cells = [cell or "nan" for cell in self._joined.split("\n")]
+            if len(self._plain_marks) > 1:
+                return None
+            cells = [cell or "nan" for cell in self._joined.replace(",", ".").split("\n")]
         try:
             return np.array(cells, dtype=float) if len(cells) == len(self.cells) else None
         except (ValueError, OverflowError):
             return None
-
-    @property
-    def is_plain(self) -> bool:
-        return self._plain is not None
 
     @cached_property
     def _coded(self) -> tuple[list[object], Ints]:
@@ -128,13 +130,13 @@ class Column:
 
     @cached_property
     def is_empty(self) -> bool:
-        if self._plain is not None:
-            return bool(np.isnan(self._plain).all())
+        if self.plain is not None:
+            return bool(np.isnan(self.plain).all())
         return not any(self.written)
 
     @cached_property
     def is_date(self) -> bool:
-        if self._plain is not None:
+        if self.plain is not None:
             return False
         sampled = list(self.counts)[:_SAMPLED_TEXTS]
         return sum(map(numbers.looks_like_date, sampled)) > 0.8 * len(sampled)
@@ -144,7 +146,7 @@ class Column:
         """Whether this is meant as numbers, even if some cells are not."""
         if self.name in self.table.declared:
             return False
-        if self._plain is not None:
+        if self.plain is not None:
             return True
         texts = list(self.counts)[:_SAMPLED_TEXTS]
         numeric = list(filter(numbers.is_meant_as_number, texts))
@@ -156,8 +158,10 @@ class Column:
     @cached_property
     def decimal_mark(self) -> str | None:
         """The mark that most of this column's own numbers prove, if any do."""
-        if self._plain is not None:
-            return "." if "." in self._joined and _DECIMAL_POINT.search(self._joined) else None
+        if self.plain is not None:
+            return (
+                self._plain_marks if self._plain_marks and _SURE_MARK.search(self._joined) else None
+            )
         typed = [text for _, text in self._typed() if "." in text or "," in text]
         shown = Counter(numbers.marks_shown(typed[:_SAMPLED_TEXTS]))
         return shown.most_common(1)[0][0] if shown else None
@@ -172,7 +176,7 @@ class Column:
         """The decimal mark to read this column with, or None if that is in doubt."""
         if mark := self.table.decimal or self.decimal_mark:
             return mark
-        if self._plain is not None and "." not in self._joined:
+        if self.plain is not None and not self._plain_marks:
             return "."
         if not any(numbers.is_ambiguous(text) for _, text in self._typed()):
             return "."
@@ -194,8 +198,8 @@ class Column:
         mark = "." if self.is_date else decimal or self.mark
         if mark is None:
             raise self._ambiguity()
-        if self._plain is not None and (mark == "." or "." not in self._joined):
-            values = self._plain.copy()
+        if self.plain is not None and self._plain_marks in ("", mark):
+            values = self.plain.copy()
         else:
             codes = self.codes if rows is None else self.codes[rows]
             known = np.full(len(self.distinct), np.nan)
@@ -269,7 +273,7 @@ class Column:
 
     def read_as_missing(self) -> list[str]:
         """The texts in this column that stand for a missing value."""
-        if self._plain is not None and not np.isnan(self._plain).any():
+        if self.plain is not None and not np.isnan(self.plain).any():
             return []
         texts = self._number_texts if self.is_numeric else self.written
         pairs = zip(self.distinct, texts, strict=True)

@@ -55,17 +55,30 @@ def _whole_numbers(column: Column) -> Floats | None:
     return None if values is None or (values < 0).any() or (values % 1 > 0).any() else values
 
 
+def could_be_counts(target: Column, columns: Sequence[Column]) -> bool:
+    """A quick test, which spares reading the columns that are not in use."""
+    return _is_balanced(target) or any(map(_has_count_name, columns))
+
+
+def _has_count_name(column: Column) -> bool:
+    return bool(_COUNT_NAME.fullmatch(fold(column.name)))
+
+
+def _is_balanced(target: Column) -> bool:
+    outcomes = np.bincount(target.codes)
+    return bool(len(outcomes) == 2 and outcomes[0] == outcomes[1] > 2)
+
+
 def refuse_uncounted(
     target: Column, others: Sequence[Column], named: set[int], features: Sequence[str]
 ) -> None:
     """Stop at a table that lists each combination once, with a column for how often it occurs."""
     for column in others:
-        has_name = bool(_COUNT_NAME.fullmatch(fold(column.name)))
-        if column.index in named or not (has_name or column is others[-1]):
-            continue
+        has_name = _has_count_name(column)
         # With no telling name, it takes a whole table: both outcomes for every combination.
-        outcomes = np.bincount(target.codes)
-        if not has_name and not (len(outcomes) == 2 and outcomes[0] == outcomes[1] > 2):
+        if column.index in named or not (
+            has_name or (column is others[-1] and _is_balanced(target))
+        ):
             continue
         values = _whole_numbers(column)
         if values is None or np.nanmax(values) < 2 or not (has_name or len(column.distinct) > 3):

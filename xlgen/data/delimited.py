@@ -42,6 +42,8 @@ def decoded(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
 def split(name: str, text: str, most_rows: int, lone: Collection[str] = ()) -> Grid:
     """A first line that is one of the folded names in `lone` heads a table of one column."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    # DOS ends a file with Ctrl+Z.
+    text = text.removesuffix("\x1a")
     if stated := _SEPARATOR_LINE.match(text):
         delimiter, text = stated[1], text[stated.end() - 1 :]
     elif fold(text.lstrip().partition("\n")[0]).strip('"') in lone:

@@ -92,6 +92,8 @@ class Inputs:
 
     def _refuse_uncounted(self) -> None:
         named = self._named
+        if not counts.could_be_counts(self._columns[named.target], self._columns):
+            return
         others = [
             column
             for column in self._columns

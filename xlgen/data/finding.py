@@ -25,6 +25,7 @@ def read_table(
     *,
     header: bool | None = None,
     least_columns: int = 2,
+    offers_tab: bool = False,
 ) -> Table:
     """The table in a file. A row that holds one of the `wanted` names is taken as its header."""
     keys = {fold(name) for name in wanted}
@@ -46,9 +47,11 @@ def read_table(
     (grid, start), *rivals = named or found
     if rivals:
         titles = [each.label[len(path.name) + 2 : -1] for each, _ in named or found]
+        advice = "Save the one to read in a file of its own."
+        if offers_tab:
+            advice = f"Choose one, for example with {option('--tab', titles[0])}"
         raise XlgenError(
-            f"More than one tab of {path.name} holds a table: {listing(titles)}. "
-            f"Choose one, for example with {option('--tab', titles[0])}"
+            f"More than one tab of {path.name} holds a table: {listing(titles)}. {advice}"
         )
     return _table(grid, start, most_rows)
 

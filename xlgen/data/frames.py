@@ -73,16 +73,14 @@ def with_outcomes(source: Any, outcomes: Any, label: str) -> Table:
     _require_same_index([*parts, outcomes], "The data and the target")
     name = tidy(getattr(outcomes, "name", None)) if column.headerless else column.names[0]
     if not name:
-        name = next(
-            each
-            for each in ("t", "target", "outcome", "t_")
-            if each not in table.names or each == "t_"
-        )
+        name = "target" if "t" in table.names else "t"
     return replace(table, names=[*table.names, name], columns=[*table.columns, *column.columns])
 
 
 def _named_columns(source: Any, label: str) -> tuple[list[tuple[object, Any]], bool]:
     """The columns, and whether their names are their own."""
+    if isinstance(source, type):
+        raise XlgenError(f"The {label} must be {_SUPPORTED}, not the class {source.__name__}.")
     if isinstance(source, Rows):
         if any(len(row) != len(source.names) for row in source.rows):
             raise XlgenError(f"Each row of {label} must have {len(source.names)} values.")

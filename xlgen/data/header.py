@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from xlgen.data import numbers
 from xlgen.data.grid import Grid, Row
-from xlgen.data.text import could_be_missing, fold, is_filled
+from xlgen.data.text import could_be_missing, fold, is_filled, tidy
 
 _HEADER_WITHIN = 60
 _ROWS_COMPARED, _COLUMNS_COMPARED = 60, 300
@@ -38,14 +38,14 @@ def is_quantity(folded: str) -> bool:
 
 
 class _Top:
-    """The first rows of a grid, folded, with "" for what could be missing."""
+    """The first rows of a grid, tidied, with "" for what could be missing."""
 
     def __init__(self, grid: Grid) -> None:
         self.rows = [
-            ["" if could_be_missing(cell) else fold(cell) for cell in row[:_COLUMNS_COMPARED]]
+            ["" if could_be_missing(cell) else tidy(cell) for cell in row[:_COLUMNS_COMPARED]]
             for row in grid.rows[: _HEADER_WITHIN + _ROWS_COMPARED]
         ]
-        self.quantities = set(filter(is_quantity, {cell for row in self.rows for cell in row}))
+        self.quantities = {cell for cell in set().union(*self.rows) if is_quantity(fold(cell))}
 
     def votes(self, position: int, names: Collection[str] = ()) -> _Votes:
         row, heading, value = self.rows[position], 0, 0
@@ -58,7 +58,7 @@ class _Top:
             elif cell and cell in below and not holds_numbers:
                 value += 1
             elif cell:
-                heading += holds_numbers or cell in names
+                heading += holds_numbers or fold(cell) in names
         return _Votes(heading, value)
 
 
@@ -72,13 +72,16 @@ def find_start(grid: Grid, keys: Collection[str], header: bool | None, least: in
     # Titles and export details are narrower than the table; an index column has no name.
     wide = [i for i in filled if filled[i] >= max(usual - 1, min(usual, 2))]
     full = next(i for i in wide if filled[i] >= usual)
-    top = _Top(grid)
-    if header is not False:
-        for i in (*wide, *(i for i in filled if i not in wide)):
-            if _holds(rows[i], keys) and (header or _heads(top, i, keys, i <= full)):
-                # In a header of two rows, a merged name stands in both.
-                lower = i + 1 in wide and _holds(rows[i + 1], keys) and not top.votes(i + 1).value
-                return Start(i + lower, True, True)
+    top, names = _Top(grid), [key for key in keys if not _MADE_UP_NAME.fullmatch(key)]
+    named = [i for i in (*wide, *filled) if _holds(rows[i], keys)]
+    if named and header is not False:
+        i = named[0]
+        if header or _heads(top, i, names, wide):
+            # In a header of two rows, a merged name stands in both.
+            return Start(i + (i + 1 in named and not top.votes(i + 1).value), True, True)
+        if _heads(top, i, keys, wide):
+            # Only a name such as c3 speaks for a header, and that could be a cabin.
+            return Start(i, None, True)
     if header:
         return Start(max(wide[:5], key=lambda i: top.votes(i).heading), True)
     for i in filled:
@@ -88,24 +91,24 @@ def find_start(grid: Grid, keys: Collection[str], header: bool | None, least: in
                 return Start(i, False)
         elif value and not heading:
             return Start(i, None if _numbers_columns(top.rows[i]) else False)
-        elif i in wide and heading and not value:
+        elif i in wide and heading > value:
             best = max(wide[wide.index(i) :][:2], key=lambda each: top.votes(each).heading)
             return Start(best, True)
-        elif i == full:
+        elif i == full or (i in wide and not value):
             break
     # Only a user who asks for c3 thinks that there may be no header.
-    return Start(full, None if any(map(_MADE_UP_NAME.fullmatch, keys)) else True)
+    return Start(i, None if len(names) < len(keys) else True)
 
 
 def _holds(row: Row, keys: Collection[str]) -> bool:
     return any(fold(cell) in keys for cell in row if cell)
 
 
-def _heads(top: _Top, position: int, keys: Collection[str], is_first: bool) -> bool:
+def _heads(top: _Top, position: int, names: Collection[str], wide: list[int]) -> bool:
     """Whether a row that holds a wanted name is a header, not a sample with that value."""
-    names = [key for key in keys if not _MADE_UP_NAME.fullmatch(key)]
     heading, value = top.votes(position, names)
-    return not value or heading >= value or (is_first and heading > 0)
+    # Years and other numbers can be headings, but only in the first row of the table.
+    return not value or heading > value or (heading > 0 and position == wide[0])
 
 
 def _numbers_columns(row: list[str]) -> bool:

@@ -31,6 +31,7 @@ def open_table(
             limits.DATA_ROWS,
             header=choices.header,
             least_columns=2 if is_main else min(len(wanted), 2),
+            offers_tab=is_main,
         )
     elif isinstance(source, Table):
         table = source

@@ -24,7 +24,7 @@ _DATE_NAME = re.compile(r"(?<![a-z])date|(?<!candi)date$|datum|timestamp|日付|
 _DAY_NUMBER = re.compile(r"[2-5]\d{4}([.,]\d+)?|(19|20)\d\d[01]\d[0-3]\d")
 _CODE = re.compile(r"(?!ca\b|approx|about|usd|eur|gbp|chf|jpy)[a-z].*\d{3}.*")
 _LONG_RUN = 10
-# Fewer rows than this could well be doses or days, one of each.
+# Fewer numbers than this, all different, could well be doses or days.
 _SURE_COUNT = 20
 _YEARS = range(1800, 2100)
 
@@ -39,13 +39,15 @@ def reason_to_skip(column: Column) -> str | None:
     if column.is_empty:
         return "empty"
     if _IDENTIFIER.fullmatch(name) or _CAMEL_CASE_IDENTIFIER.fullmatch(column.name):
-        is_flag = len(column.counts) == 2 < column.counts.total()
+        is_flag = (
+            len(column.distinct) < _LONG_RUN and len(column.counts) == 2 < column.counts.total()
+        )
         if not is_flag and not _has_fractions(column):
             return "identifier"
     if column.is_date or (_DATE_NAME.search(name) and _holds_day_numbers(column)):
         return "date"
     if column.is_numeric:
-        is_likely = _LIKELY_IDENTIFIER.fullmatch(name) and _hardly_repeats(column, 0.9)
+        is_likely = _LIKELY_IDENTIFIER.fullmatch(name) and _holds_serial_numbers(column)
         return "identifier" if is_likely or _holds_codes(column) else None
     distinct, filled = len(column.counts), column.counts.total()
     is_names = distinct == filled > 2 or distinct > max(filled / 2, _LONG_RUN)
@@ -53,11 +55,23 @@ def reason_to_skip(column: Column) -> str | None:
 
 
 def _has_fractions(column: Column) -> bool:
+    if column.plain is not None:
+        return bool((np.modf(column.plain)[0] > 0).any())
     return column.is_numeric and any(re.search(r"\d[.,]\d*[1-9]\d*$", t) for t in column.counts)
 
 
-def _hardly_repeats(column: Column, share: float) -> bool:
-    return len(column.counts) > share * column.counts.total() and not _has_fractions(column)
+def _holds_serial_numbers(column: Column) -> bool:
+    texts = list(column.counts)
+    if len(texts) <= 0.9 * column.counts.total() or _has_fractions(column):
+        return False
+    # In a short table, counts and amounts seldom repeat either.
+    values = [numbers.parse(text, ".") or 0 for text in texts[:_SURE_COUNT]]
+    return (
+        len(texts) >= _SURE_COUNT
+        or values == sorted(values)
+        or max(values) - min(values) < 2 * len(values)
+        or len({len(text) for text in texts}) == 1
+    )
 
 
 def _has_gaps_for_levels(column: Column) -> bool:
@@ -73,7 +87,7 @@ def _holds_day_numbers(column: Column) -> bool:
 
 def _holds_codes(column: Column) -> bool:
     """Whether codes such as PC 17599 stand among the numbers, too often to be slips."""
-    if column.is_plain:
+    if column.plain is not None:
         return False
     codes = sum(bool(_CODE.fullmatch(text)) for text in column.counts)
     whole = [text for text in column.counts if numbers.looks_numeric(text)]

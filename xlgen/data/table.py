@@ -44,9 +44,11 @@ class Table:
         if (index := self.position(name)) is not None:
             return index
         known = "It has no header, so its columns are" if self.headerless else "Its columns are"
+        is_guess = any(note.key == "no_header" for note in self.notes)
+        advice = " If its first row does name them, pass --header" * is_guess
         raise XlgenError(
             f"{option}: {self.label} has no column '{tidy(name)}'.{suggestion(name, self.names)} "
-            f"{known}: {listing(filter(None, self.names), 40)}."
+            f"{known}: {listing(filter(None, self.names), 40)}.{advice}"
         )
 
     def find_all(self, names: Sequence[str], option: str) -> list[int]:

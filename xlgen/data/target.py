@@ -54,7 +54,7 @@ def ordered_labels(
     labels: Sequence[Level], positive: object | None, where: str
 ) -> tuple[Level, ...]:
     """The negative label and the positive one, from the one or two that occur."""
-    keys = [loose(shown(label)) for label in labels]
+    keys = list(map(_key, labels))
     pair = next((pair for pair in KNOWN_PAIRS if set(keys) <= set(pair)), None)
     both = list(labels)
     if len(both) == 1:
@@ -65,13 +65,20 @@ def ordered_labels(
         if chosen is None:
             raise XlgenError(f"--positive '{tidy(positive)}': {where} holds only {holds}.")
     elif pair:
-        chosen = next(label for label in both if loose(shown(label)) == pair[1])
+        chosen = next(label for label in both if _key(label) == pair[1])
     else:
         raise XlgenError(
             f"{where} holds {holds}. Say which counts as 1, "
             f"for example with {option('--positive', shown(labels[-1]))}"
         )
     return tuple(sorted(both, key=lambda label: label == chosen))
+
+
+def _key(label: Level) -> str:
+    """A label as the known pairs spell it."""
+    text = loose(shown(label))
+    value = numbers.parse(text, ".")
+    return text if value is None else shown(value + 0)
 
 
 def _spelt_like(label: Level, partner: str) -> Level:
