@@ -3,6 +3,8 @@
 from xlgen.errors import XlgenError
 
 DATA_ROWS = 200_000
+# That the rows of a table of counts stand for.
+SAMPLES = 1_000_000_000
 MODEL_COLUMNS = 100
 STEPS = 1_000_000
 BATCH_STEPS = 10_000

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from xlgen import limits
 from xlgen.data.choices import option
 from xlgen.data.columns import Column
 from xlgen.data.table import Table
@@ -14,7 +15,6 @@ from xlgen.dataset import Dataset, Mask
 from xlgen.engine.logistic import Floats
 from xlgen.errors import XlgenError
 
-MOST_SAMPLES = 10**9
 _COUNT_NAME = re.compile(
     r"counts?|cnt|freq(uency)?|n|num(ber)?|total|cases|weights?|wt|anzahl|häufigkeit"
     r"|度数|頻度|人数|件数|個数"
@@ -43,8 +43,8 @@ def check_counts(data: Dataset, table: Table) -> None:
         successes = data.target.cells
         complaint = f"is more than the trials in '{counter.name}', which must include the failures."
         refuse(data.target.name, successes, successes > counter.cells, complaint)
-    complaint = f"takes the total past the limit of {MOST_SAMPLES:,} samples."
-    refuse(counter.name, counter.cells, np.nancumsum(counter.cells) > MOST_SAMPLES, complaint)
+    complaint = f"takes the total past the limit of {limits.SAMPLES:,} samples."
+    refuse(counter.name, counter.cells, np.nancumsum(counter.cells) > limits.SAMPLES, complaint)
 
 
 def _whole_numbers(column: Column) -> Floats | None:
