@@ -39,7 +39,7 @@ def test_every_command_and_option_is_described():
 def test_every_result_field_recipe_key_and_cause_is_described():
     results = [getattr(xlgen, name) for name in xlgen.__all__]
     fields = {f.name for r in results if dataclasses.is_dataclass(r) for f in dataclasses.fields(r)}
-    assert fields <= quoted(page("commands"))
+    assert fields <= quoted(page("commands") + page("compare") + page("marking"))
     assert {*recipe._FILE_CHECKS, *recipe.examples()} <= quoted(page("recipes"))
     causes = {key.removeprefix("cause.") for key in words_in("en").texts if key[:6] == "cause."}
     assert causes <= quoted(page("compare"))

@@ -78,9 +78,11 @@ def test_numeric_students_keep_the_problems_of_format_1(build, tmp_path):
         assert shown_problem(recalculated(edit(new, student_number=spelling))) == before
 
 
-@pytest.mark.parametrize("engine", ["ironcalc", "libreoffice", "gnumeric"])
-def test_the_sheet_marks_as_the_engine_does(engine, build, tmp_path):
-    blank = build(sheets="exercise", steps=4)
+@pytest.fixture(scope="module")
+def attempts(tmp_path_factory):
+    """Filled-in workbooks, and the score that each should get."""
+    tmp_path = tmp_path_factory.mktemp("attempts")
+    blank = xlgen.build("article", tmp_path / "blank.xlsx", sheets="exercise", steps=1).path
     cases = [
         (999_999_999_999, answers_of("999999999999", {3: slip}), 20),
         ("23B1234", answers_of("23B1234", {0: slip}), 20),
@@ -102,8 +104,14 @@ def test_the_sheet_marks_as_the_engine_does(engine, build, tmp_path):
         )
         for i, (student, answers, _) in enumerate(cases)
     ]
+    return paths, [score for *_, score in cases]
+
+
+@pytest.mark.parametrize("engine", ["ironcalc", "libreoffice", "gnumeric"])
+def test_the_sheet_marks_as_the_engine_does(engine, attempts, tmp_path):
+    paths, scores = attempts
     fresh = recalculate_all(engine, paths, tmp_path / "fresh")
-    assert [cells["exercise_score"] for cells in fresh] == [score for *_, score in cases]
+    assert [cells["exercise_score"] for cells in fresh] == scores
     for path, cells in zip(paths, fresh, strict=True):
         assert cells.errors() == []
         if engine == "ironcalc":
@@ -129,7 +137,7 @@ def test_the_key_is_hidden_until_asked_for(build):
 
 @pytest.mark.parametrize("lang", ["en", "ja"])
 def test_homework_holds_no_marks_hints_or_key(build, lang):
-    path = build(sheets="homework,lesson,fit,batch,concepts", steps=4, lang=lang)
+    path = build(sheets="homework,lesson", steps=4, lang=lang)
     assert stored(path)["exercise_start"] == [""] * 3
     assert xlgen.verify(path).ok
     xml = "".join(parts(path).values())

@@ -9,6 +9,9 @@ from xlgen.version import __version__
 if TYPE_CHECKING:
     from xlgen.commands.build.building import BuildResult, FitResult, build
     from xlgen.commands.compare.comparing import CompareResult, compare
+    from xlgen.commands.compare.judging import Working
+    from xlgen.commands.mark.marking import mark
+    from xlgen.commands.mark.results import Marked, MarkResult
     from xlgen.commands.verify.audit import Mismatch
     from xlgen.commands.verify.verifying import VerifyResult, verify
 
@@ -16,12 +19,16 @@ __all__ = [
     "BuildResult",
     "CompareResult",
     "FitResult",
+    "MarkResult",
+    "Marked",
     "Mismatch",
     "VerifyResult",
+    "Working",
     "XlgenError",
     "__version__",
     "build",
     "compare",
+    "mark",
     "verify",
 ]
 
@@ -31,6 +38,9 @@ _HOMES = {
     "commands.verify.audit": ("Mismatch",),
     "commands.verify.verifying": ("verify", "VerifyResult"),
     "commands.compare.comparing": ("compare", "CompareResult"),
+    "commands.compare.judging": ("Working",),
+    "commands.mark.marking": ("mark",),
+    "commands.mark.results": ("Marked", "MarkResult"),
 }
 
 

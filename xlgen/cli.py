@@ -88,8 +88,18 @@ def _verify(book: str, engine: str, json: bool) -> bool:
 
 
 def _compare(json: bool, **options: Any) -> bool:
+    from xlgen.commands.compare.report import compared
+
     result = xlgen.compare(progress=terminal.progress_bar(), **options)
-    print(terminal.as_json(result) if json else terminal.compared(result))
+    print(terminal.as_json(result) if json else compared(result))
+    return result.ok
+
+
+def _mark(json: bool, **options: Any) -> bool:
+    from xlgen.commands.mark.report import marked, progress_count
+
+    result = xlgen.mark(progress=progress_count(), **options)
+    print(terminal.as_json(result) if json else marked(result))
     return result.ok
 
 
@@ -130,20 +140,26 @@ def make_parser() -> argparse.ArgumentParser:
     )
     compare = command("compare", _compare, "check the log of your own SGD program")
     compare.add_argument(
-        "log", metavar="LOG", help="a table of w1, w2, ..., b after each update, and n if you like"
+        "log", metavar="LOG", help="the weights that your program printed, or - for standard input"
     )
     _add_build_arguments(compare)
-    for reporting in (verify, compare):
+    mark = command("mark", _mark, "mark a class's homework workbooks or logs")
+    mark.add_argument("files", nargs="+", metavar="FILE", help="a workbook, a log or a folder")
+    mark.add_argument(
+        "--tolerance", type=float, metavar="X", help="how far an answer may be off (default: 0.005)"
+    )
+    _add_build_arguments(mark, "--source")
+    for reporting in (verify, compare, mark):
         reporting.add_argument("--json", action="store_true", help="print the result as JSON")
     examples = command("examples", _examples, "list the built-in recipes, or print one to copy")
     examples.add_argument("name", nargs="?", metavar="NAME")
     return parser
 
 
-def _add_build_arguments(parser: argparse.ArgumentParser) -> None:
+def _add_build_arguments(parser: argparse.ArgumentParser, source: str = "source") -> None:
     add = parser.add_argument
     add(
-        "source",
+        source,
         nargs="?",
         default="article",
         metavar="SOURCE",

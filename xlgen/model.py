@@ -93,8 +93,8 @@ class Log:
     # NaN for an update that was not logged.
     weights: Floats
     allowed: Floats
-    # The cause of its first wrong step, under [cause] in the catalogues.
-    finding: Note | None = None
+    # The cause of its first wrong step, in words.
+    finding: str = ""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from xlgen import BuildResult, CompareResult, VerifyResult
+    from xlgen import BuildResult, CompareResult, MarkResult, VerifyResult
 
 _BAR_WIDTH = 30
 _CELLS_WORTH_A_BAR = 500_000
@@ -32,7 +32,7 @@ def progress_bar() -> Callable[[int, int], None] | None:
     return draw if sys.stderr.isatty() else None
 
 
-def as_json(result: VerifyResult | CompareResult) -> str:
+def as_json(result: VerifyResult | CompareResult | MarkResult) -> str:
     return json.dumps(asdict(result), default=str, indent=2)
 
 
@@ -93,19 +93,3 @@ def verified(result: VerifyResult) -> str:
             f"Final weights: {_weights([*result.weights, result.bias])}",
         ]
     return "\n".join([*lines, *result.notes])
-
-
-def compared(result: CompareResult) -> str:
-    if result.ok:
-        lines = [
-            f"OK: all {result.steps:,} updates follow from the row before, at eta {result.eta:g}."
-        ]
-    else:
-        lines = [f"FAILED: the first wrong step is {result.first_wrong_step}."]
-        if result.expected:
-            lines += [
-                f"  expected {_weights(result.expected)}",
-                f"  logged   {_weights(result.actual)}",
-            ]
-        lines.append(str(result.explanation))
-    return "\n".join([*lines, f"Wrote {result.path}"])

@@ -105,7 +105,7 @@ def describe(book: Book) -> None:
     page.highlight(last, "[log_off]>0", theme.CAUTION)
     page.highlight(gaps, '[log_verdict]=""', _INVISIBLE)
     page.sheet.selected = last._replace(row=last.row + max(first - 1, 0))
-    page.sheet.frozen = (table.row + 1, 1)
+    page.sheet.frozen = (table.row + 1, 0)
 
 
 def _workings(book: Book, table: Table, rows: _Rows) -> None:
@@ -143,5 +143,4 @@ def _summary(page: Page, log: Log, first: int, across: int) -> None:
     page.highlight(area, "log_first=0", theme.GOOD)
     page.highlight(area, "log_first>0", theme.ALERT)
     if log.finding:
-        cause = words(f"cause.{log.finding.key}", **log.finding.fields)
-        page.put(FIRST_ROW + 1, 1, words("compare.cause", cause=cause), theme.LABEL, across)
+        page.put(FIRST_ROW + 1, 1, words("compare.cause", cause=log.finding), theme.LABEL, across)

@@ -14,7 +14,7 @@ from xlgen.xlsx.resolve import quote
 
 # The first column of the questions, and the first to the right of the answers.
 LEFT, BEYOND = 6, 10
-WIDTHS = (60, 46, 46, 112, 8, 52, 52, 160, 84)
+WIDTHS = (60, 46, 46, 92, 8, 52, 52, 160, 84)
 HIDDEN_COLUMNS = 3
 _EQUATIONS = (
     "x1·w1 + x2·w2 + b",

@@ -5,35 +5,47 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from xlgen import sheets
+import numpy as np
+
+from xlgen import limits, sheets
 from xlgen.commands.build.building import StrPath, checked_output
-from xlgen.commands.compare.diagnosis import diagnose
-from xlgen.commands.compare.reading import read_log
-from xlgen.model import LOGGED_ORDER, Log, Note
+from xlgen.commands.compare.diagnosis import Diagnosis
+from xlgen.commands.compare.judging import Judgement, judge
+from xlgen.commands.compare.opening import STANDARD_INPUT
+from xlgen.commands.compare.task import Task
+from xlgen.engine.programs import Program
+from xlgen.model import LOGGED_ORDER, Log
 from xlgen.planning import plan_study, require_cells
 from xlgen.recipe import Options
 from xlgen.sources import load_source
+from xlgen.study import Study
 from xlgen.words import words_in
 from xlgen.xlsx.writer import Progress, write_workbook
 
+# A log that skips updates needs a row in the workbook for each one that it skips. Past this many
+# weights in all, the workbook stops at the next logged row, or at the first wrong one.
+_MOST_WEIGHTS_FILLED_IN = 30_000
 
-@dataclass(frozen=True)
-class CompareResult:
-    ok: bool
+
+@dataclass(frozen=True, kw_only=True)
+class CompareResult(Judgement):
     # The workbook with the log beside the live formulas.
     path: Path
-    steps: int
-    eta: float
-    # The rest describe the first wrong step, and are None or empty if there is none.
-    first_wrong_step: int | None = None
-    # A key that docs/compare.md lists, and the same in words.
-    cause: str | None = None
-    explanation: str | None = None
-    # The learning rate that the log really used, if that is the cause.
-    log_eta: float | None = None
-    # The weights and then the bias.
-    expected: tuple[float, ...] = ()
-    actual: tuple[float, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def task_of(study: Study) -> Task:
+    data, settings = study.samples.data, study.settings
+    return Task(
+        data.x,
+        data.t,
+        study.plan.scale,
+        tuple(data.columns),
+        settings.eta,
+        settings.start,
+        settings.order,
+        settings.seed,
+    )
 
 
 def compare(
@@ -45,52 +57,56 @@ def compare(
     progress: Progress | None = None,
     **options: Unpack[Options],
 ) -> CompareResult:
-    """Check a program's weights after each update, and write a workbook that shows them.
+    """Check the weights that a program printed, and write a workbook that shows them.
 
-    `log` is a file, a data frame, a mapping of columns, or an array of weights and bias. `source`
-    and the options say what the program was meant to do, as for `build`. Disagreement is a result
-    with `ok` false; bad input raises XlgenError.
+    `log` is a file, "-" for standard input, a data frame, a mapping of columns, or an array.
+    `source` and the options say what the program was meant to do, as for `build`. Disagreement is
+    a result with `ok` false; bad input raises XlgenError.
     """
     loaded = load_source(source, options)
-    log_files = [Path(log)] if isinstance(log, str | os.PathLike) else []
+    is_file = isinstance(log, str | os.PathLike) and log != STANDARD_INPUT
+    log_files = [Path(log)] if is_file else []
+    name = f"{log_files[0].stem if log_files else loaded.name}-compare"
+    path = checked_output(output, name, force, [*loaded.files, *filter(Path.exists, log_files)])
     shown = loaded.recipe["sheets"] if options.get("sheets") else ["lesson"]
     study = plan_study(replace(loaded, recipe=loaded.recipe | {"sheets": shown}))
-    table = read_log(log, loaded.data.columns, study.settings.start)
-    name = f"{log_files[0].stem if log_files else loaded.name}-compare"
-    path = checked_output(output, name, force, [*loaded.files, *log_files])
-    chosen = ("compare", *study.plan.sheets)
-    plan = study.plan
-    require_cells(plan.rows, plan.inputs, len(table.weights), plan.batch_steps, chosen)
-    run, first, cause = diagnose(table, study.samples, study.settings)
+    plan, words = study.plan, words_in(study.plan.lang)
+    judgement, diagnosis = judge(log, task_of(study), words)
 
-    steps = len(run.samples)
-    finding = None
-    if cause:
-        rates = {"eta": f"{run.eta:g}", "other": f"{cause.eta or 0:g}"}
-        finding = Note(cause.key, {"rows": plan.rows, **rates})
+    steps, chosen = _steps_shown(diagnosis), ("compare", *plan.sheets)
+    limits.require(steps, limits.STEPS, "updates for a workbook", "Log fewer updates.")
+    require_cells(plan.rows, plan.inputs, steps, plan.batch_steps, chosen)
     study = replace(
         study,
         plan=replace(plan, sheets=chosen, steps=steps),
         settings=replace(
             study.settings,
             order=LOGGED_ORDER,
-            shown_step=min(first or steps, steps),
-            start=run.path[0],
+            shown_step=min(judgement.first_wrong_step or steps, steps),
+            start=diagnosis.run.before[0],
         ),
-        log=Log(run.samples, run.path[1:], run.allowed(), finding),
+        log=_for_the_sheet(diagnosis, judgement, steps),
     )
     write_workbook(
         sheets.describe(study, loaded.captions), loaded.captions.title, path, force, progress
     )
-    result = CompareResult(first is None, path, steps, run.eta)
-    if not (first and cause and finding):
-        return result
-    return replace(
-        result,
-        first_wrong_step=first,
-        cause=cause.key,
-        explanation=words_in("en")(f"cause.{cause.key}", **finding.fields),
-        log_eta=cause.eta,
-        expected=tuple(run.expected()[first - 1 : first].ravel().tolist()),
-        actual=tuple(run.path[first : first + 1].ravel().tolist()),
-    )
+    notes = (words("result.cut", steps=steps),) if steps < judgement.steps else ()
+    return CompareResult(**vars(judgement), path=path, notes=notes)
+
+
+def _steps_shown(diagnosis: Diagnosis) -> int:
+    run = diagnosis.run
+    filled_in = (run.end - np.arange(1, len(run) + 1)) * run.x.shape[1]
+    row = max(int(np.searchsorted(filled_in, _MOST_WEIGHTS_FILLED_IN)), diagnosis.row or 0)
+    return int(run.end[min(row, len(run) - 1)])
+
+
+def _for_the_sheet(diagnosis: Diagnosis, judgement: Judgement, steps: int) -> Log:
+    run = diagnosis.run[: int(np.searchsorted(diagnosis.run.end, steps)) + 1]
+    weights = np.full((steps, run.x.shape[1]), np.nan)
+    allowed = np.zeros_like(weights)
+    weights[run.end - 1] = run.after
+    with np.errstate(all="ignore"):
+        allowed[run.end - 1] = run.check(Program(judgement.eta)).allowed
+    samples = run.order[np.arange(steps) % len(run.order), 0] + 1
+    return Log(samples, weights, allowed, judgement.explanation or "")

@@ -1,0 +1,52 @@
+"""What a learner's program was meant to do. Reading and judging a log know nothing else."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from xlgen.engine.logistic import Floats, with_bias_input
+from xlgen.engine.matching import Samples
+from xlgen.engine.scaling import Scaling, spread_about
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    # A row per sample, in the data's own units.
+    x: Floats
+    t: Floats
+    standardised: bool
+    columns: tuple[str, ...]
+    eta: float
+    # The weights and then the bias.
+    start: Floats
+    order: str
+    seed: int
+
+    @cached_property
+    def _scaling(self) -> Scaling:
+        mean = self.x.mean(axis=0)
+        return Scaling(mean, spread_about(self.x, mean))
+
+    @cached_property
+    def inputs(self) -> Floats:
+        """What the program should train on, followed by the bias's 1."""
+        return with_bias_input(self._scaling.apply(self.x) if self.standardised else self.x)
+
+    @cached_property
+    def samples(self) -> Samples:
+        return Samples(self.inputs, self.t)
+
+    def other_inputs(self) -> Iterator[tuple[str, Floats]]:
+        """Other sound ways to scale the inputs, each under its cause's key."""
+        scores, rows = self._scaling.apply(self.x), len(self.t)
+        span = np.ptp(self.x, axis=0)
+        for key, x in (
+            ("unscaled", self.x),
+            ("scaled", scores),
+            ("sample_deviation", scores * np.sqrt((rows - 1) / rows)),
+            ("min_max", (self.x - self.x.min(axis=0)) / np.where(span, span, 1)),
+        ):
+            if not np.array_equal(x, self.inputs[:, :-1]):
+                yield key, with_bias_input(x)

@@ -1,0 +1,1 @@
+"""`xlgen.mark`: marks a whole class's homework workbooks or logs."""

@@ -1,0 +1,49 @@
+"""Words a class's marks for the terminal."""
+
+import sys
+from collections.abc import Callable
+
+from xlgen.commands.mark.results import Marked, MarkResult
+from xlgen.commands.mark.sheet import short_names, width_of
+from xlgen.engine.exercise import ANSWERS
+from xlgen.words import words_in
+
+
+def progress_count() -> Callable[[int, int], None] | None:
+    def draw(done: int, total: int) -> None:
+        count = f"{done}/{total}"
+        line = count if done < total else " " * len(count) + "\r"
+        print(f"\r{line}", end="", file=sys.stderr, flush=True)
+
+    return draw if sys.stderr.isatty() else None
+
+
+def marked(result: MarkResult) -> str:
+    words, files = words_in(result.lang), result.files
+
+    def outcome(each: Marked) -> str:
+        return words(f"mark.{each.verdict}") if each.score is None else f"{each.score:2}/{ANSWERS}"
+
+    rows = [
+        (
+            name,
+            each.student or "-",
+            outcome(each),
+            " ".join([each.explanation, *each.notes]).strip(),
+        )
+        for name, each in zip(short_names(files), files, strict=True)
+    ]
+    widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
+    lines = [
+        "  ".join(
+            text + " " * (width - width_of(text)) for text, width in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in rows
+    ]
+    unreadable = sum(each.verdict == "unreadable" for each in files)
+    summary = words("mark.summary", marked=len(files) - unreadable, total=len(files))
+    if scores := [each.score for each in files if each.score is not None]:
+        summary += words("mark.mean", mean=sum(scores) / len(scores), most=ANSWERS)
+    if noted := sum(bool(each.notes) for each in files):
+        summary += words("mark.noted", count=noted)
+    return "\n".join([*lines, "", summary, words("result.wrote", path=result.path)])
