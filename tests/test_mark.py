@@ -130,7 +130,7 @@ def test_logs_take_a_source_and_results_a_language(blank, run):
     assert (status, json.loads(out)["files"][0]["verdict"]) == (0, "right")
     path = hand_in(blank, "a.xlsx", 9, answers_of("9", {2: slip}))
     status, out, _ = run("mark", path, "a.csv", "--source", "study-hours", "--lang", "ja")
-    assert (status, "1 回目の 誤差" in out, "学習率が異なる (0.3)" in out) == (0, True, True)
+    assert (status, "1 回目の「誤差」" in out, "学習率が異なる (0.3)" in out) == (0, True, True)
 
 
 def test_nothing_is_lost_or_written_on_bad_input(blank, run):

@@ -66,7 +66,10 @@ class Search:
     def _known(self, sign: int = 1) -> Run:
         """Rows to fit a parameter to, with their samples as near as they can be told."""
         if isinstance(self.menu, Samples):
-            return self.menu.by_direction(self.run.spread(_DIRECTED_ROWS), sign)
+            run = self.run.spread(_DIRECTED_ROWS)
+            # A change that is lost in the rounding points nowhere.
+            clear = np.flatnonzero((np.abs(run.after - run.before) > 10 * run.rounding).any(axis=1))
+            return self.menu.by_direction(run[clear] if len(clear) > _FEWEST_ROWS else run, sign)
         run = self.run[: _FITTED_ROWS if self.run.stride == 1 else _DIRECTED_ROWS // 4]
         return self.menu.match(run, Program(sign * self.eta)).run if self.menu else run
 

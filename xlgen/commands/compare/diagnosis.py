@@ -87,6 +87,8 @@ class _Examiner:
     def _is_decisive(self, reading: Reading) -> bool:
         if not reading.run.is_coarse:
             return True
+        if not reading.menu and self._shows_no_update(reading.run):
+            return False
         search = self._search(reading)
         return not any(search.fits(Program(self.task.eta * off)) for off in _GROSSLY_OFF)
 

@@ -119,7 +119,8 @@ def _marked(path: Path, tolerance: float, task: Callable[[], Task], words: Words
     try:
         found = judge(path, meant, words).judgement
     except XlgenError as error:
-        return _unreadable(path, words("mark.foreign") if is_workbook else str(error))
+        refused = _unreadable(path, words("mark.foreign") if is_workbook else str(error))
+        return replace(refused, student=_student_in(path))
     explanation = ""
     if found.cause:
         cause = words(f"brief.{found.cause}")
@@ -135,7 +136,7 @@ def _marked(path: Path, tolerance: float, task: Callable[[], Task], words: Words
 
 
 def _unreadable(path: Path, reason: str) -> Marked:
-    return Marked(path, "unreadable", explanation=tidy(reason))
+    return Marked(path, "unreadable", explanation=reason.replace(path.name, tidy(path.name)))
 
 
 def _student_in(path: Path) -> str | None:
