@@ -12,9 +12,8 @@ from sklearn.calibration import calibration_curve
 
 import xlgen
 from xlgen import sheets
-from xlgen.model import Captions
-from xlgen.planning import plan_study
-from xlgen.sources import load_source
+from xlgen.commands.build.planning import plan_study
+from xlgen.commands.build.sources import load_source
 from xlgen.xlsx.dependencies import dependencies
 from xlgen.xlsx.resolve import Resolver
 
@@ -197,10 +196,18 @@ def test_no_false_ok_in_a_random_sweep(build, seed):
     assert outcomes == {True, False}
 
 
-def test_eta_reaches_no_part_of_the_fit_and_no_sample_lookup():
-    described = sheets.describe(plan_study(load_source("penguins", {"steps": 20})), Captions())
+def test_eta_reaches_no_part_of_the_fit_or_of_batch_descent():
+    described = sheets.in_order(sheets.describe(plan_study(load_source("penguins", {"steps": 20}))))
     blocks = {block.name: block for sheet in described for block in sheet.blocks if block.formula}
     stands_on = dependencies(blocks, Resolver(described))
     assert "eta" in stands_on("fit_sgd_excess")
-    for name in ("fit_coef", "fit_se", "fit_status", "fit_auc", "case_class", "sgd_x"):
+    for name in (
+        "fit_coef",
+        "fit_se",
+        "fit_status",
+        "fit_auc",
+        "case_class",
+        "sgd_x",
+        "batch_error",
+    ):
         assert "eta" not in stands_on(name)

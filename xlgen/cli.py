@@ -52,13 +52,13 @@ def main() -> int:
 def run(arguments: Sequence[str]) -> int:
     try:
         try:
+            # From deep in a chain of imports, CPython maps and unmaps a block of its stack
+            # thousands of times while these load, which costs a tenth of a default build.
+            import numpy  # noqa: F401
+            import openpyxl  # noqa: F401
+
             options = vars(make_parser().parse_args(arguments))
             command = options.pop("command")
-            if command is not _examples:
-                # From deep in a chain of imports, CPython maps and unmaps a block of its stack
-                # thousands of times while these load, which costs a tenth of a default build.
-                import numpy  # noqa: F401
-                import openpyxl  # noqa: F401
             return FINE if command(**options) else DISAGREES
         finally:
             sys.stdout.flush()
@@ -77,13 +77,17 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _build(**options: Any) -> bool:
-    print(terminal.built(xlgen.build(progress=terminal.progress_bar(), **options)))
+    from xlgen.commands.build.report import built
+
+    print(built(xlgen.build(progress=terminal.progress_bar(), **options)))
     return True
 
 
-def _verify(book: str, engine: str, json: bool) -> bool:
-    result = xlgen.verify(book, engine=engine)
-    print(terminal.as_json(result) if json else terminal.verified(result))
+def _verify(json: bool, **options: Any) -> bool:
+    from xlgen.commands.verify.report import verified
+
+    result = xlgen.verify(progress=terminal.progress_bar(), **options)
+    print(terminal.as_json(result) if json else verified(result))
     return result.ok
 
 
@@ -111,7 +115,7 @@ def _examples(name: str | None) -> bool:
         sys.stdout.buffer.write(recipe.example(name).read_bytes())
     else:
         for key, path in recipe.examples().items():
-            print(f"{key:<13}{recipe.load(path)['title']}")
+            print(f"{key:<13}{recipe.load(path).title}")
     return True
 
 
@@ -138,6 +142,7 @@ def make_parser() -> argparse.ArgumentParser:
         default="ironcalc",
         help="default: ironcalc, which is built in",
     )
+    verify.add_argument("--lang", choices=("en", "ja"), default="en", help="the report's language")
     compare = command("compare", _compare, "check the log of your own SGD program")
     compare.add_argument(
         "log", metavar="LOG", help="the weights that your program printed, or - for standard input"
@@ -163,35 +168,27 @@ def _add_build_arguments(parser: argparse.ArgumentParser, source: str = "source"
         nargs="?",
         default="article",
         metavar="SOURCE",
-        help="an example (default: article), a TOML recipe or a data file",
+        help="an example (default: article), a recipe, a data file or a workbook of xlgen's",
     )
     add("-o", "--output", metavar="FILE", help="default: output/<name>.xlsx")
     add("--force", action="store_true", help="replace a file that another program has saved")
-    add("--lang", metavar="en|ja", help="the workbook's language")
-    add(
-        "--sheets",
-        metavar="A,B",
-        help="any of lesson, sgd, batch, fit, concepts, exercise, homework",
-    )
-    add = parser.add_argument_group("training").add_argument
-    add("--eta", type=float, metavar="X", help="the learning rate")
-    add("--steps", type=int, metavar="K", help="the number of updates")
-    add("--order", metavar="sequential|random", help="how samples are taken")
-    add("--seed", type=int, metavar="S", help="the seed of the random order")
-    add("--scale", action=argparse.BooleanOptionalAction, help="standardise the inputs")
-    add = parser.add_argument_group("reading data").add_argument
-    add("--target", metavar="COL", help="the column to predict")
-    add("--features", metavar="A,B", help="the input columns (default: all that are of use)")
-    add("--categorical", metavar="A,B", help="columns of numbers that stand for categories")
-    add("--exclude", metavar="A,B", help="columns to leave out")
-    add("--keep", metavar="A,B", help="columns to carry along without using them")
-    add("--count", metavar="COL", help="how many samples each row stands for")
-    add("--trials", metavar="COL", help="the target counts successes out of this")
-    add("--predict", metavar="FILE", help="more rows to predict")
-    add("--reference", metavar="COL=LEVEL", action="append", help="a category's reference level")
-    add("--header", action=argparse.BooleanOptionalAction, help="the first row names the columns")
-    add("--missing", metavar="A,B", help="the texts that mean missing")
-    add("--positive", metavar="VALUE", help="the target's value that counts as 1")
-    add("--tab", metavar="NAME", help="the tab to read in a workbook")
-    add("--encoding", metavar="NAME", help="a text file's encoding, such as cp932")
-    add("--decimal", metavar="CHAR", help="the decimal mark: . or ,")
+    _add_recipe_options(parser)
+
+
+def _add_recipe_options(parser: argparse.ArgumentParser) -> None:
+    from xlgen.recipe import KEYS
+    from xlgen.rules import Choice, Interval
+
+    add = parser.add_argument_group("settings, which override a recipe's").add_argument
+    for name, (kind, _, metavar, summary, _) in KEYS.items():
+        details: dict[str, Any] = {"metavar": metavar}
+        if kind is bool:
+            details = {"action": argparse.BooleanOptionalAction}
+        elif kind is dict:
+            details["action"] = "append"
+        elif isinstance(kind, Interval):
+            details["type"] = int if kind.whole else float
+        elif isinstance(kind, Choice):
+            details["metavar"] = "|".join(map(str, kind.options))
+        if summary:
+            add(f"--{name.replace('_', '-')}", help=summary, **details)

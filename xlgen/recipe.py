@@ -1,177 +1,181 @@
 """Recipes: every choice that goes into a workbook, from TOML, the command line or Python."""
 
 import tomllib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from dataclasses import Field, dataclass, field, fields, replace
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, TypedDict, cast
+from typing import Any, NamedTuple, Self, cast
 
-from xlgen import limits, rules
+from xlgen import inputs, limits
 from xlgen.errors import XlgenError, listing, suggestion
-from xlgen.model import ORDERS, SHEETS
+from xlgen.rules import Choice, Interval, one_to
 from xlgen.version import RECIPE_FORMAT
 from xlgen.words import LANGUAGES, words_in
 
 # `data = "example:penguins.csv"` names a file that ships with xlgen.
 EXAMPLE_PREFIX = "example:"
+CAPTIONS = ("title", "credit", "unit")
+Kind = Interval | Choice | type
 _RECIPE_BYTES = 20_000_000
+_KINDS = {str: "a text", bool: "true or false", dict: "a table", list: "a list"}
 
 
-class Options(TypedDict, total=False):
-    """The keywords of `build` and `compare`. Each is also a recipe key; None means not given."""
+class Key(NamedTuple):
+    """What a recipe key takes. With `help`, the command line has it as an option."""
 
-    eta: float | None
-    steps: int | None
-    order: str | None
-    seed: int | None
-    threshold: float | None
-    initial_w: Sequence[float] | None
-    initial_b: float | None
-    shown_step: int | None
-    batch_steps: int | None
-    lang: str | None
-    sheets: Sequence[str] | None
-    scale: bool | None
+    kind: Kind
+    is_list: bool = False
+    metavar: str = ""
+    help: str = ""
+    # Whether only a recipe file may set it.
+    in_file: bool = False
+
+
+def _key(kind: Kind, metavar: str = "", help: str = "", default: Any = None) -> Any:
+    return field(default=default, metadata={"key": Key(kind, metavar == "A,B", metavar, help)})
+
+
+def _in_file(kind: Kind, is_list: bool = False) -> Any:
+    return field(default=None, metadata={"key": Key(kind, is_list, in_file=True)})
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """None means not given."""
+
+    lang: str | None = _key(Choice(LANGUAGES), help="the language of the workbook and its report")
+    sheets: tuple[str, ...] | None = _key(str, "A,B", "the sheets, in the order of their tabs")
+    steps: int | None = _key(one_to(limits.STEPS), "K", "the number of updates")
+    batch_steps: int | None = _key(one_to(limits.BATCH_STEPS))
+    scale: bool | None = _key(bool, help="standardise the inputs")
+    room: int | None = _key(
+        Interval(1, limits.DATA_ROWS, whole=True), "ROWS", "the spare rows on the Data sheet"
+    )
+
     # A column's name or, in Python, the target values themselves.
-    target: Any
-    features: Sequence[str] | None
-    categorical: Sequence[str] | None
-    exclude: Sequence[str] | None
-    keep: Sequence[str] | None
-    count: str | None
-    trials: str | None
-    header: bool | None
-    missing: Sequence[str] | None
-    reference: Mapping[str, str] | None
-    predict: Any
-    positive: object
-    tab: str | None
-    encoding: str | None
-    decimal: str | None
-    title: str | None
-    credit: str | None
-    unit: str | None
+    target: Any = _key(object, "COL", "the column to predict")
+    features: tuple[str, ...] | None = _key(str, "A,B", "the input columns (default: all of use)")
+    exclude: tuple[str, ...] = _key(str, "A,B", "columns to leave out", ())
+    keep: tuple[str, ...] = _key(str, "A,B", "columns to show on the Data sheet, unused", ())
+    categorical: tuple[str, ...] = _key(str, "A,B", "columns of numbers that are categories", ())
+    reference: Mapping[str, str] = field(
+        default_factory=dict,
+        metadata={"key": Key(dict, False, "COL=LEVEL", "a category's reference level; repeatable")},
+    )
+    positive: object = _key(object, "VALUE", "the target's value that counts as 1")
+    count: str | None = _key(str, "COL", "how many samples each row stands for")
+    trials: str | None = _key(str, "COL", "the target counts successes out of this")
+    # A file or, in Python, a table.
+    predict: Any = _key(object, "FILE", "rows to predict, which join the Data sheet")
+    header: bool | None = _key(bool, help="whether the file's first row names its columns")
+    missing: tuple[str, ...] | None = _key(str, "A,B", "the texts that mean a value is missing")
+    tab: str | None = _key(str, "NAME", "the tab to read in a workbook")
+    encoding: str | None = _key(str, "NAME", "a text file's encoding, such as cp932")
+    decimal: str | None = _key(Choice((".", ",")), "CHAR", "the decimal mark: . or ,")
+
+    title: str | None = _key(str)
+    credit: str | None = _key(str)
+    unit: str | None = _key(str)
+
+    format: int | None = _in_file(one_to(RECIPE_FORMAT))
+    data: Path | None = _in_file(str)
+    columns: tuple[str, ...] | None = _in_file(str, is_list=True)
+    rows: tuple[list[object], ...] | None = _in_file(list, is_list=True)
+    en: Mapping[str, Any] | None = _in_file(dict)
+    ja: Mapping[str, Any] | None = _in_file(dict)
+
+    # The values of `inputs.SETTINGS`, by their names in the workbook.
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def translation(self, lang: str) -> Mapping[str, Any]:
+        return getattr(self, lang) or {}
+
+    def updated(self, values: Mapping[str, Any], in_file: bool = False) -> Self:
+        """This recipe with some keys checked and set."""
+        known = {name: key for name, key in KEYS.items() if in_file or not key.in_file}
+        given = _checked(values, known)
+        if given.get("eta") == 0:
+            raise XlgenError("eta must be a number above 0, not 0.")
+        settings = {each.name: given.pop(each.key) for each in inputs.SETTINGS if each.key in given}
+        if "reference" in given:
+            given["reference"] = {**self.reference, **given["reference"]}
+        return replace(self, **given, settings={**self.settings, **settings})
 
 
-# A checked recipe: the keys of Options that were given, and those that name its data.
-Recipe = dict[str, Any]
-_Check = Callable[[str, Any], Any]
+_FIELDS: tuple[Field[Any], ...] = fields(Recipe)
+KEYS: dict[str, Key] = {
+    **{
+        each.key: Key(cast(Kind, each.rule), bool(each.size), "X", each.help)
+        for each in inputs.SETTINGS
+        if each.key
+    },
+    **{each.name: each.metadata["key"] for each in _FIELDS if each.metadata},
+}
+_TRANSLATED = {**dict.fromkeys(CAPTIONS, Key(str)), "names": Key(dict)}
 
 
-def _refuse(key: str, value: object, expected: str) -> XlgenError:
-    return XlgenError(f"{key} must be {expected}, not {value!r}.")
+def _checked(values: Mapping[str, Any], known: Mapping[str, Key]) -> dict[str, Any]:
+    checked = {}
+    for name, value in values.items():
+        if name not in known:
+            hint = suggestion(name, known) or f" The keys are: {listing(known, 60)}."
+            raise XlgenError(f"Unknown key '{name}'.{hint}")
+        if value is None:
+            continue
+        kind = known[name].kind
+        if known[name].is_list:
+            checked[name] = tuple(_single(name, kind, each) for each in _items(name, value))
+        else:
+            checked[name] = _single(name, kind, _pairs(value) if name == "reference" else value)
+    return checked
 
 
-def _number(rule: rules.Interval) -> _Check:
-    def check(key: str, value: Any) -> float:
-        if isinstance(value, Real) and not isinstance(value, bool):
-            value = int(value) if isinstance(value, Integral) else float(value)
-        if not rule.admits(value):
-            raise _refuse(key, value, words_in("en").rule(rule))
-        return int(value) if rule.whole else float(value)
-
-    return check
+def _items(name: str, value: Any) -> Iterable[Any]:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    if isinstance(value, Mapping) or not isinstance(value, Iterable):
+        raise _refusal(name, value, "a list")
+    # A code for a missing value is often a number.
+    return [str(each) for each in value] if name == "missing" else value
 
 
-def _eta(key: str, value: Any) -> float:
-    if not isinstance(value, Real) or not float(value) > 0:
-        raise _refuse(key, value, "a number above 0")
-    return cast(float, _number(rules.ETA)(key, value))
+def _pairs(value: Any) -> Any:
+    """COL=LEVEL, or a list of those, as a table."""
+    if isinstance(value, Mapping):
+        return {str(column): str(level) for column, level in value.items()}
+    texts = list(value) if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(text, str) and "=" in text for text in texts):
+        raise _refusal("reference", value, "a column and a level, as in rank=4")
+    return dict(text.split("=", 1) for text in texts)
 
 
-def _of_type(kind: Any, expected: str) -> _Check:
-    def check(key: str, value: Any) -> Any:
-        if not isinstance(value, kind):
-            raise _refuse(key, value, expected)
-        return value
-
-    return check
-
-
-def _one_of(*options: str) -> _Check:
-    def check(key: str, value: Any) -> str:
-        text = str(value).strip().lower()
+def _single(name: str, kind: Kind, value: Any) -> Any:
+    if isinstance(kind, Choice):
+        text, options = str(value).strip().lower(), list(map(str, kind.options))
         if text not in options:
-            refusal = _refuse(key, value, f"one of {listing(map(repr, options))}")
+            refusal = _refusal(name, value, f"one of {listing(map(repr, options))}")
             raise XlgenError(f"{refusal}{suggestion(text, options)}")
         return text
-
-    return check
-
-
-def _list_of(item: _Check) -> _Check:
-    def check(key: str, value: Any) -> list[Any]:
-        if isinstance(value, str):
-            value = [part.strip() for part in value.split(",") if part.strip()]
-        if isinstance(value, Mapping) or not hasattr(value, "__iter__"):
-            raise _refuse(key, value, "a list")
-        return [item(key, each) for each in value]
-
-    return check
+    if isinstance(kind, Interval):
+        if isinstance(value, Real) and not isinstance(value, bool):
+            value = int(value) if isinstance(value, Integral) else float(value)
+        if not kind.admits(value):
+            raise _refusal(name, value, words_in("en").rule(kind))
+        return int(value) if kind.whole else float(value)
+    if not isinstance(value, kind):
+        raise _refusal(name, value, _KINDS[kind])
+    return value
 
 
-def _translation(key: str, value: Any) -> dict[str, Any]:
-    names = _of_type(dict, "a table of column names")
-    checks = {"title": _text, "credit": _text, "unit": _text, "names": names}
-    return _checked(_of_type(dict, "a table")(key, value), checks)
-
-
-def _references(key: str, value: Any) -> dict[str, Any]:
-    if isinstance(value, Mapping):
-        return dict(value)
-    return {name: level for name, _, level in (each.partition("=") for each in value)}
-
-
-_text = _of_type(str, "a text")
-_OPTION_CHECKS: dict[str, _Check] = {
-    "eta": _eta,
-    "steps": _number(rules.step_within(limits.STEPS)),
-    "order": _one_of(*ORDERS),
-    "seed": _number(rules.SEED),
-    "threshold": _number(rules.THRESHOLD),
-    "initial_w": _list_of(_number(rules.NUMBER)),
-    "initial_b": _number(rules.NUMBER),
-    "shown_step": _number(rules.step_within(limits.STEPS)),
-    "batch_steps": _number(rules.step_within(limits.BATCH_STEPS)),
-    "lang": _one_of(*LANGUAGES),
-    "sheets": _list_of(_one_of(*SHEETS)),
-    "scale": _of_type(bool, "true or false"),
-    "target": _text,
-    "features": _list_of(_text),
-    "categorical": _list_of(_text),
-    **dict.fromkeys(("exclude", "keep", "missing"), _list_of(_text)),
-    **dict.fromkeys(("count", "trials"), _text),
-    "header": _of_type(bool, "true or false"),
-    "reference": _references,
-    "predict": lambda _, value: value,
-    "positive": lambda _, value: value,
-    "decimal": _one_of(".", ","),
-    **dict.fromkeys(("tab", "encoding", "title", "credit", "unit"), _text),
-}
-_FILE_CHECKS: dict[str, _Check] = {
-    **_OPTION_CHECKS,
-    "format": _number(rules.step_within(RECIPE_FORMAT)),
-    "data": _text,
-    "columns": _list_of(_text),
-    "rows": _list_of(_of_type(list, "a list of rows, each a list")),
-    **dict.fromkeys(LANGUAGES, _translation),
-}
-
-
-def _checked(values: Mapping[str, Any], checks: Mapping[str, _Check]) -> Recipe:
-    for key in values:
-        if key not in checks:
-            hint = suggestion(key, checks) or f" The keys are: {listing(checks, 40)}."
-            raise XlgenError(f"Unknown key '{key}'.{hint}")
-    return {key: checks[key](key, value) for key, value in values.items() if value is not None}
-
-
-def check_options(options: Mapping[str, Any]) -> Recipe:
-    return _checked(options, _OPTION_CHECKS)
+def _refusal(name: str, value: object, expected: str) -> XlgenError:
+    # Python refuses to print an integer of thousands of digits.
+    huge = isinstance(value, int) and abs(value) > 10**60
+    return XlgenError(f"{name} must be {expected}, not {'that large' if huge else repr(value)}.")
 
 
 def load(path: Path) -> Recipe:
-    """Read and check a recipe file. Its `data` becomes a path."""
+    """Read and check a recipe file. The files that it names become paths."""
     try:
         limits.require(
             path.stat().st_size, _RECIPE_BYTES, "bytes", "Put the data in a file of their own."
@@ -179,33 +183,42 @@ def load(path: Path) -> Recipe:
         written = tomllib.loads(path.read_text("utf-8-sig"))
         if isinstance(written.get("format"), int) and written["format"] > RECIPE_FORMAT:
             raise XlgenError("It is in a newer format. Upgrade xlgen.")
-        recipe = _checked(written, _FILE_CHECKS)
-        _check_data_keys(recipe)
+        recipe = Recipe().updated(written, in_file=True)
+        _checked({k: written.get(k) for k in ("target", "predict")}, _TEXTS)
+        for lang in LANGUAGES:
+            _checked(recipe.translation(lang), _TRANSLATED)
+        _check_samples(recipe)
     except OSError as error:
         raise XlgenError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeError as error:
         raise XlgenError(
             f"{path.name} is not UTF-8 text, as TOML must be. Save it as UTF-8."
         ) from error
-    except (tomllib.TOMLDecodeError, XlgenError) as error:
+    except RecursionError as error:
+        raise XlgenError(f"{path.name}: its lists or tables are nested too deeply.") from error
+    except (ValueError, XlgenError) as error:
         raise XlgenError(f"{path.name}: {error}") from error
-    if name := recipe.get("data"):
-        folder = _templates() if name.startswith(EXAMPLE_PREFIX) else path.parent
-        recipe["data"] = folder / name.removeprefix(EXAMPLE_PREFIX)
-    return recipe
+
+    def located(name: str | None) -> Path | None:
+        folder = _templates() if str(name).startswith(EXAMPLE_PREFIX) else path.parent
+        return folder / name.removeprefix(EXAMPLE_PREFIX) if name else None
+
+    return replace(recipe, data=located(written.get("data")), predict=located(recipe.predict))
 
 
-def _check_data_keys(recipe: Recipe) -> None:
-    if (
-        recipe.keys() & {"data", "columns", "rows"} not in ({"data"}, {"columns", "rows"})
-        or recipe.get("data") == ""
-    ):
+# In a file, these cannot be tables in memory.
+_TEXTS = dict.fromkeys(("target", "predict"), Key(str))
+
+
+def _check_samples(recipe: Recipe) -> None:
+    given = [each is not None for each in (recipe.data or None, recipe.columns, recipe.rows)]
+    if given not in ([True, False, False], [False, True, True]):
         raise XlgenError('Give the samples either as data = "FILE", or as columns and rows.')
-    for number, row in enumerate(recipe.get("rows", ()), 1):
-        if len(row) != len(recipe["columns"]):
+    width = len(recipe.columns or ())
+    for number, row in enumerate(recipe.rows or (), 1):
+        if len(row) != width:
             raise XlgenError(
-                f"Row {number} of rows has {len(row)} values, "
-                f"but there are {len(recipe['columns'])} columns."
+                f"Row {number} of rows has {len(row)} values, but there are {width} columns."
             )
 
 

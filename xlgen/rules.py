@@ -21,13 +21,21 @@ class Interval:
 
 @dataclass(frozen=True)
 class Choice:
-    """One of a few texts. `source` names the cells that list them, if any do."""
+    """One of a few values. `source` names the cells that list them, if any do."""
 
-    options: tuple[str, ...]
+    options: tuple[str | float, ...]
     source: str = ""
 
+    def position(self, value: object) -> int | None:
+        """Where a value stands among the options. Case counts only where it tells two apart."""
+        texts = [as_text(option) for option in self.options]
+        typed = as_text(value)
+        if ignores_case(self.options):
+            texts, typed = [text.lower() for text in texts], typed.lower()
+        return texts.index(typed) if typed in texts else None
+
     def admits(self, value: object) -> bool:
-        return str(value).casefold() in (option.casefold() for option in self.options)
+        return self.position(value) is not None
 
 
 @dataclass(frozen=True)
@@ -43,14 +51,21 @@ class Text:
 Rule = Interval | Choice | Text
 
 NUMBER = Interval(-limits.MAGNITUDE, limits.MAGNITUDE)
-ETA = Interval(0, 1_000_000)
-# The generator's first product must stay exact in every spreadsheet program.
-SEED = Interval(0, 999_999_999, whole=True)
-THRESHOLD = Interval(0, 1)
-TARGET = Interval(0, 1, whole=True)
-TOLERANCE = Interval(0.000001, 0.1)
-PROBABILITY = Interval(0.000001, 0.999999)
+COUNT = Interval(0, limits.SAMPLES, whole=True)
 
 
-def step_within(steps: int) -> Interval:
-    return Interval(1, steps, whole=True)
+def one_to(most: int) -> Interval:
+    return Interval(1, most, whole=True)
+
+
+def as_text(value: object) -> str:
+    """A cell as a spreadsheet's TRIM gives it."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        return f"{value + 0:.15g}"
+    return " ".join(filter(None, str("" if value is None else value).split(" ")))
+
+
+def ignores_case(options: tuple[str | float, ...]) -> bool:
+    return len({as_text(option).lower() for option in options}) == len(options)

@@ -2,33 +2,45 @@
 
 import numpy as np
 
-from xlgen.engine.logistic import Floats, sigmoid
+from xlgen.engine.logistic import Floats
+
+# Keys are rounded to 12 decimals, so a limit this far from one falls between it and the next.
+BESIDE = 3e-13
+# Beyond any key, on either side.
+FAR = 1000
+# A group whose variance is lower holds only perfect predictions, and tests nothing.
+LEAST_VARIANCE = 1e-9
 
 
-def confusion(t: Floats, predicted: Floats) -> Floats:
-    """Counts with the actual class down and the predicted class across."""
-    return np.bincount((2 * t + predicted).astype(int), minlength=4).reshape(2, 2).astype(float)
+def keys(z: Floats) -> Floats:
+    """In the order of z, but small, and tied in every program wherever z is tied exactly."""
+    return np.asarray(np.round(np.arcsinh(z), 12))
 
 
-def ranks(z: Floats) -> Floats:
-    """1 for the highest z. Ties share their best rank, and so enter the ROC curve together."""
-    return (len(z) - np.searchsorted(np.sort(z), z, side="right") + 1).astype(float)
+def distinct_edges(picked: Floats) -> Floats:
+    """The different values in order, then values beyond any key to make up the number."""
+    edges = np.unique(picked)
+    return np.append(edges, FAR + np.arange(1, len(picked) - len(edges) + 1))
 
 
-def bands(standardised_z: Floats, count: int) -> Floats:
-    """A stand-in for ranks that needs no sorting: bands of z, narrow where z is common."""
-    return np.floor((count - 1) * sigmoid(-standardised_z)) + 1
+def limits_around(edges: Floats) -> Floats:
+    """Bands that hold each edge alone, and what lies between. The first band stays empty."""
+    return np.concatenate([[-FAR], (edges[:, None] + [-BESIDE, BESIDE]).ravel(), [FAR**2]])
 
 
-def tally(rank: Floats, included: Floats, count: int) -> Floats:
-    """Included samples at each rank up to `count`, which also takes any beyond it."""
-    return np.bincount(np.minimum(rank, count).astype(int) - 1, included, count).astype(float)
+def tally(key: Floats, weights: Floats, limits: Floats) -> Floats:
+    """The samples in each band, which runs up to its limit."""
+    return np.bincount(np.searchsorted(limits, key), weights, len(limits)).astype(float)
 
 
-def trapezia(false_rate: Floats, true_rate: Floats) -> Floats:
-    """The area under the ROC curve that each of its points adds."""
-    return np.append(0, np.diff(false_rate) * (true_rate[1:] + true_rate[:-1]) / 2)
+def area_under_curve(zeros: Floats, ones: Floats) -> float:
+    """From each class's samples by band. Pairs within a band count as ties."""
+    pairs = zeros.sum() * ones.sum()
+    return float(ones @ (np.cumsum(zeros) - zeros / 2) / pairs) if pairs else np.nan
 
 
-def probability_bins(y: Floats, count: int) -> Floats:
-    return np.asarray(np.minimum(np.floor(np.round(y * count, 9)) + 1, count))
+def hosmer_lemeshow(count: Floats, ones: Floats, expected: Floats) -> Floats:
+    """Each group's part of the statistic, or NaN if it has none."""
+    variance = expected * (1 - expected / np.maximum(count, 1))
+    testable = variance > LEAST_VARIANCE
+    return np.where(testable, (ones - expected) ** 2 / np.where(testable, variance, 1), np.nan)

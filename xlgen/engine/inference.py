@@ -16,21 +16,33 @@ class Summary(NamedTuple):
     mcfadden: float
     aic: float
     bic: float
+    nagelkerke: float
 
 
-def summarise(loglik: float, t: Floats, inputs: int) -> Summary:
-    rows, share = len(t), float(t.mean())
-    null = rows * (share * math.log(share) + (1 - share) * math.log(1 - share))
+def null_loglik(samples: float, ones: float) -> float:
+    """The log-likelihood of guessing the base rate."""
+    return sum(part * math.log(part / samples) for part in (ones, samples - ones) if part)
+
+
+def summarise(loglik: float, samples: float, ones: float, degrees: int) -> Summary:
+    null = null_loglik(samples, ones)
     chi_square = max(2 * (loglik - null), 0)
     return Summary(
         loglik=loglik,
         null_loglik=null,
         chi_square=chi_square,
-        chi_square_p=chi_square_tail(chi_square, inputs),
+        chi_square_p=chi_square_tail(chi_square, degrees) if degrees else math.nan,
         mcfadden=1 - loglik / null,
-        aic=2 * (inputs + 1) - 2 * loglik,
-        bic=math.log(rows) * (inputs + 1) - 2 * loglik,
+        aic=2 * (degrees + 1) - 2 * loglik,
+        bic=math.log(samples) * (degrees + 1) - 2 * loglik,
+        nagelkerke=math.expm1(-chi_square / samples) / math.expm1(2 * null / samples),
     )
+
+
+def wald(estimates: Floats, covariance: Floats) -> tuple[float, float]:
+    """The chi-square statistic for some coefficients being 0 together, and its terms' size."""
+    inverse, sizes = np.linalg.inv(covariance), np.abs(estimates)
+    return float(estimates @ inverse @ estimates), float(1 + sizes @ np.abs(inverse) @ sizes)
 
 
 def two_sided_p(z: Floats) -> Floats:

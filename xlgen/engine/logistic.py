@@ -32,14 +32,11 @@ def error(z: Floats, t: ArrayLike) -> Floats:
     return np.asarray(np.maximum(against, 0) + np.log1p(np.exp(-np.abs(z))))
 
 
-def mean_error(x: Floats, t: Floats, weights: Floats) -> float:
-    return float(error(x @ weights[:-1] + weights[-1], t).mean())
-
-
-def gradient(x: Floats, t: Floats, weights: Floats) -> Floats:
-    """The slope of the mean error along each weight."""
-    excess = sigmoid(x @ weights[:-1] + weights[-1]) - t
-    return np.append(excess @ x, excess.sum()) / len(t)
+def row_errors(z: Floats, count: Floats, ones: Floats) -> Floats:
+    """The error of rows that each stand for `count` samples, `ones` of them with t = 1."""
+    size = np.abs(z)
+    wrong_side = (size * count + z * (count - 2 * ones)) / 2
+    return np.asarray(count * np.log1p(np.exp(-size)) + wrong_side)
 
 
 def with_bias_input(x: Floats) -> Floats:

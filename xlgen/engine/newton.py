@@ -1,78 +1,65 @@
-"""Newton's method for the maximum-likelihood fit, and the tests for when there is none.
+"""Newton's method for the maximum-likelihood fit.
 
-`design` holds a column of ones and then the standardised inputs, so the intercept comes first.
+`design` holds a column of ones and then the centred inputs, so the intercept comes first. Each
+row stands for `count` samples, `ones` of them with t = 1.
 """
-
-from enum import IntEnum
 
 import numpy as np
 
-from xlgen.engine.logistic import Floats, sigmoid
+from xlgen.engine.logistic import Floats
 
-ITERATIONS = 20
-# Added per row to a matrix's diagonal before it is inverted for a step or a check. Programs
-# differ on what a singular matrix gives; with this there is none, and the optimum stays put.
+ITERATIONS = 45
+# Added to the unit diagonal before a step. Programs differ on what a singular matrix gives; with
+# this there is none, and the optimum stays put.
 RIDGE = 1e-13
-COLLINEAR_INFLATION = 1e8
-SEPARATING_MARGIN = 1e-6
-FINISHED_STEP = 1e-9
-CONVERGED_STEP = 1e-6
-# Past this, the likelihood is flat in some direction, and a small step proves nothing.
-FLAT_INFLATION = 1e10
-# A message names the last input whose variance is at least this share of the largest.
-SUSPECT_SHARE = 0.71
+# The same for the covariance, where it must not show in the result.
+FINAL_RIDGE = 1e-15
+# A trial whose error is higher by more than this share is given up for a step this much shorter.
+SLACK, RETREAT = 1e-10, 4
+# One sample on the wrong side costs LN(2), so a lower total proves the classes separated.
+SEPARATED_ERROR = 0.69
+# A step that promises less than this, per thousand samples, is the last.
+LAST_GAIN = 1e-12
+# A row whose error is below this many last gains is predicted perfectly.
+SETTLED = 10_000
+# Stands for an infinite z: the probability is then 0 or 1 to every digit shown.
+DECIDED_Z = 700
 
 
-class Status(IntEnum):
-    """Why there is no fit. The first that applies is reported."""
-
-    OK = 0
-    BAD_DATA = 1
-    ONE_CLASS = 2
-    CONSTANT = 3
-    COLLINEAR = 4
-    SEPARATED = 5
-    NOT_CONVERGED = 6
+def score(design: Floats, count: Floats, ones: Floats, z: Floats) -> Floats:
+    return np.asarray((ones - count * (1 + np.tanh(z / 2)) / 2) @ design)
 
 
-def score(design: Floats, t: Floats, beta: Floats) -> Floats:
-    return (t - sigmoid(design @ beta)) @ design
+def curvature(z: Floats) -> Floats:
+    """y(1 - y)."""
+    return (1 - np.tanh(z / 2) ** 2) / 4
 
 
-def information(design: Floats, beta: Floats) -> Floats:
-    y = sigmoid(design @ beta)
-    return (design * (y * (1 - y))[:, None]).T @ design
+def products(design: Floats, weights: Floats) -> Floats:
+    return np.asarray((design * weights[:, None]).T @ design)
 
 
-def _guarded(matrix: Floats, rows: int) -> Floats:
-    return matrix + RIDGE * rows * np.eye(len(matrix))
+def units(matrix: Floats) -> Floats:
+    """The factors that bring a matrix's diagonal to 1, wherever it is not 0."""
+    diagonal = np.diag(matrix)
+    return np.asarray(1 / np.sqrt(np.where(diagonal > 0, diagonal, 1)))
 
 
-def step(matrix: Floats, scores: Floats, rows: int) -> Floats:
-    return np.asarray(np.linalg.solve(_guarded(matrix, rows), scores), dtype=float)
+def scaled_inverse(matrix: Floats, unit: Floats, added: Floats | float) -> Floats:
+    """The inverse, once the matrix is scaled by `unit` and its diagonal raised by `added`."""
+    scaled = matrix * np.outer(unit, unit) + np.eye(len(matrix)) * added
+    return np.asarray(np.linalg.inv(scaled), dtype=float)
 
 
-def inflation(matrix: Floats, rows: int) -> Floats:
-    """Each variance, relative to that of an input unrelated to all others."""
-    return np.diag(np.linalg.inv(_guarded(matrix, rows))) * rows
+def class_extremes(x: Floats, count: Floats, ones: Floats) -> tuple[Floats, Floats]:
+    """Each column's largest value where t = 0, and its smallest where t = 1.
+
+    If the first is not above the second, the column alone decides every row away from them.
+    """
+    return x[count > ones].max(axis=0), x[ones > 0].min(axis=0)
 
 
-def margin(design: Floats, t: Floats, beta: Floats) -> float:
-    """Above 0 if every sample lies on its own side of the boundary."""
-    return float(((2 * t - 1) * (design @ beta)).min())
-
-
-def status_before(t: Floats, constant: Floats, inflations: Floats) -> Status:
-    if t.min() == t.max():
-        return Status.ONE_CLASS
-    if constant.any():
-        return Status.CONSTANT
-    return Status.COLLINEAR if inflations.max() > COLLINEAR_INFLATION else Status.OK
-
-
-def status_after(last_margin: float, last_step: float, inflations: Floats) -> Status:
-    if last_margin > SEPARATING_MARGIN:
-        return Status.SEPARATED
-    if last_step > CONVERGED_STEP or np.abs(inflations).max() > FLAT_INFLATION:
-        return Status.NOT_CONVERGED
-    return Status.OK
+def sides(x: Floats, cut: Floats, sign: Floats) -> Floats:
+    """1 or -1 for each row that a column alone puts in a class, and 0 for the rest."""
+    deciding = sign != 0
+    return np.asarray(np.sign(np.sign(x[..., deciding] - cut[deciding]) @ sign[deciding]))

@@ -2,161 +2,155 @@
 
 import numpy as np
 
-from xlgen.engine import logistic
-from xlgen.engine.newton import Status
+from xlgen import inputs
+from xlgen.inputs import Input
+from xlgen.layout import theme
+from xlgen.layout.page import FIRST_ROW, Calc, Fixed, Page, fitted
+from xlgen.layout.panel import Panel
+from xlgen.layout.table import Table
+from xlgen.parts import learning_curve, passes, phrases, settings
+from xlgen.parts.book import Book, Tab
+from xlgen.parts.passes import DESIGN
 from xlgen.rules import Interval
-from xlgen.sheets import formulas, theme
-from xlgen.sheets.book import Book
-from xlgen.sheets.page import FIRST_ROW, Calc, Entry, Fixed, Page, admitted, fitted
-from xlgen.sheets.table import Table
-from xlgen.xlsx.description import Axis, Chart, Series
-from xlgen.xlsx.resolve import quote
+from xlgen.xlsx.description import Area, Axis, Chart, Series
 
+NUDGE = Input("nudge_size", Interval(0.00000001, 1), 0.00001, 0.0003)
 _LEFT_COLUMNS = 7
-_CHART_ROWS = 15
-_NUDGE, _NUDGE_RULE = 0.00001, Interval(0.00000001, 1)
+_CHART_ROWS = 14
 _AGREEMENT = 0.000001
+# One formula finds every step's error, unless that would hold more numbers at once than this.
+_MOST_AT_ONCE = 2_000_000
 
 
 def describe(book: Book) -> None:
     page = book.page("batch", theme.CHANGE)
-    page.open(across=_LEFT_COLUMNS + 8)
-    page.set_widths(1, fitted(book.weight_labels, 76, 140), 62, 84, 84, 76, 76, 64, 10)
+    book.open("batch", across=_LEFT_COLUMNS + 8)
+    page.set_widths(1, fitted(book.weight_labels("").values, 76, 140), 62, 84, 84, 76, 76, 64, 10)
+    panel = Panel(page, FIRST_ROW, 1, _LEFT_COLUMNS)
+    panel.heading(book.words("inputs.heading"))
+    panel.line(*book.line(inputs.BATCH_ETA))
     _steps(book, page)
-    _chart(book, page)
-    _gradient_check(book, page, FIRST_ROW + _CHART_ROWS)
+    page.sheet.frozen = (FIRST_ROW + 1, 0)
+    page.sheet.charts.append(_chart(book, page.area(panel.row, 1, _CHART_ROWS, _LEFT_COLUMNS)))
+    panel.row += _CHART_ROWS
+    _gradient_check(book, panel)
 
 
 def _steps(book: Book, page: Page) -> None:
-    words, descent, d = book.words, book.study.descent, book.inputs
-    table, spans = Table(page, FIRST_ROW, _LEFT_COLUMNS + 2, lead=1), page.sheet.spans
-    steps, path, gradients = np.arange(book.plan.batch_steps + 1), descent.path, descent.gradients
-    counter = Fixed("batch_k", steps[1:])
-    k = table.add("k", words("batch.step"), theme.PLAIN, counter, theme.WHOLE, Fixed("", 0))
-    table.name_from_start("batch_path_k", k)
+    words, descent, d, rows = book.words, book.study.descent, book.inputs, book.rows
+    table, steps = Table(page, FIRST_ROW, _LEFT_COLUMNS + 2, lead=1), book.plan.batch_steps
+    weights, (count, ones) = descent.weights, rows.training
+    k = Fixed("batch_k", np.arange(1, steps + 1))
+    area = table.add("k", words("batch.step"), theme.PLAIN, k, theme.WHOLE, Fixed("", 0))
+    table.name_from_start("batch_path_k", area)
     # The error comes first, so that it stays on the screen however many inputs there are.
-    scale = book.samples.error_scale(path)
-    error = formulas.mean_error(formulas.z_of_all(d, "[w(k,:)]", "[b]"))
-    errors = table.add(
-        words("term.mean_error"),
-        "−LN(L) / N",
-        theme.ERROR,
-        Calc("batch_error", error, descent.errors[1:], 1, scale[1:]),
-        start=Calc("batch_start_error", "[curve_error(1)]", descent.errors[0], scale=scale[0]),
+    together = steps if steps * book.plan.room <= _MOST_AT_ONCE else 1
+    errors = Calc.of(
+        descent.errors, passes.mean_errors(book, f"[{weights}(k,:)]"), array_rows=together
     )
-    table.name_from_start("batch_path_error", errors)
-    excess = f"({formulas.sigmoid_of_all(formulas.z_of_all(d, '[w(k-1,:)]', '[b(k-1)]'))}-data_t)"
-    slopes = f"MMULT(TRANSPOSE({excess}),model_x)/sample_count"
-    first = table.add(
-        book.numbered("∂/∂w{j}"),
-        book.numbered("−Σ(t−y)·x{j}\n/ N"),
+    start = Calc.array(descent.start_error, passes.mean_errors(book, "batch_start"))
+    area = table.add(words("term.mean_error"), "−LN(L) / N", theme.ERROR, errors, start=start)
+    table.name_from_start("batch_path_error", area)
+    z = f"MMULT({DESIGN},{passes.coefficients(book, f'[{weights}(k-1,:)]')})"
+    sums = f"MMULT(TRANSPOSE({count}*{passes.sigmoids(z)}-{ones}),{DESIGN})"
+    table.add(
+        [*book.numbered("∂/∂w{j}"), "∂/∂b"],
+        [*book.numbered("−Σ(t−y)·x{j}\n/ N"), "−Σ(t−y)\n/ N"],
         theme.CHANGE,
-        Calc("batch_gradient_w", slopes, gradients[:, :-1], array_rows=1),
+        Calc.of(
+            descent.gradients, f"MMULT({sums},{book.samples.mapping})/{rows.divisor}", array_rows=1
+        ),
     )
-    slope = Calc("batch_gradient_b", f"SUM({excess})/sample_count", gradients[:, -1], array_rows=1)
-    spans["batch_gradient"] = first.through(table.add("∂/∂b", "−Σ(t−y)\n/ N", theme.CHANGE, slope))
-    first = table.add(
-        book.numbered("w{j}"),
-        book.numbered("w{j}(k−1) −\nη·∂/∂w{j}"),
+    first = [f"[{book.checked(inputs.INITIAL_W)}(j)]"] * d + [str(book.checked(inputs.INITIAL_B))]
+    area = table.add(
+        book.weight_symbols,
+        [f"{w}(k−1) −\nη·∂/∂{w}" for w in book.weight_symbols],
         theme.WEIGHT,
-        Calc("batch_w", "[w(k-1)]-eta*[gradient_w]", path[1:, :-1]),
-        start=Calc("batch_start_w", "[sgd_start_w]", path[:1, :-1]),
+        Calc.of(
+            weights, f"[{weights}(k-1)]-{book.checked(inputs.BATCH_ETA)}*[{descent.gradients}]"
+        ),
+        start=Calc("batch_start", first, descent.path[:1], by_column=True),
     )
-    last = table.add(
-        "b",
-        "b(k−1) −\nη·∂/∂b",
-        theme.WEIGHT,
-        Calc("batch_b", "[b(k-1)]-eta*[gradient_b]", path[1:, -1]),
-        start=Calc("batch_start_b", "sgd_start_b", path[0, -1]),
-    )
-    spans["batch_weights"] = first.through(last)
-    seen = Calc("batch_seen", "[batch_k]*sample_count", steps[1:] * book.samples.count)
+    page.name("batch_w", area._replace(width=d))
+    page.name("batch_b", area._replace(column=area.last_column, width=1))
+    table.name_from_start("batch_path", area)
+    seen = Calc("batch_seen", f"[{k}]*{rows.count}", k.values * book.samples.count)
     table.add(words("batch.seen"), "k·N", theme.PLAIN, seen, theme.COUNT, Fixed("", 0))
 
 
-def _chart(book: Book, page: Page) -> None:
-    words, table, best = book.words, book.plots, book.study.fit.best_error
-    descent, steps = book.study.descent, book.plan.batch_steps
-    intervals = min(steps, 100)
-    k = np.arange(intervals + 1) * steps // intervals
-    scale = book.samples.error_scale(descent.path[k])
-    seen = Calc("race_seen", "[race_k]*sample_count", k * book.samples.count)
-    picked = "INDEX(batch_path_error,MATCH([race_k],batch_path_k,1))"
+def _chart(book: Book, area: Area) -> Chart:
+    words, table, descent = book.words, book.tables["plots"], book.study.descent
+    curve, steps = book.part(learning_curve.describe), book.plan.batch_steps
+    lowest, intervals = book.part(learning_curve.lowest), min(steps, 100)
+    k = Fixed("race_k", np.arange(intervals + 1) * steps // intervals)
+    seen = Calc("race_seen", f"[{k}]*{book.rows.count}", k.values * book.samples.count)
+    values = np.append(descent.start_error.values, descent.errors.values)[k.values]
+    errors = Calc("race_error", f"INDEX(batch_path_error,MATCH([{k}],batch_path_k,0))", values)
     furthest = max(book.plan.steps, steps * book.samples.count)
-    ends = Calc("race_ends", ["0", "MAX(MAX(curve_k),MAX(seen))"], [0, furthest])
-    perfect = f"OR(fit_code={Status.ONE_CLASS},fit_code={Status.SEPARATED})"
-    # Where the best error is unknown, its line lies out of sight below the axis.
-    level = f"IF(fit_code={Status.OK},-fit_loglik/sample_count,IF({perfect},0,-1))"
-    optimum = Calc("race_optimum", level, [-1 if best is None else best] * 2)
+    ends = Calc("race_ends", ["0", f"MAX(MAX({curve.k}),MAX({seen}))"], [0, furthest])
     table.group(words("plots.race"))
-    table.add("k", words("batch.step"), theme.PLAIN, Fixed("race_k", k), theme.WHOLE)
+    table.add("k", words("batch.step"), theme.PLAIN, k, theme.WHOLE)
     table.add(words("batch.seen"), words("plots.x"), theme.PLAIN, seen, theme.COUNT)
-    errors = Calc("race_error", picked, descent.errors[k], scale=scale)
     table.add(words("term.mean_error"), words("plots.y"), theme.ERROR, errors)
-    table.add(words("batch.optimum"), words("plots.x"), theme.PLAIN, ends, theme.COUNT)
-    table.add(words("batch.optimum"), words("plots.y"), theme.ERROR, optimum)
+    table.add(words("term.lowest"), words("plots.x"), theme.PLAIN, ends, theme.COUNT)
     series = (
-        Series("curve_k", "curve_error", words("sgd.tab"), theme.ERROR.strong),
+        Series(curve.k.name, curve.error.name, words("sgd.tab"), theme.ERROR.strong),
         Series(seen.name, errors.name, words("batch.line"), theme.SAMPLE.strong, "dash"),
-        Series(ends.name, optimum.name, words("batch.optimum"), "000000", "sysDot", size=1.5),
+        Series(ends.name, str(lowest), words("term.lowest"), "000000", "sysDot", size=1.5),
     )
     x = Axis(words("batch.seen"), 0, number_format=theme.COUNT)
-    area = page.area(FIRST_ROW, 1, _CHART_ROWS, _LEFT_COLUMNS)
-    page.sheet.charts.append(
-        Chart(area, words("batch.chart"), x, Axis(words("term.mean_error"), 0), series)
+    return Chart(area, words("batch.chart"), x, Axis(words("term.mean_error"), 0), series)
+
+
+def _gradient_check(book: Book, panel: Panel) -> None:
+    """The bias comes first here, as its input does in the design."""
+    words, descent, samples, rows = book.words, book.study.descent, book.samples, book.rows
+    start, size, terms = descent.path[0], book.checked(NUDGE), book.inputs + 1
+    largest = f"[{samples.reach}(1,k)]*[{samples.gain}(1,k)]+ABS([{samples.shift}(1,k)])"
+    h = book.result("nudge_h", size.values / np.maximum(np.roll(samples.largest_x, 1), 1), 0)
+    beta = passes.coefficients(book, "batch_start")
+    moves = f"({DESIGN}*{samples.gain}+{samples.shift})*TRANSPOSE({h})"
+    blur = float(samples.error_scale(start))
+
+    def nudged(name: str, sign: int) -> tuple[Calc, np.ndarray]:
+        z = f"(MMULT({DESIGN},{beta}){'+-'[sign < 0]}{moves})"
+        totals = passes.total_errors(book, z, rows.training, passes.largest_z(book, beta))
+        points = start + sign * np.roll(np.diag(h.values), -1, axis=1)
+        errors = book.result(name, samples.mean_errors(points), blur)
+        return Calc.array(errors, f"TRANSPOSE({totals})/{rows.divisor}"), errors.values
+
+    (up, above), (down, below) = nudged("nudge_up", 1), nudged("nudge_down", -1)
+    slope = book.result("nudge_slope", (above - below) / (2 * h.values), 1e-4 * blur / h.values)
+    own = [f"[{descent.gradients}(1,{j})]" for j in (terms, *range(1, terms))]
+    gradient = Calc("nudge_gradient", own, np.roll(descent.gradients.values[0], 1))
+    agrees = np.abs(slope.values - gradient.values) * h.values <= _AGREEMENT * size.values * (
+        1 + above
     )
-
-
-def _gradient_check(book: Book, page: Page, top: int) -> None:
-    words, descent, samples, d = book.words, book.study.descent, book.samples, book.inputs
-    start, follow = book.settings.start, book.witness.follow
-    z = formulas.weighted_sum(d, "[model_x(k,#)]", "[sgd_start_w(1,#)]", "sgd_start_b")
-    values = logistic.weighted_sum(samples.model_x, start)
-    scale = logistic.weighted_sum(np.abs(samples.model_x), np.abs(start))
-    book.per_sample.group(words("data.at_start"))
-    book.per_sample.add(
-        "z", book.sum_equation, theme.PLAIN, Calc("sample_start_z", z, values, 0, scale)
+    test = f"ABS([{slope}]-[{gradient}])*[{h}]/{size}<={_AGREEMENT:.6f}*(1+[{up}])"
+    yes, no = book.say("batch.agrees"), book.say("batch.differs")
+    verdict = phrases.column(
+        "nudge_verdict", [phrases.when(test, each, yes, no) for each in agrees]
     )
-
-    size = book.witness.number("nudge_size", _NUDGE, _NUDGE_RULE)
-    page.section(top, 1, _LEFT_COLUMNS, words("batch.check"))
-    entry = Entry("nudge_size", size, _NUDGE_RULE)
-    (area,) = page.lines(top + 1, 1, _LEFT_COLUMNS - 1, (words("batch.nudge"), entry, theme.INPUT))
-    page.flag_invalid(area, _NUDGE_RULE)
-    largest = np.append(np.maximum(np.abs(samples.model_x).max(axis=0), 1), 1)
-    h = size / largest
-    checked = f"IF({admitted('size', _NUDGE_RULE)},size,NA())"
-    h_rows = [*[f"{checked}/MAX(1,MAX([model_x(:,k)]),-MIN([model_x(:,k)]))"] * d, checked]
-    error_scale = float(samples.error_scale(start))
-
-    def nudged(name: str, sign: int) -> Calc:
-        moves = [*["[h]*[model_x(:,k)]"] * d, "[h]"]
-        rows = [formulas.mean_error(f"(sample_start_z{'+-'[sign < 0]}{move})") for move in moves]
-        return Calc(name, rows, follow(name, descent.nudged_errors(sign * h), error_scale), 1)
-
-    up, down = nudged("nudge_up", 1), nudged("nudge_down", -1)
-    slope = follow("nudge_slope", (up.values - down.values) / (2 * h), 1e-4 * error_scale / h)
-    agrees = np.abs(slope - descent.gradients[0]) * h <= _AGREEMENT * size * (1 + up.values)
-    yes, no = words("batch.agrees"), words("batch.differs")
-    test = f"ABS([slope]-[gradient])*[h]<={_AGREEMENT:.6f}*size*(1+[up])"
-    verdict = Calc(
-        "nudge_verdict", f"IF({test},{quote(yes)},{quote(no)})", [(no, yes)[int(a)] for a in agrees]
+    labels = book.weight_labels("nudge_labels")
+    labels = Calc(labels.name, np.roll(labels.formula, 1).tolist(), np.roll(labels.values, 1))
+    panel.heading(words("batch.check"))
+    panel.line(*book.line(NUDGE))
+    precise, fine = theme.ERROR.number("0.00000000"), theme.CHANGE.number(theme.FINE)
+    *_, area = panel.columns(
+        (words("inputs.weight"), theme.WEIGHT, labels, settings.ROW_LABEL),
+        ("h", theme.PLAIN, Calc.of(h, f"{size}/MAX(1,{largest})"), theme.PLAIN.number("0.0E+00")),
+        (words("batch.up"), theme.ERROR, up, precise),
+        (words("batch.down"), theme.ERROR, down, precise),
+        (words("batch.slope"), theme.CHANGE, Calc.of(slope, f"([{up}]-[{down}])/(2*[{h}])"), fine),
+        (words("batch.gradient"), theme.CHANGE, gradient, fine),
+        (words("batch.verdict"), theme.PLAIN, verdict, theme.PLAIN.word),
     )
-    gradient = Calc("nudge_gradient", "[batch_gradient(1,k)]", descent.gradients[0])
-    measured = Calc("nudge_slope", "([up]-[down])/(2*[h])", slope)
-    page.put(top + 2, 1, words("inputs.weight"), theme.WEIGHT.heading)
-    page.put(top + 3, 1, book.weight_labels, theme.WEIGHT.word._replace(align="left"))
-    columns = (
-        ("h", theme.PLAIN, Calc("nudge_h", h_rows, h, scale=0), "0.0E+00"),
-        (words("batch.up"), theme.ERROR, up, "0.00000000"),
-        (words("batch.down"), theme.ERROR, down, "0.00000000"),
-        (words("batch.slope"), theme.CHANGE, measured, theme.FINE),
-        (words("batch.gradient"), theme.CHANGE, gradient, theme.FINE),
-    )
-    for column, (heading, role, content, number_format) in enumerate(columns, 2):
-        page.put(top + 2, column, heading, role.heading)
-        page.put(top + 3, column, content, role.number(number_format))
-    page.put(top + 2, _LEFT_COLUMNS, words("batch.verdict"), theme.PLAIN.heading)
-    area = page.put(top + 3, _LEFT_COLUMNS, verdict, theme.PLAIN.word)
-    page.highlight(area, f"@={quote(yes)}", theme.GOOD)
-    page.highlight(area, f"@={quote(no)}", theme.CAUTION)
+    panel.page.highlight(area, f"@={yes.formula}", theme.GOOD)
+    panel.page.highlight(area, f"@={no.formula}", theme.CAUTION)
+
+
+TAB = Tab(
+    describe,
+    needs=lambda _: ("sgd", "fit"),
+    cells=lambda plan: plan.batch_steps * (2 * plan.inputs + 5),
+)

@@ -6,13 +6,14 @@ import numpy as np
 
 from xlgen.engine import logistic, sgd
 from xlgen.engine.logistic import Floats
-from xlgen.model import Log
-from xlgen.sheets import formulas, theme
-from xlgen.sheets.book import Book
-from xlgen.sheets.page import FIRST_ROW, Calc, Fixed, Page
-from xlgen.sheets.table import Table
+from xlgen.layout import theme
+from xlgen.layout.page import FIRST_ROW, Calc, Fixed, Page
+from xlgen.layout.table import Table
+from xlgen.parts import formulas, lookup, phrases
+from xlgen.parts.book import Book, Tab
+from xlgen.plan import Log
+from xlgen.results import Result
 from xlgen.xlsx.description import Style
-from xlgen.xlsx.resolve import quote
 
 _INVISIBLE = Style(number_format=";;;")
 
@@ -22,32 +23,40 @@ class _Rows(NamedTuple):
 
     x: Floats
     t: Floats
-    z: Floats
+    z: Result
     y: Floats
-    expected: Floats
+    expected: Result
     # The logged weights, or the expected ones where the log has none.
-    carried: Floats
-    difference: Floats
+    carried: Result
+    difference: Result
 
 
 def _work(book: Book, log: Log) -> _Rows:
-    samples, settings, follow = book.samples, book.settings, book.witness.follow
-    path = book.witness.recurrence(
-        "log_path",
-        (len(log.samples) + 1, len(settings.start)),
-        lambda: sgd.fill_gaps(
-            samples.model_x, samples.t, log.samples, settings.start, settings.eta, log.weights
-        ),
+    run, result = book.study.training, book.result
+    raw, t = book.samples.listed(log.samples)
+    x, seen = book.samples.to_model(raw), book.witness.seen("log_carried", log.weights.size)
+    if seen is None:
+        path = sgd.fill_gaps(x, t, np.arange(1, len(t) + 1), run.start, run.eta, log.weights)
+    else:
+        path = np.nan_to_num(np.vstack([run.start, seen]))
+    before = path[:-1]
+    sizes = logistic.weighted_sum(np.abs(x) + book.samples.model_blur(raw), np.abs(before))
+    z = result("log_z", logistic.weighted_sum(x, before), sizes)
+    y, scale = logistic.sigmoid(z.values), np.abs(before) + run.weight_scale
+    expected = result("log_expected", before + sgd.change(x, t - y, run.eta), scale)
+    carried = result(
+        "log_carried", np.where(np.isnan(log.weights), expected.values, log.weights), scale
     )
-    x, t, before = samples.model_x[log.samples - 1], samples.t[log.samples - 1], path[:-1]
-    sizes = logistic.weighted_sum(np.abs(x), np.abs(before))
-    z = follow("log_z", logistic.weighted_sum(x, before), sizes)
-    y = logistic.sigmoid(z)
-    scale = np.abs(before) + book.study.training.weight_scale
-    expected = follow("log_expected", before + sgd.change(x, t - y, settings.eta), scale)
-    carried = follow("log_carried", np.where(np.isnan(log.weights), expected, log.weights), scale)
-    difference = follow("log_difference", carried - expected, scale + np.abs(carried))
-    return _Rows(x, t, z, y, expected, carried, difference)
+    gaps = carried.values - expected.values
+    return _Rows(
+        x,
+        t,
+        z,
+        y,
+        expected,
+        carried,
+        result("log_difference", gaps, scale + np.abs(carried.values)),
+    )
 
 
 def describe(book: Book) -> None:
@@ -56,7 +65,8 @@ def describe(book: Book) -> None:
     words, d, symbols, rows = book.words, book.inputs, book.weight_symbols, _work(book, log)
     page = book.page("compare", theme.ERROR)
     across = 3 * d + 11
-    page.open(across)
+    book.open("compare", across)
+    page.scope = "log"
     table, steps, blank = Table(page, FIRST_ROW + 3, lead=1), len(rows.t), np.isnan(log.weights)
 
     table.group(words("compare.yours"))
@@ -64,9 +74,8 @@ def describe(book: Book) -> None:
     k = table.add("k", words("term.update"), theme.PLAIN, counter, theme.WHOLE, Fixed("", 0))
     n = table.add("n", words("term.sample"), theme.SAMPLE, Fixed("log_n", log.samples), theme.WHOLE)
     table.name_from_start("log_path_n", n)
-    cells = np.where(blank, np.array(None), log.weights) if blank.any() else log.weights
-    start = Calc("log_start", "[sgd_path(1,j)]", [book.settings.start])
-    logged = Fixed("log_weights", cells)
+    start = Calc("log_start", "[sgd_path(1,j)]", [book.study.training.start])
+    logged = Fixed("log_weights", log.weights)
     table.add(symbols, words("compare.logged"), theme.WEIGHT, logged, theme.FINE, start)
 
     table.group(words("compare.expected"))
@@ -74,33 +83,33 @@ def describe(book: Book) -> None:
         symbols,
         [*book.numbered("w{j}(k−1) +\nη·(t−y)·x{j}"), "b(k−1) +\nη·(t−y)"],
         theme.CHANGE,
-        Calc("log_expected", "[carried(k-1)]+eta*([t]-[y])*[x]", rows.expected),
+        Calc.of(rows.expected, "[.carried(k-1)]+eta*([.t]-[.y])*[.x]"),
         theme.FINE,
     )
 
     table.group(words("compare.gap"))
-    difference = Calc("log_difference", "[carried]-[expected]", rows.difference)
+    difference = Calc.of(rows.difference, "[.carried]-[.expected]")
     gaps = table.add(symbols, words("compare.gap_note"), theme.ERROR, difference, theme.FINE)
-    off = (np.abs(rows.difference) > log.allowed).sum(axis=1)
-    yes, no = words("compare.agrees"), words("compare.differs")
+    off = (np.abs(rows.difference.values) > log.allowed).sum(axis=1)
+    yes, no = book.say("compare.agrees"), book.say("compare.differs")
     verdict = Calc(
         "log_verdict",
-        f'IF([off]>0,{quote(no)},IF(ISNUMBER([weights(k,1)]),{quote(yes)},""))',
-        np.array([yes, "", no], dtype=object)[np.where(off, 2, blank[:, 0])],
+        f'IF([.off]>0,{no.formula},IF(ISNUMBER([.weights(k,1)]),{yes.formula},""))',
+        np.array([yes.text, "", no.text], dtype=object)[np.where(off, 2, blank[:, 0])],
     )
     last = table.add(words("compare.verdict"), "", theme.PLAIN, verdict, theme.PLAIN.word)
 
-    _workings(book, table, rows)
+    _workings(book, table, rows, log)
     allowed = Fixed("log_allowed", log.allowed)
     table.add(symbols, words("compare.allowed"), theme.PLAIN, allowed, "0.0E+00")
-    beyond = (f"(ABS([difference(k,{j})])>[allowed(k,{j})])" for j in range(1, d + 2))
+    beyond = (f"(ABS([.difference(k,{j})])>[.allowed(k,{j})])" for j in range(1, d + 2))
     count = Calc("log_off", "+".join(beyond), off)
     table.add(words("compare.off"), words("compare.off_note"), theme.PLAIN, count, theme.WHOLE)
     first = int(np.argmax(off > 0)) + 1 if off.any() else 0
-    found = Calc("log_first", f"IF(MAX(off)>0,MIN(log_k+(off=0)*{steps}),0)", first, array_rows=1)
+    found = Calc("log_first", f"IF(MAX(.off)>0,MIN(.k+(.off=0)*{steps}),0)", first, array_rows=1)
     table.add("k", words("compare.first"), theme.PLAIN, found, theme.WHOLE)
 
-    _summary(page, log, first, across)
+    _summary(book, page, log, first, across)
     page.highlight(k.through(last), "[log_k]=log_first", theme.ALERT)
     page.highlight(last, "[log_off]>0", theme.CAUTION)
     page.highlight(gaps, '[log_verdict]=""', _INVISIBLE)
@@ -108,39 +117,41 @@ def describe(book: Book) -> None:
     page.sheet.frozen = (table.row + 1, 0)
 
 
-def _workings(book: Book, table: Table, rows: _Rows) -> None:
+def _workings(book: Book, table: Table, rows: _Rows, log: Log) -> None:
     words, d = book.words, book.inputs
     table.group(words("compare.workings"))
-    inputs = f"IF([j]>{d},1,INDEX(model_x,[n],MIN([j],{d})))"
-    x = Calc("log_x", inputs, logistic.with_bias_input(rows.x))
+    place = Calc("log_place", lookup.place("[.n]"), book.samples.visits(log.samples).rows + 1)
+    table.add(words("sgd.place"), words("sgd.place_note"), theme.PLAIN, place, theme.WHOLE)
+    inputs = [*[lookup.model_x(book, f"[{place}]", "j")] * d, "1"]
+    x = Calc("log_x", inputs, logistic.with_bias_input(rows.x), by_column=True)
     table.add([*book.numbered("x{j}"), "1"], "", theme.SAMPLE, x, book.x_format)
-    t = Calc("log_t", "INDEX(data_t,[n])", rows.t)
+    t = Calc("log_t", lookup.target(book, f"[{place}]", "[.n]"), rows.t)
     table.add("t", words("term.target"), theme.SAMPLE, t, theme.WHOLE)
-    terms = formulas.weighted_sum(d, "[x(k,#)]", "[carried(k-1,#)]", f"[carried(k-1,{d + 1})]")
-    table.add("z", book.sum_equation, theme.PREDICTION, Calc("log_z", terms, rows.z))
-    y = Calc("log_y", formulas.sigmoid("[z]"), rows.y)
+    terms = formulas.weighted_sum(d, "[.x(k,#)]", "[.carried(k-1,#)]", f"[.carried(k-1,{d + 1})]")
+    table.add("z", book.sum_equation, theme.PREDICTION, Calc.of(rows.z, terms))
+    y = Calc("log_y", formulas.sigmoid("[.z]"), rows.y)
     table.add("y", formulas.SIGMOID_EQUATION, theme.PREDICTION, y)
-    carried = table.add(
+    table.add(
         book.weight_symbols,
         words("compare.carried"),
         theme.WEIGHT,
-        Calc("log_carried", "IF(ISNUMBER([weights]),[weights],[expected])", rows.carried),
+        Calc.of(rows.carried, "IF(ISNUMBER([.weights]),[.weights],[.expected])"),
         theme.FINE,
-        Calc("log_origin", "[start]", [book.settings.start]),
+        Calc("log_origin", "[.start]", [book.study.training.start]),
     )
-    table.name_from_start("log_path", carried)
 
 
-def _summary(page: Page, log: Log, first: int, across: int) -> None:
-    words = page.words
-    departs = formulas.sentence(words.texts["compare.departs"], k="first")
-    summary = Calc(
-        "log_summary",
-        f"IF(first=0,{quote(words('compare.all_agree'))},{departs})",
-        words("compare.departs", k=first) if first else words("compare.all_agree"),
+def _summary(book: Book, page: Page, log: Log, first: int, across: int) -> None:
+    words = book.words
+    departs = book.say("compare.departs", k=phrases.whole(Fixed("log_first", first)))
+    summary = phrases.when(".first>0", first, departs, book.say("compare.all_agree")).named(
+        "log_summary"
     )
     area = page.put(FIRST_ROW, 1, summary, theme.LABEL, across)
     page.highlight(area, "log_first=0", theme.GOOD)
     page.highlight(area, "log_first>0", theme.ALERT)
     if log.finding:
         page.put(FIRST_ROW + 1, 1, words("compare.cause", cause=log.finding), theme.LABEL, across)
+
+
+TAB = Tab(describe, cells=lambda plan: plan.steps * (6 * plan.inputs + 14), choosable=False)

@@ -8,13 +8,13 @@ import numpy as np
 
 from xlgen.engine import distribution, logistic
 from xlgen.engine.logistic import Floats
-from xlgen.rules import PROBABILITY, Interval
-from xlgen.sheets import formulas, theme
-from xlgen.sheets.book import Book
-from xlgen.sheets.fitted import HAS_FIT
-from xlgen.sheets.page import FIRST_ROW, Calc, Entry, Fixed, Page, admitted
+from xlgen.inputs import Input
+from xlgen.layout import theme
+from xlgen.layout.page import FIRST_ROW, Calc, Fixed, Page, Phrase, scoped
+from xlgen.parts import fitted, formulas, phrases
+from xlgen.parts.book import Book, Tab
+from xlgen.rules import Interval
 from xlgen.xlsx.description import Axis, Chart, Series
-from xlgen.xlsx.resolve import quote
 
 _WIDTH = 4
 _HEADING_ROW = FIRST_ROW + 1
@@ -24,6 +24,7 @@ _TABLE_POINTS, _CURVE_POINTS = 5, 81
 _TABLE_PROBABILITIES = np.array([0.1, 0.25, 0.5, 0.75, 0.9])
 _POSITION = Interval(-1_000_000_000, 1_000_000_000)
 _POSITIVE = Interval(0.000001, 1_000_000_000)
+_PROBABILITY = Interval(0.000001, 0.999999)
 _LOGIT = Interval(-700, 700)
 _FLAT_SLOPE = 1e-9
 
@@ -44,9 +45,9 @@ class _Panel:
     def __init__(self, book: Book, page: Page, key: str, position: int) -> None:
         self.book, self.page, self.key = book, page, key
         self.left = 1 + position * (_WIDTH + 1)
-        self.tests: list[str] = []
+        self.checked: list[str] = []
         page.set_widths(self.left, 76, 62, 76, 64, 8)
-        page.section(_HEADING_ROW, self.left, _WIDTH, self.word("heading"))
+        page.put(_HEADING_ROW, self.left, self.word("heading"), theme.SECTION, _WIDTH)
         page.put(
             _HEADING_ROW + 1, self.left, self.word("equation"), theme.PREDICTION.equation, _WIDTH
         )
@@ -54,18 +55,22 @@ class _Panel:
     def word(self, key: str) -> str:
         return self.book.words(f"concepts.{self.key}_{key}")
 
+    def calc(self, key: str, formula: str | list[str], values: object, scale: float = 1) -> Calc:
+        """Cells of this panel's. In the formula, `.x` is this panel's x."""
+        rows = [formula] if isinstance(formula, str) else formula
+        full = [scoped(row, self.key) for row in rows]
+        return Calc(f"{self.key}_{key}", full if len(full) > 1 else full[0], values, scale=scale)
+
     def entry(self, row: int, column: int, key: str, default: float, rule: Interval) -> float:
-        name = f"{self.key}_{key}"
-        value = self.book.witness.number(name, default, rule)
-        area = self.page.put(
-            _CELLS_ROW + row, self.left + column, Entry(name, value, rule), theme.INPUT
-        )
-        self.page.flag_invalid(area, rule)
-        self.tests.append(admitted(name, rule))
-        return value
+        cell = Input(f"{self.key}_{key}", rule, default, default * 0.7 + 0.03)
+        heading = self.book.say(f"concepts.{self.key}_heading")
+        entry = self.book.entry(cell, label=phrases.joined(heading, phrases.fixed(f": {key}")))
+        self.page.enter(_CELLS_ROW + row, self.left + column, entry)
+        self.checked.append(self.book.checked(cell).name)
+        return float(entry.values)
 
     def result(self, row: int, column: int, key: str, formula: str, value: Floats | float) -> None:
-        content = Calc(f"{self.key}_{key}", f"({formula})*checked", value)
+        content = self.calc(key, f"({formula})*.valid", value)
         self.page.put(_CELLS_ROW + row, self.left + column, content, theme.PREDICTION.number())
 
     def labels(self, column: int, *texts: str) -> None:
@@ -77,10 +82,10 @@ class _Panel:
         self, argument: str, grid: Callable[[str, int], Calc | Fixed], *functions: _Function
     ) -> list[Series]:
         """A few points on the sheet, and many behind the chart, from the same formulas."""
-        plots, top = self.book.plots, _CHART_ROW + _CHART_ROWS
+        plots, top = self.book.tables["plots"], _CHART_ROW + _CHART_ROWS
         plots.group(self.word("heading"))
-        checked = Calc(f"{self.key}_checked", f"IF(AND({','.join(self.tests)}),1,NA())", 1)
-        plots.add(self.book.words("plots.valid"), "", theme.PLAIN, checked, theme.WHOLE)
+        checked = self.calc("valid", f"1+0*SUM({','.join(self.checked)})", 1)
+        plots.add(self.book.words("concepts.valid"), "", theme.PLAIN, checked, theme.WHOLE)
         few, many = (
             grid(f"{self.key}_table", _TABLE_POINTS),
             grid(f"{self.key}_grid", _CURVE_POINTS),
@@ -93,7 +98,7 @@ class _Panel:
             small, large = (
                 Calc(
                     f"{points.name}_{function.key}",
-                    f"({function.formula.replace('#', f'[{points.name}]')})*checked",
+                    scoped(f"({function.formula.replace('#', f'[{points}]')})*.valid", self.key),
                     function.evaluate(points.values),
                     scale=1e4,
                 )
@@ -119,7 +124,7 @@ class _Panel:
 def describe(book: Book) -> None:
     page = book.page("concepts", theme.PREDICTION)
     across = 4 * (_WIDTH + 1) - 1
-    page.open(across)
+    book.open("concepts", across)
     page.sheet.heights.update({FIRST_ROW: 4, _HEADING_ROW + 1: 36})
     _odds(_Panel(book, page, "odds", 0))
     _function(_Panel(book, page, "function", 1))
@@ -149,13 +154,13 @@ def _around(centre: str, reach: str, low: float, high: float) -> Callable[[str, 
 
 def _odds(panel: _Panel) -> None:
     panel.labels(0, "p", panel.word("odds"), panel.word("logit"))
-    p = panel.entry(0, 1, "p", 0.8, PROBABILITY)
-    panel.result(1, 1, "from_p", "p/(1-p)", p / (1 - p))
-    panel.result(2, 1, "logit_from_p", "LN(from_p)", logistic.logit(p))
+    p = panel.entry(0, 1, "p", 0.8, _PROBABILITY)
+    panel.result(1, 1, "from_p", ".p/(1-.p)", p / (1 - p))
+    panel.result(2, 1, "logit_from_p", "LN(.from_p)", logistic.logit(p))
     panel.labels(2, panel.word("logit"), panel.word("odds"), "p")
     z = panel.entry(0, 3, "logit", -1, _LOGIT)
-    panel.result(1, 3, "from_logit", "EXP(logit)", math.exp(z))
-    panel.result(2, 3, "p_from_logit", "from_logit/(1+from_logit)", logistic.sigmoid(z))
+    panel.result(1, 3, "from_logit", "EXP(.logit)", math.exp(z))
+    panel.result(2, 3, "p_from_logit", ".from_logit/(1+.from_logit)", logistic.sigmoid(z))
     curve = panel.tabulate(
         "p",
         _probabilities,
@@ -176,11 +181,11 @@ def _function(panel: _Panel) -> None:
     f = _Function(
         "f",
         "f(x)",
-        f"l*{formulas.sigmoid('rate*(#-x0)')}",
+        f".l*{formulas.sigmoid('.rate*(#-.x0)')}",
         lambda x: distribution.logistic_function(x, height, rate, midpoint),
     )
-    panel.result(1, 3, "value", f.formula.replace("#", "x"), f.evaluate(np.asarray(x)))
-    curve = panel.tabulate("x", _around("x0", "3", midpoint - 3, midpoint + 3), f)
+    panel.result(1, 3, "value", f.formula.replace("#", ".x"), f.evaluate(np.asarray(x)))
+    curve = panel.tabulate("x", _around("function_x0", "3", midpoint - 3, midpoint + 3), f)
     panel.chart(Axis("x"), Axis("f(x)"), *curve, panel.point("x", "value"))
 
 
@@ -192,22 +197,24 @@ def _distribution(panel: _Panel) -> tuple[float, float]:
     a = panel.entry(0, 3, "a", -1, _POSITION)
     b = panel.entry(1, 3, "b", 2, _POSITION)
     cdf = _Function(
-        "cdf", "F(x)", formulas.sigmoid("(#-mu)/s"), lambda x: distribution.cdf(x, mu, s)
+        "cdf", "F(x)", formulas.sigmoid("(#-.mu)/.s"), lambda x: distribution.cdf(x, mu, s)
     )
-    tail = "EXP(-ABS(#-mu)/s)"
+    tail = "EXP(-ABS(#-.mu)/.s)"
     density = _Function(
-        "density", "f(x)", f"{tail}/(s*(1+{tail})^2)", lambda x: distribution.density(x, mu, s)
+        "density", "f(x)", f"{tail}/(.s*(1+{tail})^2)", lambda x: distribution.density(x, mu, s)
     )
     ends = cdf.evaluate(np.array([a, b]))
-    panel.result(2, 3, "between", "MAX([ends_cdf(2)]-[ends_cdf(1)],0)", max(ends[1] - ends[0], 0))
-    lines = panel.tabulate("x", _around("mu", "3*s", mu - 3 * s, mu + 3 * s), cdf, density)
-    plots = panel.book.plots
-    plots.add("a, b", "", theme.SAMPLE, Calc("distribution_ends", ["a", "b"], [a, b]))
+    panel.result(2, 3, "between", "MAX([.ends_cdf(2)]-[.ends_cdf(1)],0)", max(ends[1] - ends[0], 0))
+    lines = panel.tabulate(
+        "x", _around("distribution_mu", "3*distribution_s", mu - 3 * s, mu + 3 * s), cdf, density
+    )
+    plots = panel.book.tables["plots"]
+    plots.add("a, b", "", theme.SAMPLE, panel.calc("ends", [".a", ".b"], [a, b]))
     plots.add(
         "F(a), F(b)",
         "",
         theme.PREDICTION,
-        Calc("distribution_ends_cdf", cdf.formula.replace("#", "[ends]"), ends),
+        panel.calc("ends_cdf", cdf.formula.replace("#", "[.ends]"), ends),
     )
     panel.chart(
         Axis("x"),
@@ -221,17 +228,17 @@ def _distribution(panel: _Panel) -> tuple[float, float]:
 
 def _quantile(panel: _Panel, mu: float, s: float) -> None:
     panel.labels(0, "p", "Q(p)", "F(Q(p))")
-    p = panel.entry(0, 1, "p", 0.9, PROBABILITY)
-    panel.tests.append("distribution_checked=1")
+    p = panel.entry(0, 1, "p", 0.9, _PROBABILITY)
+    panel.checked.append("distribution_valid")
     q = _Function(
         "q",
         "Q(p)",
         f"distribution_mu+distribution_s*{formulas.logit('#')}",
         lambda p: distribution.quantile(p, mu, s),
     )
-    x = panel.book.witness.follow("quantile_value", q.evaluate(np.asarray(p)), abs(mu) + s)
-    panel.result(1, 1, "value", q.formula.replace("#", "p"), x)
-    back = formulas.sigmoid("(value-distribution_mu)/distribution_s")
+    x = panel.book.result("quantile_value", q.evaluate(np.asarray(p)), abs(mu) + s).values
+    panel.result(1, 1, "value", q.formula.replace("#", ".p"), x)
+    back = formulas.sigmoid("(.value-distribution_mu)/distribution_s")
     panel.result(2, 1, "back", back, distribution.cdf(x, mu, s))
     panel.labels(2, panel.word("median"), panel.word("deviation"))
     panel.result(0, 3, "median", "distribution_mu", mu)
@@ -243,37 +250,32 @@ def _quantile(panel: _Panel, mu: float, s: float) -> None:
 
 def _fitted_distribution(book: Book, page: Page, across: int) -> None:
     """With one input, the fitted curve is a logistic distribution's CDF: say which."""
-    words, fit, table = book.words, book.study.fit, book.plots
-    sloped = fit.ok and abs(fit.beta[1]) > _FLAT_SLOPE
-    b, w = fit.coefficients if sloped else (0.0, 1.0)
-    guard = f'IF({HAS_FIT},IF(ABS([newton_final(2)])>{_FLAT_SLOPE:G},{{}},""),"")'.format
-    mu = Calc("fitted_mu", guard("-[fit_coef(1)]/[fit_coef(2)]"), -b / w if sloped else "")
-    s = Calc("fitted_s", guard("1/[fit_coef(2)]"), 1 / w if sloped else "")
-    unit, name = book.captions.unit, book.data.columns[0]
-    lead = book.witness.text("fitted_lead", "" if unit else f"{name} = ")
-    trail = book.witness.text("fitted_unit", words("concepts.unit", unit=unit) if unit else "")
-    table.group(words("concepts.fitted_heading"))
-    table.add("μ", "−b / w", theme.WEIGHT, mu)
-    table.add("s", "1 / w", theme.WEIGHT, s)
-    for wording in (Fixed("fitted_lead", lead), Fixed("fitted_unit", trail)):
-        table.add(words("plots.wording"), "", theme.PLAIN, wording, theme.PLAIN.word)
-    digits = max(2, 2 - math.ceil(math.log10(abs(1 / w)) - 0.01))
-    shown = "FIXED({},MAX(2,2+INT(0.01-LOG10(ABS(s)))),TRUE)".format
-    fields = {"at": f"lead&{shown('mu')}&unit", "mu": shown("mu"), "s": shown("s")}
-    texts = {
-        "at": f"{lead}{-b / w:.{digits}f}{trail}",
-        "mu": f"{-b / w:.{digits}f}",
-        "s": f"{1 / w:.{digits}f}",
-    }
-    sentence = formulas.sentence(words.texts["concepts.fitted"], **fields)
-    none = words("concepts.not_fitted")
-    text = words("concepts.fitted", **texts) if sloped else none
-    content = Calc("fitted_sentence", f"IF(ISNUMBER(mu),{sentence},{quote(none)})", text)
-    page.put(
-        FIRST_ROW,
-        1,
-        content,
-        theme.LABEL._replace(bold=True, size=12, color=theme.PREDICTION.strong),
-        across,
+    fit, table, unit = book.study.fit, book.tables["plots"], book.plan.caption("unit")
+    b, w = fit.coefficients.values
+    sloped = abs(w * book.samples.spread.values[0, 0]) > _FLAT_SLOPE and not np.isnan(b)
+    steep = f"ABS([{fit.coefficients}(2)]*{book.samples.spread})>{_FLAT_SLOPE:G}"
+    condition = f"IF(COUNT({fit.coefficients})=2,{steep},FALSE)"
+    mu = book.result("fitted_mu", -b / w if sloped else np.nan)
+    s = book.result("fitted_s", 1 / w if sloped else np.nan, 0)
+    table.group(book.words("concepts.fitted_heading"))
+    ratio = f"-[{fit.coefficients}(1)]/[{fit.coefficients}(2)]"
+    table.add("μ", "−b / w", theme.WEIGHT, fitted.only_if(condition, mu, ratio))
+    table.add(
+        "s", "1 / w", theme.WEIGHT, fitted.only_if(condition, s, f"1/[{fit.coefficients}(2)]")
     )
+    digits = max(2, 2 - math.ceil(math.log10(abs(s.number)) - 0.01)) if sloped else 0
+    places = f"MAX(2,2+INT(0.01-LOG10(ABS({s}))))"
+    shown_mu, shown_s = (
+        Phrase(f"FIXED({each},{places},TRUE)", f"{each.number:.{digits}f}") for each in (mu, s)
+    )
+    at = phrases.joined(book.terms[0], phrases.fixed(" = "), shown_mu)
+    if unit:
+        at = phrases.joined(shown_mu, book.say("concepts.unit", unit=unit))
+    sentence = book.say("concepts.fitted", at=at, mu=shown_mu, s=shown_s)
+    content = phrases.when(f"ISNUMBER({mu})", sloped, sentence, book.say("concepts.not_fitted"))
+    style = theme.LABEL._replace(bold=True, size=12, color=theme.PREDICTION.strong)
+    page.put(FIRST_ROW, 1, content.named("fitted_sentence"), style, across)
     page.sheet.heights[FIRST_ROW] = 26
+
+
+TAB = Tab(describe, needs=lambda plan: ("sgd", *["fit"] * (plan.inputs == 1)))

@@ -2,42 +2,64 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from xlgen.engine.logistic import Floats, Ints
-from xlgen.model import Log, Plan, Settings
+from xlgen.dataset import Dataset
+from xlgen.inputs import BATCH_ETA, PENALTY, Input
+from xlgen.plan import Log, Plan
+from xlgen.results import Witness
 from xlgen.study.descent import Descent
-from xlgen.study.fitting import Fit
+from xlgen.study.rows import Rows
 from xlgen.study.samples import Samples
 from xlgen.study.training import Training
 
+if TYPE_CHECKING:
+    from xlgen.study.assessment import Assessment
+    from xlgen.study.fitting import Fit
 
-@dataclass(frozen=True)
+
+@dataclass
 class Study:
     plan: Plan
-    settings: Settings
-    samples: Samples
+    data: Dataset
+    witness: Witness
     log: Log | None = None
-    # The fit, if choosing eta has already needed it.
-    known_fit: Fit | None = None
+
+    def typed(self, cell: Input) -> Any:
+        return self.witness.typed(cell.within(self.plan))
+
+    @cached_property
+    def rows(self) -> Rows:
+        return Rows(self.plan, self.data, self.witness)
+
+    @cached_property
+    def samples(self) -> Samples:
+        return Samples(self.rows, self.plan.scale)
 
     @cached_property
     def training(self) -> Training:
-        return Training(self.samples, self.settings, self.plan.steps, self.log)
-
-    @cached_property
-    def learning_curve(self) -> tuple[Ints, Floats]:
-        """Evenly spaced updates, and the mean error after each. Each costs a pass over the data."""
-        steps, cells = self.plan.steps, self.plan.rows * self.plan.inputs
-        intervals = min(steps, 100 if cells <= 2000 else 50 if cells <= 20_000 else 20)
-        k = np.arange(intervals + 1) * steps // intervals
-        return k, self.samples.mean_errors(self.training.path[k])
+        return Training(self.samples, self.plan, self.log)
 
     @cached_property
     def descent(self) -> Descent:
-        return Descent(self.samples, self.settings, self.plan.batch_steps)
+        return Descent(self.samples, self.plan, self.typed(BATCH_ETA))
 
     @cached_property
-    def fit(self) -> Fit:
-        return self.known_fit or Fit(self.samples)
+    def fit(self) -> "Fit":
+        from xlgen.study.fitting import Fit
+
+        return Fit(self.samples, self.typed(PENALTY), self.witness)
+
+    @cached_property
+    def unpenalised(self) -> "Fit":
+        """What SGD and batch descent are tuned towards. No sheet need show it."""
+        from xlgen.study.fitting import Fit
+
+        is_shown = "fit" in self.plan.sheets and not self.typed(PENALTY)
+        return self.fit if is_shown else Fit(self.samples, 0, Witness({}))
+
+    @cached_property
+    def assessment(self) -> "Assessment":
+        from xlgen.study.assessment import Assessment
+
+        return Assessment(self.fit, self.plan)

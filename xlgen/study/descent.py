@@ -1,29 +1,27 @@
-"""Batch gradient descent, and a finite-difference check of its gradient."""
+"""Batch gradient descent."""
 
 import numpy as np
 
-from xlgen.engine import logistic
-from xlgen.engine.logistic import Floats
-from xlgen.model import Settings
+from xlgen.plan import Plan
+from xlgen.results import Series
 from xlgen.study.samples import Samples
+from xlgen.study.training import start_weights
 
 
 class Descent:
-    def __init__(self, samples: Samples, settings: Settings, steps: int) -> None:
-        self._samples, self._start = samples, settings.start
-        x, t, typical = samples.model_x, samples.t, samples.typical_x
-        follow = samples.witness.follow
-        path, gradients = [settings.start], []
-        for step in range(steps):
-            weights, part = path[-1], (step, steps)
-            exact = logistic.gradient(x, t, weights)
-            gradient = follow("batch_gradient", exact, typical * samples.error_scale(weights), part)
-            moved = weights - settings.eta * gradient
-            path.append(follow("batch_weights", moved, np.abs(weights), part))
-            gradients.append(gradient)
-        self.path, self.gradients = np.array(path), np.array(gradients)
-        self.errors = samples.mean_errors(self.path)
-
-    def nudged_errors(self, nudges: Floats) -> Floats:
-        """The mean error with each start weight, in turn, moved by its nudge."""
-        return self._samples.mean_errors(self._start + np.diag(nudges))
+    def __init__(self, samples: Samples, plan: Plan, eta: float) -> None:
+        witness, steps = samples.witness, plan.batch_steps
+        gradients = Series(witness, "batch_gradient", steps)
+        weights = Series(witness, "batch_weights", steps)
+        path = [start_weights(witness, plan)[None]]
+        for _ in range(steps):
+            before = path[-1]
+            sizes = samples.typical_x * samples.error_scale(before)[0]
+            gradient = gradients.add(samples.gradients(before), sizes)
+            path.append(weights.add(before - eta * gradient, np.abs(before)))
+        self.gradients, self.weights = gradients.result, weights.result
+        # Row k holds the weights after step k; row 0 holds the start.
+        self.path = np.concatenate(path)
+        errors, sizes = samples.mean_errors(self.path), samples.error_scale(self.path)
+        self.start_error = witness.result("batch_start_error", errors[0], sizes[0])
+        self.errors = witness.result("batch_error", errors[1:], sizes[1:])

@@ -1,148 +1,248 @@
-"""The maximum-likelihood fit: Newton's iterations, their verdict, and the estimates."""
+"""The maximum-likelihood fit: which terms have an estimate, and what those are.
 
+Terms that earlier ones explain are dropped. Rows that a single column decides are set aside, and
+Newton's method runs on the rest. The rows that are then not predicted perfectly bound some
+coefficients; the others have no finite estimate. The intercept comes first throughout.
+"""
+
+from enum import IntEnum
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from xlgen.engine import inference, logistic, newton
+from xlgen.engine import inference, logistic, newton, rank
 from xlgen.engine.logistic import Floats
-from xlgen.engine.newton import Status
-from xlgen.engine.scaling import is_constant
+from xlgen.results import Result, Witness
+from xlgen.study.iterations import Iterations, Problem
+from xlgen.study.rank import Rank, inverse_scale
+from xlgen.study.rows import Weights
 from xlgen.study.samples import Samples
 
+# A column's lean towards a class, in standard deviations, counts as none below this.
+LEAST_LEAN = 1e-6
+NEARLY_AS_HIGH = 0.71
 
-class Iteration(NamedTuple):
-    score: Floats
-    information: Floats
-    step: Floats
-    beta: Floats
-    step_size: float
-    margin: float
-    goes_on: bool
+
+class Status(IntEnum):
+    """The first that applies is reported. Up to PARTIAL there is a fit."""
+
+    OK = 0
+    PARTIAL = 1
+    BAD_INPUT = 2
+    NO_DATA = 3
+    ONE_CLASS = 4
+    SEPARATED = 5
+    NOT_CONVERGED = 6
+
+
+class State(IntEnum):
+    """Of a term."""
+
+    ESTIMATED = 0
+    OFF = 1
+    EMPTY = 2
+    NO_FIT = 3
+    CONSTANT = 4
+    REDUNDANT = 5
+    UNBOUNDED = 6
 
 
 class Fit:
-    """Coefficients here have the intercept first. `beta` is for standardised inputs."""
+    def __init__(self, samples: Samples, penalty: float, witness: Witness) -> None:
+        self.samples, self.penalty, self.witness = samples, penalty, witness
+        self._choose_terms()
+        self._set_decided_rows_aside()
+        self._iterate()
+        self._find_unbounded_terms()
+        self._judge()
 
-    def __init__(self, samples: Samples) -> None:
-        self._samples, self._follow = samples, samples.witness.follow
-        rows, t = samples.count, samples.t
-        self.design = np.column_stack([np.ones(rows), samples.standardised])
-        self.constant = is_constant(samples.data.x)
-        self.products = self._follow("newton_products", self.design.T @ self.design, rows)
-        self.inflation_before = self._inflation("newton_inflation_before", self.products)
-        self.status_before = newton.status_before(t, self.constant, self.inflation_before)
-        zeros = np.zeros(self.design.shape[1])
-        start = Iteration(zeros, np.diag(zeros), zeros, zeros, 0, 0, not self.status_before)
-        self.iterations = [start]
-        for i in range(newton.ITERATIONS):
-            self.iterations.append(self._iterate(self.iterations[-1], (i, newton.ITERATIONS)))
-        last = self.iterations[-1]
-        self.beta = last.beta
-        at_end = newton.information(self.design, self.beta)
-        self.information = self._follow("newton_final_information", at_end, rows)
-        self.inflation_after = self._inflation("newton_inflation_after", self.information)
-        self.status = self.status_before or newton.status_after(
-            last.margin, last.step_size, self.inflation_after
+    def _choose_terms(self) -> None:
+        samples, result = self.samples, self.witness.result
+        rows, status = samples.rows, Status.OK
+        if rows.positives.number in (0, samples.count):
+            status = Status.ONE_CLASS if samples.count else Status.NO_DATA
+        self.precheck = result("newton_precheck", status)
+        self.varies = result("newton_varies", np.append(1, samples.varies.values))
+        self.products = self._products("newton_products", rows.training.count.values)
+        self.rank = Rank(self.witness, "independent", self.products.values, self.varies.values)
+        active = self.varies if self.penalty else self.rank.kept
+        self.active = result("newton_active", active.values)
+        weights = self.penalty * np.append(0, samples.spread.values**2) * active.values
+        self.penalties = result("newton_penalty", weights, 0)
+
+    def _products(self, name: str, weights: Floats) -> Result:
+        exact = newton.products(self.samples.design, weights)
+        sizes = np.sqrt(np.diag(exact))
+        return self.witness.result(name, exact, np.outer(sizes, sizes))
+
+    def _set_decided_rows_aside(self) -> None:
+        samples, result = self.samples, self.witness.result
+        x, (count, ones) = samples.centred.values, samples.rows.training.values
+        tested = self.active.values[1:] * (not self.penalty and not self.precheck.number)
+        self.tested = result("decides_tested", tested)
+        spread, offset = samples.spread.values[0], samples.offset.values[0]
+        lean = (ones @ x - ones.sum() * offset) / spread
+        self.lean = result("decides_lean", lean, ones @ (np.abs(x) + np.abs(offset)) / spread)
+        self.way = result("decides_way", np.where(self.lean.values < -LEAST_LEAN, -1, 1))
+        way = self.way.values
+        top, bottom = newton.class_extremes(x * way, count, ones) if tested.any() else (way, way)
+        self.top = result("decides_top", top * tested, 0)
+        self.bottom = result("decides_bottom", bottom * tested, 0)
+        decides = tested * (self.bottom.values >= self.top.values)
+        self.sign = result("decides_sign", way * decides)
+        self.cut = result("decides_cut", way * self.top.values, 0)
+        self.decided = result("decides_count", count @ (x != self.cut.values) * decides)
+        side = newton.sides(x, self.cut.values, self.sign.values) * samples.rows.complete.values
+        self.side = result("row_side", side)
+        live = self.side.values == 0
+        self.live = Weights(result("row_live", count * live), result("row_live_ones", ones * live))
+
+    def _iterate(self) -> None:
+        samples, result = self.samples, self.witness.result
+        count, ones = self.live.values
+        start = np.zeros(len(self.active.values))
+        start[0] = np.log((ones.sum() + 0.5) / (count.sum() - ones.sum() + 0.5))
+        self.start = result("newton_start", start)
+        gain = newton.LAST_GAIN * max(1, samples.count / 1000)
+        self.last_gain = result("newton_last_gain", gain, 0)
+        self.floor = result("newton_floor", 0 if self.penalty else newton.SEPARATED_ERROR)
+        limits = self.last_gain.number, self.floor.number
+        self._problem = Problem(
+            samples.design, count, ones, self.active.values, self.penalties.values, *limits
         )
-        self.ok = self.status == Status.OK
+        starts = not self.precheck.number
+        self.iterations = done = Iterations(self.witness, self._problem, self.start.values, starts)
+        outcome = Status.SEPARATED if done.separated else Status.NOT_CONVERGED * done.unfinished
+        self.outcome = result("newton_outcome", self.precheck.number or outcome)
+        self.ok = not self.outcome.number
+        self.exists = result("fit_exists", self.ok)
+        # Whether tests and intervals hold.
+        self.testable = result("fit_testable", self.ok and not self.penalty)
+        self.beta = done.final
+        beta, side = self.beta.values, self.side.values
+        z = np.where(side == 0, samples.design @ beta, newton.DECIDED_Z * side)
+        self.z = result("fitted_z", z * self.ok, self._problem.blur(beta))
+        errors = logistic.row_errors(self.z.values, *samples.rows.training.values)
+        self.errors = result("fitted_error", errors, 1e-4 * samples.rows.training.count.values)
 
-    def _inflation(self, name: str, matrix: Floats) -> Floats:
-        values = newton.inflation(matrix, self._samples.count)
-        return self._follow(name, values, np.abs(values) * _looseness(values))
+    def _find_unbounded_terms(self) -> None:
+        result, count = self.witness.result, self.samples.rows.training.count.values
+        settled = self.errors.values <= newton.SETTLED * self.last_gain.number
+        self.settled = result("newton_settled", count @ settled * self.testable.number)
+        weights = count * ~settled if self.settled.number else count
+        self.open_products = self._products("newton_open_products", weights)
+        active = self.rank.kept.values
+        self.bound = bound = Rank(self.witness, "bounded", self.open_products.values, active)
+        kept, inverse = bound.kept.values, bound.inverse.values
+        exact = rank.flat_directions(bound.scaled.values, inverse, kept, active - kept)
+        self.flat_raw = result("newton_flat_raw", exact, 1 + np.abs(inverse).sum(axis=1)[:, None])
+        self.flat = result("newton_flat", rank.without_rounding(self.flat_raw.values), 0)
+        self.origin = result("newton_origin", np.append(1, -self.samples.centre.values), 0)
 
-    def _iterate(self, previous: Iteration, part: tuple[int, int]) -> Iteration:
-        design, t, rows = self.design, self._samples.t, self._samples.count
+    def is_estimable(self, row: Floats) -> bool:
+        """Whether the fit gives a design row a finite logit."""
+        return rank.is_estimable(row * self.bound.unit.values, self.flat.values)
 
-        def follow(name: str, expected: Floats | float, scale: float = 1.0) -> Floats:
-            return self._follow(f"newton_{name}", expected, scale, part)
-
-        beta, live = previous.beta, previous.goes_on
-        zeros, size = np.zeros(len(beta)), 1 + float(np.abs(beta).sum())
-        score = follow("score", newton.score(design, t, beta) if live else zeros, rows * size)
-        exact = newton.information(design, beta) if live else np.diag(zeros)
-        information = follow("information", exact, rows * size)
-        exact = newton.step(information, score, rows) if live else zeros
-        looseness = _looseness(newton.inflation(information, rows)) if live else 1
-        step = follow("step", exact, (1 + np.abs(exact).max()) * looseness)
-        beta = follow("beta", beta + step, size)
-        step_size = float(follow("size", np.sqrt(step @ step) if live else previous.step_size))
-        least = newton.margin(design, t, beta) if live else previous.margin
-        margin = float(follow("margin", least, 1 + np.abs(beta).sum()))
-        goes_on = live and margin <= newton.SEPARATING_MARGIN and step_size > newton.FINISHED_STEP
-        return Iteration(score, information, step, beta, step_size, margin, goes_on)
-
-    @cached_property
-    def suspect(self) -> int:
-        """The input, from 1, that the status message names; 0 if it names none."""
-        if self.status == Status.CONSTANT:
-            flagged = self.constant == 1
-        elif self.status == Status.COLLINEAR:
-            flagged = self.inflation_before[1:] > newton.COLLINEAR_INFLATION / len(self.beta)
-        elif self.status == Status.NOT_CONVERGED:
-            inflation = np.abs(self.inflation_after[1:])
-            flagged = inflation >= newton.SUSPECT_SHARE * inflation.max()
-        else:
-            return 0
-        return int((flagged * np.arange(1, len(self.beta))).max())
-
-    # What follows exists only where `ok` is true.
-
-    @cached_property
-    def covariance(self) -> Floats:
-        exact = np.linalg.inv(self.information)
-        scale = np.abs(exact).max() * _looseness(self.inflation_after)
-        return self._follow("newton_covariance", exact, scale)
-
-    def design_row(self, x: Floats) -> Floats:
-        return np.append(1, self._samples.scaling.apply(x))
-
-    def standard_error_at(self, row: Floats) -> float:
-        return float(np.sqrt(row @ self.covariance @ row))
+    def _judge(self) -> None:
+        rows, result = self.samples.rows, self.witness.result
+        unbounded = np.asarray(self.flat.values.any(axis=1))
+        unbounded[0] = not self.is_estimable(self.origin.values)
+        reasons = {
+            State.OFF: np.append(1, [rows.switches[term.feature] for term in rows.terms]) == 0,
+            State.EMPTY: np.append(1, rows.term_on.values) == 0,
+            State.NO_FIT: np.full(len(unbounded), not self.ok),
+            State.CONSTANT: self.varies.values == 0,
+            State.REDUNDANT: self.active.values == 0,
+            State.UNBOUNDED: unbounded,
+        }
+        self.states = result("fit_state", np.select(list(reasons.values()), list(reasons), 0))
+        self.estimated = self.states.values == State.ESTIMATED
+        self.lacking = result("fit_lacking", (self.states.values > State.NO_FIT).sum())
+        self.unbounded = result("fit_unbounded", (self.states.values == State.UNBOUNDED).sum())
+        self.status = Status(int(self.outcome.number or min(self.lacking.number, 1)))
+        self.code = result("fit_code", self.status)
+        self.degrees = result("fit_degrees", self.active.values.sum() - 1)
 
     @cached_property
-    def origin(self) -> Floats:
-        """The design row of a case whose inputs are all 0: its logit is the intercept."""
-        return self.design_row(np.zeros(len(self.beta) - 1))
+    def information(self) -> Result:
+        blur = self._problem.blur(self.beta.values)
+        matrix, sizes = self._problem.information(self.z.values, blur)
+        return self.witness.result("newton_final_information", matrix * self.testable.number, sizes)
 
     @cached_property
-    def coefficients(self) -> Floats:
-        spread = self._samples.scaling.spread
-        exact = np.append(self.origin @ self.beta, self.beta[1:] / spread)
-        scale = np.append(1 + np.abs(self.origin) @ np.abs(self.beta), 1 / spread)
-        return self._follow("fit_coef", exact, scale)
+    def final_unit(self) -> Result:
+        unit = self.bound.kept.values * newton.units(self.information.values)
+        return self.witness.result("newton_final_unit", unit * self.testable.number, 0)
 
     @cached_property
-    def standard_errors(self) -> Floats:
-        slopes = np.sqrt(np.diag(self.covariance)[1:]) / self._samples.scaling.spread
-        exact = np.append(self.standard_error_at(self.origin), slopes)
-        return self._follow("fit_se", exact, exact * _looseness(self.inflation_after))
+    def covariance(self) -> Result:
+        """A generalised inverse: right for whatever is estimable. All 0 if tests do not hold."""
+        unit = self.final_unit.values
+        added = 1 - np.sign(unit) + newton.FINAL_RIDGE
+        inverse = newton.scaled_inverse(self.information.values, unit, added)
+        units = np.outer(unit, unit)
+        sizes = units * inverse_scale(inverse)
+        return self.witness.result("newton_covariance", units * inverse, sizes)
+
+    def standard_error_at(self, row: Floats) -> tuple[float, float]:
+        """That of a design row's logit, and the size of the terms behind it."""
+        covariance = self.covariance.values
+        error = float(np.sqrt(max(float(row @ covariance @ row), 0)))
+        return error, float(np.abs(row) @ np.abs(covariance) @ np.abs(row)) / (error or 1)
 
     @cached_property
-    def z(self) -> Floats:
-        # Rounded, so that samples tied in exact arithmetic are tied in every program.
-        exact = np.round(self.design @ self.beta, 12)
-        return self._follow("scored_z", exact, 1 + np.abs(self.design) @ np.abs(self.beta))
+    def coefficients(self) -> Result:
+        beta, origin = self.beta.values, self.origin.values
+        exact = np.where(self.estimated, np.append(origin @ beta, beta[1:]), np.nan)
+        sizes = np.append(1 + np.abs(origin) @ np.abs(beta), 1 / self.samples.spread.values)
+        return self.witness.result("fit_coef", exact, sizes)
 
     @cached_property
-    def y(self) -> Floats:
-        return self._follow("scored_y", logistic.sigmoid(self.z))
+    def standard_errors(self) -> Result:
+        errors, sizes = (
+            np.sqrt(np.abs(np.diag(self.covariance.values))),
+            np.zeros(len(self.beta.values)),
+        )
+        errors[0], sizes[0] = self.standard_error_at(self.origin.values)
+        shown = self.estimated & bool(self.testable.number)
+        return self.witness.result("fit_se", np.where(shown, errors, np.nan), sizes)
+
+    @cached_property
+    def loglik(self) -> Result:
+        exact = -self.errors.values.sum() if self.ok else np.nan
+        return self.witness.result("fit_loglik", exact, self.samples.count)
 
     @cached_property
     def summary(self) -> inference.Summary:
-        t = self._samples.t
-        loglik = self._follow("fit_loglik", -logistic.error(self.z, t).sum(), len(t))
-        return inference.summarise(float(loglik), t, len(self.beta) - 1)
+        if not self.ok:
+            return inference.Summary(*[np.nan] * len(inference.Summary._fields))
+        counts = self.samples.count, self.samples.rows.positives.number
+        return inference.summarise(self.loglik.number, *counts, int(self.degrees.number))
 
-    @property
-    def best_error(self) -> float | None:
-        """The lowest mean error that any weights reach or approach, if it is known."""
-        if self.ok:
-            return -self.summary.loglik / self._samples.count
-        return 0.0 if self.status in (Status.ONE_CLASS, Status.SEPARATED) else None
+    @cached_property
+    def lowest_error(self) -> Result:
+        """The lowest mean error that any weights reach or approach; NaN if that is not known."""
+        perfect = self.status in (Status.ONE_CLASS, Status.SEPARATED)
+        lowest = -self.loglik.number / self.samples.divisor if self.testable.number else np.nan
+        return self.witness.result("fit_lowest", 0 if perfect else lowest)
 
+    @cached_property
+    def inflation(self) -> Result:
+        """Each input's variance inflation factor, or 0 if it is redundant."""
+        scaled, kept = self.rank.scaled.values, self.rank.kept.values
+        diagonal = np.diag(self.rank.inverse.values)
+        exact = kept * diagonal * (1 - scaled[0] ** 2)
+        return self.witness.result("newton_vif", exact[1:], diagonal[1:])
 
-def _looseness(inflation: Floats) -> float:
-    """How much more rounding than usual to expect from inverting a near-singular matrix."""
-    return 1 + 1e-3 * len(inflation) * float(np.abs(inflation).max())
+    @cached_property
+    def most_inflated(self) -> Result:
+        """The last input, from 1, whose inflation is about as high as any."""
+        inflation = self.inflation.values
+        last = np.flatnonzero(inflation >= NEARLY_AS_HIGH * inflation.max())[-1]
+        return self.witness.result("newton_most_inflated", last + 1)
+
+    @cached_property
+    def decider(self) -> Result:
+        """The input, from 1, that decides the most samples alone."""
+        counts = self.decided.values
+        return self.witness.result("newton_decider", np.flatnonzero(counts == counts.max())[-1] + 1)

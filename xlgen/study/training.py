@@ -1,69 +1,113 @@
 """The SGD run: the columns of its table, and where it ends."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from xlgen import inputs
 from xlgen.engine import logistic, order, sgd
-from xlgen.engine.logistic import Floats
-from xlgen.model import LOGGED_ORDER, Log, Settings
+from xlgen.engine.logistic import Floats, Ints
+from xlgen.plan import Log, Plan
+from xlgen.results import Result, Witness
 from xlgen.study.samples import Samples
+
+# The textbook form of E keeps only nine digits just before the other form takes over.
+ERROR_SCALE = 100
+
+
+def start_weights(witness: Witness, plan: Plan) -> Floats:
+    given = (witness.typed(each.within(plan)) for each in (inputs.INITIAL_W, inputs.INITIAL_B))
+    return np.array(np.append(*given), dtype=float)
+
+
+def drawn(samples: Samples, chosen_order: str, steps: int) -> Ints:
+    """The sample that each update takes."""
+    if not samples.count:
+        return np.zeros(steps, dtype=np.int64)
+    seed = int(samples.witness.typed(inputs.SEED))
+    return order.samples(chosen_order, seed, steps, samples.count)
+
+
+class Predictions(NamedTuple):
+    """For each row of the Data sheet. Only z is a number where the inputs are incomplete."""
+
+    z: Result
+    y: Result
+    predicted: Result
 
 
 class Training:
-    def __init__(self, samples: Samples, settings: Settings, steps: int, log: Log | None) -> None:
-        self._samples, self._settings = samples, settings
-        if log and settings.order == LOGGED_ORDER:
-            self.n = log.samples
-        else:
-            self.n = order.samples(settings.order, settings.seed, steps, samples.count)
-        witness, inputs = samples.witness, len(settings.start) - 1
+    def __init__(self, samples: Samples, plan: Plan, log: Log | None) -> None:
+        self._samples, self._witness = samples, samples.witness
+        result, typed = self._witness.result, self._witness.typed
+        self.eta: float = typed(inputs.ETA)
+        self.order: str = typed(inputs.ORDER.within(plan))
+        self.start = start_weights(self._witness, plan)
+        logged = log and samples.count and self.order == inputs.LOGGED_ORDER
+        self.n = log.samples if log and logged else drawn(samples, self.order, plan.steps)
+        self.visits = visits = samples.visits(self.n)
+        raw = visits.x[visits.places - 1]
+        self.x = result("sgd_x", samples.to_model(raw), samples.model_blur(raw))
+        self.t = result("sgd_t", visits.t[visits.places - 1])
         # Row k holds the weights after update k; row 0 holds the start.
-        self.path = witness.recurrence("sgd_path", (steps + 1, inputs + 1), self.whole_run)
-        before = self.path[:-1]
-        self.x, self.t = samples.model_x[self.n - 1], samples.t[self.n - 1]
-        self.z_scale = logistic.weighted_sum(np.abs(self.x), np.abs(before))
-        self.z = witness.follow("sgd_z", logistic.weighted_sum(self.x, before), self.z_scale)
-        self.y = witness.follow("sgd_y", logistic.sigmoid(self.z), 1e-3)
-        self.error = logistic.error(self.z, self.t)
-        self.residual = self.t - self.y
-        self.after = sgd.change(self.x, self.residual, settings.eta)
-        self.after += before
+        self.path = self._path(plan)
+        x, before = self.x.values, self.path[:-1]
+        sizes = logistic.weighted_sum(np.abs(x), np.abs(before))
+        self.z = result("sgd_z", logistic.weighted_sum(x, before), sizes)
+        self.y = result("sgd_y", logistic.sigmoid(self.z.values), 1e-3)
+        error = logistic.row_errors(self.z.values, np.ones(plan.steps), self.t.values)
+        self.loglik = result("sgd_loglik", 0 - error, ERROR_SCALE)
+        self.error = result("sgd_error", error, ERROR_SCALE)
+        self.residual = result("sgd_residual", self.t.values - self.y.values)
+        after = sgd.change(x, self.residual.values, self.eta)
+        after += before
+        # For each weight, the size of the terms in an update.
+        self.weight_scale = self.eta * samples.largest_x
+        self.w = result("sgd_w", after[:, :-1], self.weight_scale[None, :-1])
+        self.b = result("sgd_b", after[:, -1], self.weight_scale[-1])
         self.final = self.path[-1]
+
+    def _path(self, plan: Plan) -> Floats:
+        w = self._witness.seen("sgd_w", plan.steps * plan.inputs)
+        b = self._witness.seen("sgd_b", plan.steps)
+        if w is None or b is None:
+            return self.whole_run()
+        # A cell that is no number is reported under its own name; here it must only not spread.
+        after = np.column_stack([w.reshape(len(b), -1), b])
+        return np.asarray(np.nan_to_num(np.vstack([self.start, after])))
 
     def whole_run(self) -> Floats:
         """The weights by NumPy alone, from the start to the end."""
-        samples, settings = self._samples, self._settings
-        return sgd.train(samples.model_x, samples.t, self.n, settings.start, settings.eta)
-
-    @cached_property
-    def weight_scale(self) -> Floats:
-        """For each weight, the size of the terms in an update."""
-        largest_x = np.append(np.abs(self._samples.model_x).max(axis=0), 1)
-        return np.asarray(self._settings.eta * largest_x)
+        _, places, x, t = self.visits
+        return sgd.train(self._samples.to_model(x), t, places, self.start, self.eta)
 
     @cached_property
     def reproducible_steps(self) -> int:
-        return sgd.reproducible_steps(self.x, self.y, self._settings.eta)
+        return sgd.reproducible_steps(self.x.values, self.y.values, self.eta)
+
+    def predictions(self, scope: str, weights: Floats) -> Predictions:
+        samples, result = self._samples, self._witness.result
+        z = result(f"{scope}_z", samples.z(weights), samples.z_scale(weights))
+        complete = samples.rows.complete.values == 1
+        y = result(f"{scope}_y", np.where(complete, logistic.sigmoid(z.values), np.nan))
+        classes = logistic.classify(y.values, self._witness.typed(inputs.THRESHOLD))
+        return Predictions(z, y, result(f"{scope}_class", np.where(complete, classes, np.nan)))
 
     @cached_property
-    def mean_error(self) -> float:
-        samples = self._samples
-        expected = samples.mean_errors(self.path[-1:])[0]
-        return float(
-            samples.witness.follow("mean_error", expected, samples.error_scale(self.final))
-        )
-
-    @property
-    def final_in_original_units(self) -> Floats:
-        samples = self._samples
-        return samples.scaling.original_weights(self.final) if samples.scale else self.final
+    def final_predictions(self) -> Predictions:
+        return self.predictions("trained", self.final)
 
     @cached_property
-    def predictions(self) -> tuple[Floats, Floats, Floats]:
-        """Each sample's z, y and class under the final weights."""
-        x, follow = self._samples.model_x, self._samples.witness.follow
-        sizes = logistic.weighted_sum(np.abs(x), np.abs(self.final))
-        z = follow("sample_z", logistic.weighted_sum(x, self.final), sizes)
-        y = follow("sample_y", logistic.sigmoid(z))
-        return z, y, logistic.classify(y, self._settings.threshold)
+    def mean_error(self) -> Result:
+        """NaN while there are no samples."""
+        samples = self._samples
+        error = samples.mean_errors(self.path[-1:])[0] if samples.count else np.nan
+        return self._witness.result("mean_error", error, samples.error_scale(self.final))
+
+    def curve(self, plan: Plan) -> Ints:
+        """Evenly spaced updates to measure the error at. Each costs a pass over the data."""
+        cells = plan.room * (plan.inputs + 1)
+        most = 100 if cells <= 4000 else 40 if cells <= 10_000 else 20 if cells <= 50_000 else 10
+        intervals = min(plan.steps, most)
+        return np.arange(intervals + 1) * plan.steps // intervals

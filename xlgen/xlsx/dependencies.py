@@ -4,23 +4,23 @@ from collections.abc import Callable, Mapping
 from functools import cache
 
 from xlgen.xlsx.description import Area, Block
-from xlgen.xlsx.resolve import Resolver
+from xlgen.xlsx.resolve import Resolver, names_used
 
 
 def dependencies(blocks: Mapping[str, Block], resolver: Resolver) -> Callable[[str], set[str]]:
     """For a formula block, every name that it stands on, itself included."""
 
     def within(area: Area) -> set[str]:
-        return {name for name, block in blocks.items() if _overlap(block.area, area)}
+        return {name for name, block in blocks.items() if block.area.overlaps(area)}
 
     @cache
     def direct(name: str) -> set[str]:
         if name not in blocks:
             return within(resolver.areas[name])
         used = set()
-        for other, row in resolver.names_used(blocks[name]):
+        for other, row in names_used(*blocks[name].templates):
             used.add(other)
-            if row == "k-1":
+            if row.endswith("k-1"):
                 # A recurrence also stands on the start values above the columns that it reads.
                 area = resolver.areas[other]
                 used |= within(area._replace(row=area.row - 1, height=1))
@@ -35,8 +35,3 @@ def dependencies(blocks: Mapping[str, Block], resolver: Resolver) -> Callable[[s
         return found
 
     return reach
-
-
-def _overlap(a: Area, b: Area) -> bool:
-    rows = a.row <= b.last_row and b.row <= a.last_row
-    return a.sheet == b.sheet and rows and a.column <= b.last_column and b.column <= a.last_column

@@ -8,7 +8,9 @@ from openpyxl.utils import get_column_letter
 
 from xlgen.rules import Rule
 
-# Floats, where NaN stands for #N/A; or objects: float, str, or None for an empty cell.
+LAST_ROW = 1_048_576
+
+# Floats, where NaN stands for a block's `otherwise`; or objects: float, str, or None for nothing.
 Cells = NDArray[Any]
 Marker = Literal["circle", "triangle", "diamond", "square"]
 
@@ -42,17 +44,37 @@ class Area(NamedTuple):
     def last_column(self) -> int:
         return self.column + self.width - 1
 
+    @property
+    def is_column(self) -> bool:
+        return self.height == LAST_ROW
+
+    def cell(self, down: int, across: int) -> "Area":
+        return Area(self.sheet, self.row + down, self.column + across)
+
+    def place(self) -> str:
+        """For a message."""
+        return f"{self.sheet}!{self.address()}"
+
     def address(self, fix_rows: bool = False, fix_columns: bool = False) -> str:
         def corner(row: int, column: int) -> str:
             return f"{'$' * fix_columns}{get_column_letter(column)}{'$' * fix_rows}{row}"
 
+        if self.is_column:
+            ends = (self.column, self.last_column)
+            return ":".join("$" * fix_columns + get_column_letter(end) for end in ends)
         first = corner(self.row, self.column)
         if self.height == self.width == 1:
             return first
         return f"{first}:{corner(self.last_row, self.last_column)}"
 
     def absolute(self) -> str:
-        return f"'{self.sheet}'!{self.address(True, True)}"
+        title = self.sheet.replace("'", "''")
+        return f"'{title}'!{self.address(True, True)}"
+
+    def overlaps(self, other: "Area") -> bool:
+        rows = self.row <= other.last_row and other.row <= self.last_row
+        columns = self.column <= other.last_column and other.column <= self.last_column
+        return self.sheet == other.sheet and rows and columns
 
     def through(self, other: "Area") -> "Area":
         """The rectangle from this area's first cell to the other's last."""
@@ -69,14 +91,37 @@ class Block:
     values: Cells
     style: Style
     name: str = ""
-    # One template for every cell, or one per row; `resolve` gives the syntax.
+    # One template for every cell, or one per row or column; `resolve` gives the syntax.
     formula: str | tuple[str, ...] = ""
+    by_column: bool = False
     # If not 0, each band of this many rows, across the block, is one array formula.
     array_rows: int = 0
+    # Whether each cell is an array formula of its own.
+    array_cells: bool = False
     # The size of the terms behind each value, which bounds the rounding in a recalculation.
     scale: ArrayLike = 1.0
+    # What NaN stands for: a text, or one per cell. By default #N/A, or nothing among constants.
+    otherwise: str | Cells | None = None
+    # For formulas among rows that users insert and delete: the name of a cell in the row above.
+    # Each goes by its distance from there, and any may be missing.
+    under: str = ""
     rule: Rule | None = None
     rule_message: str = ""
+
+    @property
+    def templates(self) -> tuple[str, ...]:
+        return (self.formula,) if isinstance(self.formula, str) else self.formula
+
+    def template(self, k: int, j: int) -> str:
+        if isinstance(self.formula, str):
+            return self.formula
+        return self.formula[j if self.by_column else k]
+
+    def stand_in(self, k: int, j: int) -> str | None:
+        """What a NaN in one cell stands for."""
+        if self.otherwise is None or isinstance(self.otherwise, str):
+            return self.otherwise
+        return str(self.otherwise[k, j])
 
 
 class Highlight(NamedTuple):
@@ -133,3 +178,11 @@ class Sheet:
     # Where the cursor starts, if not on the first input.
     selected: Area | None = None
     one_page: bool = False
+    # What to say when someone types over a formula.
+    formula_warning: str = ""
+    # A table, headings included, that can be sorted and filtered.
+    filtered: Area | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return [*(block.name for block in self.blocks if block.name), *self.spans]

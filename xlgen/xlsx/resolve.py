@@ -1,12 +1,11 @@
-"""Turns the symbols in formula templates into addresses.
+"""Turns the names in formula templates into addresses.
 
-Functions are upper case and symbols lower case. In a block named `sgd_y`, the symbol `z` means
-`sgd_z` or `z`, of which just one may exist. With k and j the row and column within the block:
+Functions are upper case and names lower case. With k and j the row and column within the block:
 
     eta           a whole named area, written as its defined name
-    [z]           the matching cell of z; a single row or column is repeated, as in NumPy
-    [w(k-1)]      the cell above that
-    [w(k,2)]      a row and a column: each is k, j, a number from 1, or : for all
+    [sgd_z]       the matching cell; a single row or column is repeated, as in NumPy
+    [sgd_w(k-1)]  the cell above that; and (:k-1) is all such cells so far
+    [sgd_w(k,2)]  a row and a column: each is k, j, a number from 1, a run such as 2:5, or : for all
     [k], [j]      those numbers themselves
 
 An area several times as tall as the block matches it band by band.
@@ -18,7 +17,7 @@ from collections.abc import Iterable, Iterator
 from xlgen.xlsx.description import Area, Block, Sheet
 
 _TOKEN = re.compile(r'"[^"]*"|\[(\w+)(?:\(([^),]+)(?:,([^)]+))?\))?\]|\b([a-z][a-z0-9_]*)\b')
-_DIFFERS_BY_ROW = re.compile(r"\[k\]|,k\)\]")
+_DIFFERS_BY_ROW = re.compile(r"\[k\]|,k\)\]|\(:k-1")
 _RELATIVE_CELL = re.compile(r"(?<![$\w])[A-Z]{1,3}\d+\b")
 _LONGEST_STRING = 250
 
@@ -29,6 +28,14 @@ def quote(text: str) -> str:
     return "&".join('"' + piece.replace('"', '""') + '"' for piece in pieces)
 
 
+def names_used(*templates: str) -> Iterator[tuple[str, str]]:
+    """The names that templates refer to, each with its row index."""
+    for template in templates:
+        for name, row, _, whole in _TOKEN.findall(template):
+            if (name or whole) not in ("", "k", "j"):
+                yield name or whole, row or ("k" if name else ":")
+
+
 class Resolver:
     """Knows where every name in a workbook lies."""
 
@@ -37,76 +44,63 @@ class Resolver:
         for sheet in sheets:
             named = [(block.name, block.area) for block in sheet.blocks if block.name]
             for name, area in [*named, *sheet.spans.items()]:
-                if self.areas.setdefault(name, area) is not area:
+                if name in self.areas:
                     raise ValueError(f"the name {name} is defined twice")
+                self.areas[name] = area
 
     def formula(self, block: Block, k: int, j: int) -> str:
         """The formula in row (or band) k and column j of a block, counted from 0."""
-        template = block.formula if isinstance(block.formula, str) else block.formula[k]
         bands = block.area.height // (block.array_rows or 1)
-        return self._expand(template, block.area.sheet, block.name, bands, k, j)
+        return self._expand(block.template(k, j), block.area.sheet, bands, k, j)
 
-    def fills_down(self, block: Block) -> bool:
-        """Whether the first row's formulas, copied down, give every other row's."""
-        template = block.formula
-        if not isinstance(template, str) or block.array_rows or _DIFFERS_BY_ROW.search(template):
+    def fills_down(self, block: Block, j: int) -> bool:
+        """Whether a column's first formula may be shared with the rows below it."""
+        is_array = block.array_rows or block.array_cells
+        if is_array or not (block.by_column or isinstance(block.formula, str)):
             return False
-        return all(
-            self.areas[name].height <= block.area.height
-            for name, row in self.names_used(block)
-            if row in ("k", "k-1")
+        template = block.template(0, j)
+        moving = [self._area(name) for name, row in names_used(template) if row in ("k", "k-1")]
+        # Excel does not shift a shared formula's references to another sheet.
+        return not _DIFFERS_BY_ROW.search(template) and all(
+            area.height == 1 or (area.height, area.sheet) == (block.area.height, block.area.sheet)
+            for area in moving
         )
 
     def condition(self, template: str, area: Area) -> str:
         """A conditional format's test, in which `@` is the cell under test."""
         first_cell = area._replace(height=1, width=1).address()
-        test = self._expand(template, area.sheet, "", area.height, 0, 0)
+        test = self._expand(template, area.sheet, area.height, 0, 0)
         # The test is shifted across the area, but the cells that it names must stay in column.
         return _RELATIVE_CELL.sub(r"$\g<0>", test).replace("@", first_cell)
 
-    def _expand(self, template: str, sheet: str, owner: str, bands: int, k: int, j: int) -> str:
+    def _area(self, name: str) -> Area:
+        if name not in self.areas:
+            raise ValueError(f"a formula refers to {name}, which no sheet defines")
+        return self.areas[name]
+
+    def _expand(self, template: str, sheet: str, bands: int, k: int, j: int) -> str:
         known: dict[str, str] = {}
 
         def meaning(token: re.Match[str]) -> str:
-            symbol, row, column, whole = token.groups()
-            if whole:
-                return self._full_name(whole, owner)
-            if symbol in ("k", "j"):
-                return str((k if symbol == "k" else j) + 1)
-            if not symbol:
+            name, row, column, whole = token.groups()
+            if name in ("k", "j"):
+                return str((k if name == "k" else j) + 1)
+            if not (name or whole):
                 return token[0]
-            target = self.areas[self._full_name(symbol, owner)]
-            return _select(target, row or "k", column or "j", bands, k, j, sheet)
+            target = self._area(name or whole)
+            return whole or _select(target, row or "k", column or "j", bands, k, j, sheet)
 
         return _TOKEN.sub(lambda t: known.get(t[0]) or known.setdefault(t[0], meaning(t)), template)
-
-    def names_used(self, block: Block) -> Iterator[tuple[str, str]]:
-        """The names that a block's formulas refer to, each with its row index."""
-        for template in [block.formula] if isinstance(block.formula, str) else block.formula:
-            for symbol, row, _, whole in _TOKEN.findall(template):
-                if (symbol or whole) not in ("", "k", "j"):
-                    yield (
-                        self._full_name(symbol or whole, block.name),
-                        row or ("k" if symbol else ":"),
-                    )
-
-    def _full_name(self, symbol: str, owner: str) -> str:
-        short_for = f"{owner.partition('_')[0]}_{symbol}"
-        known = [name for name in (short_for, symbol) if name in self.areas]
-        if len(known) != 1:
-            trouble = "ambiguous" if known else "unknown"
-            raise ValueError(f"{trouble} symbol {symbol} in {owner or 'a condition'}")
-        return known[0]
 
 
 def _select(target: Area, row: str, column: str, bands: int, k: int, j: int, home: str) -> str:
     def pick(index: str, size: int) -> tuple[int, int]:
-        if index == ":":
-            return 0, size
-        position = {"k": k, "j": j}[index] if index in ("k", "j") else int(index) - 1
-        if size > 1 and not 0 <= position < size:
+        if index in (":", ":k-1"):
+            return (0, size) if index == ":" else (-1, k + 1)
+        ends = [{"k": k, "j": j}[e] if e in ("k", "j") else int(e) - 1 for e in index.split(":")]
+        if size > 1 and not 0 <= ends[0] <= ends[-1] < size:
             raise ValueError(f"index {index} lies outside {target}")
-        return (position if size > 1 else 0), 1
+        return (ends[0] if size > 1 else 0), ends[-1] - ends[0] + 1
 
     moves_down = row == "k-1" or (row == "k" and (target.height > 1 or bands == 1))
     if moves_down:

@@ -7,7 +7,8 @@ join. Nothing here runs once per cell on a long numeric table.
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping
-from itertools import count, pairwise
+from functools import cache
+from itertools import count, pairwise, repeat
 
 import numpy as np
 import orjson
@@ -70,7 +71,7 @@ class _Column:
         self.letter = get_column_letter(self.number)
         self.top, self.bottom = block.area.row, block.area.last_row + 1
         self.style = f'" s="{style_id}"'
-        shared = block.formula and block.area.height > 1 and resolver.fills_down(block)
+        shared = block.formula and block.area.height > 1 and resolver.fills_down(block, j)
         self.shared_id = next(shared_ids) if shared else None
 
     def edges(self) -> tuple[int, ...]:
@@ -81,15 +82,21 @@ class _Column:
         """What follows the row number in each cell."""
         offsets = range(rows.start - self.top, rows.stop - self.top)
         values = self.block.values[offsets.start : offsets.stop, self.j]
-        alike = not self.block.formula or self.shared_id is not None
-        if alike and values.dtype != object and np.isfinite(values).all():
-            return [
-                f"{self.style}>{self._formula(offsets[0])}<v>",
-                _number_texts(values),
-                "</v></c>",
-            ]
-        cells = zip(offsets, values.tolist(), strict=True)
-        return [[self._cell(self._formula(offset), value) for offset, value in cells]]
+        formulas = self._formulas(offsets)
+        if values.dtype != object and np.isfinite(values).all():
+            return [f"{self.style}>", formulas, "<v>", _number_texts(values), "</v></c>"]
+        cells = values.tolist()
+        if values.dtype != object:
+            for i in np.flatnonzero(~np.isfinite(values)).tolist():
+                cells[i] = self.block.stand_in(offsets[i], self.j)
+        each = repeat(formulas) if isinstance(formulas, str) else formulas
+        return [list(map(cache(self._cell), each, cells))]
+
+    def _formulas(self, offsets: range) -> Piece:
+        block = self.block
+        if not block.formula or self.shared_id is not None or (block.array_rows and self.j):
+            return self._formula(offsets[0])
+        return list(map(self._formula, offsets))
 
     def _formula(self, offset: int) -> str:
         block, area = self.block, self.block.area
@@ -101,6 +108,8 @@ class _Column:
                 return f'<f t="shared" si="{self.shared_id}"/>'
             extent = area._replace(column=self.number, width=1).address()
             attributes = f' t="shared" ref="{extent}" si="{self.shared_id}"'
+        elif block.array_cells:
+            attributes = f' t="array" ref="{self.letter}{self.top + offset}"'
         elif block.array_rows:
             if self.j or offset % block.array_rows:
                 return ""
@@ -110,12 +119,12 @@ class _Column:
         return f"<f{attributes}>{_escape(formula)}</f>"
 
     def _cell(self, formula: str, value: float | str | None) -> str:
-        if value is None:
-            return f"{self.style}/>"
         if not isinstance(value, str):
-            if math.isfinite(value):
+            if value is not None and math.isfinite(value):
                 return f"{self.style}>{formula}<v>{float(value)!r}</v></c>"
-            return f'{self.style} t="e">{formula}<v>#N/A</v></c>'
+            if self.block.formula:
+                return f'{self.style} t="e">{formula}<v>#N/A</v></c>'
+            return f"{self.style}/>"
         text = _escape(_LOOKS_ESCAPED.sub("_x005F_", _NOT_IN_XML.sub("", value[:_LONGEST_TEXT])))
         if self.block.formula:
             return f'{self.style} t="str">{formula}<v>{text}</v></c>'

@@ -1,8 +1,10 @@
 """Everything in a workbook but its cells, built by openpyxl."""
 
 import io
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from itertools import count
 
 from openpyxl import Workbook
 from openpyxl.cell import Cell
@@ -11,6 +13,7 @@ from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
 from openpyxl.utils import get_column_letter
+from openpyxl.utils.indexed_list import IndexedList
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.page import PageMargins
@@ -39,8 +42,13 @@ def build_skeleton(
     book.remove(book.worksheets[0])
     book.properties.title, book.properties.creator = title, "xlgen"
     book.views[0].tabRatio = 800
+    # On the theme's scheme, Japanese Excel would swap this font and so widen every column.
+    plain = _font("000000", 11, False, False)
+    book._fonts = IndexedList([plain])  # type: ignore[attr-defined]
+    book._named_styles["Normal"].font = plain  # type: ignore[attr-defined]
     blocks = {block.name: block for sheet in sheets for block in sheet.blocks}
     style_ids: dict[Style, int] = {}
+    format_ids: dict[str, int] = defaultdict(count(_CONDITIONAL_FORMAT_ID).__next__)
     for position, sheet in enumerate(sheets):
         page = book.create_sheet(sheet.title)
         _lay_out(page, sheet)
@@ -53,8 +61,12 @@ def build_skeleton(
                 style_ids[block.style] = _register(page, block.style)
             if block.rule:
                 page.add_data_validation(_validation(block))
+        if sheet.formula_warning:
+            page.add_data_validation(_formula_guard(sheet))
         for highlight in sheet.highlights:
-            page.conditional_formatting.add(highlight.area.address(), _rule(highlight, resolver))
+            format_id = format_ids[highlight.style.number_format]
+            rule = _rule(highlight, resolver, format_id)
+            page.conditional_formatting.add(highlight.area.address(), rule)
         for chart in sheet.charts:
             page.add_chart(charts.draw(chart, sheet, blocks))
     for name, area in sorted(resolver.areas.items()):
@@ -78,6 +90,8 @@ def _lay_out(page: Worksheet, sheet: Sheet) -> None:
     rows, columns = sheet.frozen
     # The line beside frozen columns cuts through the title, so it is drawn only where it helps.
     columns *= sum(sheet.widths.values()) > _PIXELS_PER_SCREEN
+    if sheet.filtered:
+        page.auto_filter.ref = sheet.filtered.address()
     page.freeze_panes = Area(sheet.title, rows + 1, columns + 1).address()
     if opened := sheet.selected or next((b.area for b in sheet.blocks if b.rule), None):
         selection = page.sheet_view.selection[-1]
@@ -125,27 +139,42 @@ def _box(color: str) -> Border:
 
 def _validation(block: Block) -> DataValidation:
     validation = DataValidation(
-        sqref=block.area.address(), showErrorMessage=True, error=block.rule_message
+        sqref=block.area.address(),
+        allow_blank=True,
+        showErrorMessage=True,
+        error=block.rule_message,
     )
     match block.rule:
         case Choice(options, source):
             validation.type = "list"
-            validation.formula1 = source or quote(",".join(options))
+            validation.formula1 = source or quote(",".join(map(str, options)))
         case Text(longest):
             validation.type, validation.operator = "textLength", "lessThanOrEqual"
             validation.formula1 = str(longest)
         case Interval(low, high, whole):
             validation.type = "whole" if whole else "decimal"
-            validation.operator = "between"
+            validation.operator, validation.imeMode = "between", "off"
             validation.formula1, validation.formula2 = f"{low:.15G}", f"{high:.15G}"
     return validation
 
 
-def _rule(highlight: Highlight, resolver: Resolver) -> Rule:
+def _formula_guard(sheet: Sheet) -> DataValidation:
+    """Asks before anything is typed over a formula. Filling and pasting go on as ever."""
+    return DataValidation(
+        sqref=" ".join(block.area.address() for block in sheet.blocks if block.formula),
+        type="custom",
+        formula1="1=0",
+        errorStyle="warning",
+        showErrorMessage=True,
+        error=sheet.formula_warning,
+    )
+
+
+def _rule(highlight: Highlight, resolver: Resolver, format_id: int) -> Rule:
     style, area = highlight.style, highlight.area
     change = DifferentialStyle()
     if style.number_format != "General":
-        change.numFmt = NumberFormat(_CONDITIONAL_FORMAT_ID, style.number_format)
+        change.numFmt = NumberFormat(format_id, style.number_format)
     else:
         change.font = Font(color=f"FF{style.color}", b=style.bold)
     if style.fill:

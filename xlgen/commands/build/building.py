@@ -4,15 +4,16 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
+
+import numpy as np
 
 from xlgen import sheets
+from xlgen.commands.build.planning import plan_study
+from xlgen.commands.build.sources import load_source
 from xlgen.errors import XlgenError
-from xlgen.planning import plan_study
-from xlgen.recipe import Options
-from xlgen.sources import load_source
+from xlgen.parts.book import Book
 from xlgen.study import Study
-from xlgen.words import words_in
 from xlgen.xlsx import destination
 from xlgen.xlsx.writer import Progress, write_workbook
 
@@ -21,12 +22,23 @@ StrPath = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class FitResult:
-    """The maximum-likelihood fit: intercept first, in the data's units, empty if there is none."""
+    """The fit, intercept first and in the data's units. The lists are empty if there is no fit,
+    and hold NaN for a term with no estimate or a test that is withheld."""
 
     status: str
     coefficients: tuple[float, ...] = ()
     standard_errors: tuple[float, ...] = ()
     log_likelihood: float | None = None
+    p_values: tuple[float, ...] = ()
+    # For each term: whether it has an estimate, and if not, a key for the reason.
+    estimated: tuple[bool, ...] = ()
+    reasons: tuple[str, ...] = ()
+    remarks: str = ""
+    auc: float | None = None
+    # On the held-out samples, if there are any.
+    test_error: float | None = None
+    test_accuracy: float | None = None
+    test_auc: float | None = None
 
 
 @dataclass(frozen=True)
@@ -37,6 +49,7 @@ class BuildResult:
     # What was read, and what was left out.
     notes: tuple[str, ...]
     columns: tuple[str, ...]
+    # The number of training samples.
     rows: int
     eta: float
     steps: int
@@ -50,6 +63,7 @@ class BuildResult:
     mean_error: float
     # None unless the workbook has a Fit sheet.
     fit: FitResult | None
+    lang: str
 
 
 def build(
@@ -58,39 +72,48 @@ def build(
     *,
     force: bool = False,
     progress: Progress | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> BuildResult:
     """Write a workbook, by default to `output/<name>.xlsx`.
 
-    `source` is an example's name, a recipe, a data file, a data frame, a mapping of columns, an
-    array, or a pair (X, y). Raises XlgenError, having changed nothing, on bad input.
+    `source` is an example's name, a recipe, a data file, a workbook of xlgen's, a data frame, a
+    mapping of columns, an array, or a pair (X, y). The options are a recipe's keys. Raises
+    XlgenError, having changed nothing, on bad input.
     """
     loaded = load_source(source, options)
     path = checked_output(output, loaded.name, force, loaded.files)
     study = plan_study(loaded)
-    described = sheets.describe(study, loaded.captions)
-    cells = write_workbook(described, loaded.captions.title, path, force, progress)
-    training, words = study.training, words_in("en")
+    book, cells = write_study(study, path, force, progress)
+    training = study.training
     *weights, bias = training.final.tolist()
-    *original_weights, original_bias = training.final_in_original_units.tolist()
+    *original_weights, original_bias = study.samples.in_data_units(training.final)[0].tolist()
     return BuildResult(
         path=path,
-        sheets=tuple(sheet.title for sheet in described),
+        sheets=tuple(sheet.title for sheet in sheets.in_order(book)),
         cells=cells,
-        notes=tuple(map(words.note, loaded.data.notes)),
-        columns=tuple(loaded.data.columns),
-        rows=study.plan.rows,
-        eta=study.settings.eta,
+        notes=tuple(map(book.words.note, study.data.notes)),
+        columns=tuple(term.text for term in book.terms),
+        rows=study.samples.count,
+        eta=training.eta,
         steps=study.plan.steps,
-        order=study.settings.order,
+        order=training.order,
         scaled=study.plan.scale,
         weights=tuple(weights),
         bias=bias,
         original_weights=tuple(original_weights),
         original_bias=original_bias,
-        mean_error=training.mean_error,
-        fit=_fit_result(study) if "fit" in study.plan.sheets else None,
+        mean_error=training.mean_error.number,
+        fit=_fit_result(book) if book.has("fit") else None,
+        lang=study.plan.lang,
     )
+
+
+def write_study(
+    study: Study, path: Path, force: bool, progress: Progress | None
+) -> tuple[Book, int]:
+    """Returns what was written, and its number of cells."""
+    book = sheets.describe(study)
+    return book, write_workbook(sheets.in_order(book), book.title.text, path, force, progress)
 
 
 def checked_output(output: StrPath | None, name: str, force: bool, inputs: Iterable[Path]) -> Path:
@@ -101,12 +124,23 @@ def checked_output(output: StrPath | None, name: str, force: bool, inputs: Itera
     return path
 
 
-def _fit_result(study: Study) -> FitResult:
-    from xlgen.sheets.fit import status_message
+def _fit_result(book: Book) -> FitResult:
+    from xlgen.study.fitting import State
 
-    fit = study.fit
-    status = status_message(fit, study.samples.data.columns, words_in("en"))
+    fit = book.study.fit
+    shown = {block.name: block.values.ravel().tolist() for block in book.pages["fit"].sheet.blocks}
     if not fit.ok:
-        return FitResult(status)
-    estimates = tuple(fit.coefficients.tolist()), tuple(fit.standard_errors.tolist())
-    return FitResult(status, *estimates, fit.summary.loglik)
+        return FitResult(shown["fit_status"][0])
+    measures = {name: shown[name][0] for name in ("fit_auc", "test_accuracy", "test_auc")}
+    measures["test_error"] = book.study.assessment.held_error
+    return FitResult(
+        status=shown["fit_status"][0],
+        coefficients=tuple(shown["fit_coef"]),
+        standard_errors=tuple(shown["fit_se"]),
+        log_likelihood=fit.loglik.number,
+        p_values=tuple(shown["fit_p"]),
+        estimated=tuple(fit.estimated.tolist()),
+        reasons=tuple(State(int(s)).name.lower() * bool(s) for s in fit.states.values),
+        remarks=shown["fit_remarks"][0].strip(),
+        **{name.removeprefix("fit_"): None if np.isnan(v) else v for name, v in measures.items()},
+    )

@@ -3,24 +3,27 @@
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
-from xlgen import limits, sheets
-from xlgen.commands.build.building import StrPath, checked_output
+from xlgen import limits
+from xlgen.commands.build.building import StrPath, checked_output, write_study
+from xlgen.commands.build.planning import plan_study
+from xlgen.commands.build.sources import load_source
 from xlgen.commands.compare.diagnosis import Diagnosis
 from xlgen.commands.compare.judging import Judgement, judge
 from xlgen.commands.compare.opening import STANDARD_INPUT
 from xlgen.commands.compare.task import Task
 from xlgen.engine.programs import Program
-from xlgen.model import LOGGED_ORDER, Log
-from xlgen.planning import plan_study, require_cells
-from xlgen.recipe import Options
-from xlgen.sources import load_source
+from xlgen.errors import XlgenError
+from xlgen.inputs import ETA, INITIAL_B, INITIAL_W, LOGGED_ORDER, ORDER, SEED, SHOWN_STEP
+from xlgen.plan import Log
 from xlgen.study import Study
+from xlgen.study.encoding import term_names
+from xlgen.study.training import start_weights
 from xlgen.words import words_in
-from xlgen.xlsx.writer import Progress, write_workbook
+from xlgen.xlsx.writer import Progress
 
 # A log that skips updates needs a row in the workbook for each one that it skips. Past this many
 # weights in all, the workbook stops at the next logged row, or at the first wrong one.
@@ -35,16 +38,21 @@ class CompareResult(Judgement):
 
 
 def task_of(study: Study) -> Task:
-    data, settings = study.samples.data, study.settings
+    samples = study.samples
+    limits.require(samples.count, limits.DATA_ROWS, "samples to check a log against", "")
+    if not samples.count:
+        raise XlgenError("SOURCE has no samples to check a log against.")
+    x, t = samples.listed(np.arange(1, samples.count + 1))
     return Task(
-        data.x,
-        data.t,
+        x,
+        t,
+        (x - samples.mean.values) / samples.spread.values,
         study.plan.scale,
-        tuple(data.columns),
-        settings.eta,
-        settings.start,
-        settings.order,
-        settings.seed,
+        tuple(term_names(study.data.features)),
+        study.typed(ETA),
+        start_weights(study.witness, study.plan),
+        study.typed(ORDER),
+        study.typed(SEED),
     )
 
 
@@ -55,7 +63,7 @@ def compare(
     *,
     force: bool = False,
     progress: Progress | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> CompareResult:
     """Check the weights that a program printed, and write a workbook that shows them.
 
@@ -68,28 +76,27 @@ def compare(
     log_files = [Path(log)] if is_file else []
     name = f"{log_files[0].stem if log_files else loaded.name}-compare"
     path = checked_output(output, name, force, [*loaded.files, *filter(Path.exists, log_files)])
-    shown = loaded.recipe["sheets"] if options.get("sheets") else ["lesson"]
-    study = plan_study(replace(loaded, recipe=loaded.recipe | {"sheets": shown}))
-    plan, words = study.plan, words_in(study.plan.lang)
+    shown = loaded.recipe.sheets if options.get("sheets") else ("lesson",)
+    loaded = replace(loaded, recipe=replace(loaded.recipe, sheets=shown), log=None)
+    study, words = plan_study(loaded), words_in(loaded.lang)
     judgement, diagnosis = judge(log, task_of(study), words)
 
-    steps, chosen = _steps_shown(diagnosis), ("compare", *plan.sheets)
+    steps, (*weights, bias) = _steps_shown(diagnosis), diagnosis.run.before[0].tolist()
     limits.require(steps, limits.STEPS, "updates for a workbook", "Log fewer updates.")
-    require_cells(plan.rows, plan.inputs, steps, plan.batch_steps, chosen)
-    study = replace(
-        study,
-        plan=replace(plan, sheets=chosen, steps=steps),
-        settings=replace(
-            study.settings,
-            order=LOGGED_ORDER,
-            shown_step=min(judgement.first_wrong_step or steps, steps),
-            start=diagnosis.run.before[0],
-        ),
+    settings = {
+        **loaded.recipe.settings,
+        ETA.name: study.typed(ETA),
+        ORDER.name: LOGGED_ORDER,
+        SHOWN_STEP.name: min(judgement.first_wrong_step or steps, steps),
+        INITIAL_W.name: weights,
+        INITIAL_B.name: bias,
+    }
+    logged = replace(
+        loaded,
+        recipe=replace(loaded.recipe, steps=steps, settings=settings),
         log=_for_the_sheet(diagnosis, judgement, steps),
     )
-    write_workbook(
-        sheets.describe(study, loaded.captions), loaded.captions.title, path, force, progress
-    )
+    write_study(plan_study(logged), path, force, progress)
     notes = (words("result.cut", steps=steps),) if steps < judgement.steps else ()
     return CompareResult(**vars(judgement), path=path, notes=notes)
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from xlgen.engine.logistic import Floats, with_bias_input
 from xlgen.engine.matching import Samples
-from xlgen.engine.scaling import Scaling, spread_about
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +15,8 @@ class Task:
     # A row per sample, in the data's own units.
     x: Floats
     t: Floats
+    # The same rows, standardised.
+    scores: Floats
     standardised: bool
     columns: tuple[str, ...]
     eta: float
@@ -25,14 +26,9 @@ class Task:
     seed: int
 
     @cached_property
-    def _scaling(self) -> Scaling:
-        mean = self.x.mean(axis=0)
-        return Scaling(mean, spread_about(self.x, mean))
-
-    @cached_property
     def inputs(self) -> Floats:
         """What the program should train on, followed by the bias's 1."""
-        return with_bias_input(self._scaling.apply(self.x) if self.standardised else self.x)
+        return with_bias_input(self.scores if self.standardised else self.x)
 
     @cached_property
     def samples(self) -> Samples:
@@ -40,7 +36,7 @@ class Task:
 
     def other_inputs(self) -> Iterator[tuple[str, Floats]]:
         """Other sound ways to scale the inputs, each under its cause's key."""
-        scores, rows = self._scaling.apply(self.x), len(self.t)
+        scores, rows = self.scores, len(self.t)
         span = np.ptp(self.x, axis=0)
         for key, x in (
             ("unscaled", self.x),

@@ -8,10 +8,11 @@ from dataclasses import replace
 from functools import cache
 from glob import glob
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
-from xlgen import rules
 from xlgen.commands.build.building import StrPath, checked_output
+from xlgen.commands.build.planning import plan_study
+from xlgen.commands.build.sources import load_source
 from xlgen.commands.compare.comparing import task_of
 from xlgen.commands.compare.judging import judge, rival_names
 from xlgen.commands.compare.task import Task
@@ -22,9 +23,7 @@ from xlgen.data.text import fold, tidy
 from xlgen.engine import exercise, student
 from xlgen.engine.exercise import ANSWERS, QUANTITIES, Mark
 from xlgen.errors import XlgenError, listing
-from xlgen.planning import plan_study
-from xlgen.recipe import Options
-from xlgen.sources import load_source
+from xlgen.sheets.exercise import TOLERANCE
 from xlgen.words import Words, words_in
 from xlgen.xlsx.writer import Progress, write_workbook
 
@@ -44,7 +43,7 @@ def mark(
     source: Any = "article",
     force: bool = False,
     progress: Progress | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> MarkResult:
     """Mark homework or exercise workbooks, logs, or folders of them, and write the results.
 
@@ -53,11 +52,11 @@ def mark(
     listed as unreadable; a bad option, or no file at all, raises XlgenError.
     """
     tolerance = exercise.TOLERANCE if tolerance is None else tolerance
-    if not rules.TOLERANCE.admits(tolerance):
-        wanted = words_in("en").rule(rules.TOLERANCE)
+    if not TOLERANCE.rule.admits(tolerance):
+        wanted = words_in("en").rule(TOLERANCE.rule)
         raise XlgenError(f"tolerance must be {wanted}, not {tolerance!r}.")
     loaded = load_source(source, options)
-    words = words_in(loaded.recipe["lang"])
+    words = words_in(loaded.lang)
     paths = _gathered([files] if isinstance(files, str | os.PathLike) else list(files))
     # The results of an earlier run may lie among the files.
     paths = [path for path in paths if not sheet.holds_results(path)]
@@ -67,7 +66,7 @@ def mark(
 
     @cache
     def task() -> Task:
-        return task_of(plan_study(replace(loaded, recipe=loaded.recipe | {"sheets": ["sgd"]})))
+        return task_of(plan_study(replace(loaded, recipe=replace(loaded.recipe, sheets=("sgd",)))))
 
     marked = []
     for done, each in enumerate(paths, 1):

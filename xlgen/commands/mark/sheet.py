@@ -12,7 +12,7 @@ import numpy as np
 from xlgen.commands.mark.results import Marked, MarkResult
 from xlgen.data.text import tidy
 from xlgen.engine.exercise import ANSWERS, QUANTITIES
-from xlgen.sheets import theme
+from xlgen.layout import theme
 from xlgen.words import Words, words_in
 from xlgen.xlsx.description import Area, Block, Sheet, Style
 

@@ -4,17 +4,16 @@ import io
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from itertools import repeat
 from pathlib import Path
-from typing import Protocol
 from zipfile import ZipFile
 
-import numpy as np
-
-from xlgen import limits
-from xlgen.commands.verify.package import Package
 from xlgen.errors import XlgenError
+from xlgen.saved.package import Package
+from xlgen.saved.values import Stored, from_columns, open_within_limits
 from xlgen.xlsx import reading
 from xlgen.xlsx.description import Area, Cells
 
@@ -34,35 +33,16 @@ _ALWAYS_RECALCULATE = """<?xml version="1.0"?>
 </oor:items>"""
 
 
-class Values(Protocol):
-    def read(self, area: Area) -> Cells:
-        """Floats if the area holds nothing else; otherwise objects."""
-
-
-def _cells(columns: Sequence[Sequence[object]]) -> Cells:
-    numeric = all(set(map(type, column)) <= {float, int} for column in columns)
-    return np.array(columns, dtype=float if numeric else object).T
-
-
-def open_within_limits(path: Path) -> reading.Workbook:
-    return reading.Workbook(path, limits.VERIFY_BYTES, 2 * limits.WORKBOOK_CELLS)
-
-
-class Stored:
-    """The values in a file as it stands."""
-
-    def __init__(self, book: reading.Workbook) -> None:
-        self._sheets = {title: book.rows(title) for title in book.titles}
-
-    def read(self, area: Area) -> Cells:
-        rows = self._sheets[area.sheet][area.row - 1 : area.last_row]
-        width, missing = len(rows[0]) if rows else 0, [None] * (area.height - len(rows))
-        return _cells(
-            [
-                [row[j] for row in rows] + missing if j < width else [None] * area.height
-                for j in range(area.column - 1, area.last_column)
-            ]
-        )
+@contextmanager
+def _beyond_ironcalc() -> Iterator[None]:
+    """The package has been read by now, so the trouble may well be ironcalc's own."""
+    try:
+        with reading.explaining_damage():
+            yield
+    except XlgenError as error:
+        raise XlgenError(
+            f"the built-in engine cannot load it ({error.__cause__}). Try --engine libreoffice"
+        ) from error
 
 
 class IronCalc:
@@ -71,34 +51,39 @@ class IronCalc:
 
         with ZipFile(io.BytesIO(ironcalc.create("plain", "en", "UTC").to_xlsx())) as plain:
             styles = plain.read("xl/styles.xml")
-        with tempfile.TemporaryDirectory() as scratch, reading.explaining_damage():
-            package.save_bare_copy(Path(scratch, "book.xlsx"), styles)
-            self._model = ironcalc.load_from_xlsx(str(Path(scratch, "book.xlsx")), "en", "UTC")
+        with tempfile.TemporaryDirectory() as scratch:
+            with reading.explaining_damage():
+                package.save_bare_copy(Path(scratch, "book.xlsx"), styles)
+            with _beyond_ironcalc():
+                self._model = ironcalc.load_from_xlsx(str(Path(scratch, "book.xlsx")), "en", "UTC")
         sheets = self._model.get_worksheets_properties()
         self._index = {sheet["name"]: i for i, sheet in enumerate(sheets)}
         self.recalculate()
 
     def recalculate(self) -> None:
-        with reading.explaining_damage():
+        with _beyond_ironcalc():
             self._model.evaluate()
+        self.last_row = cache(lambda sheet: self._model.get_sheet_dimensions(self._index[sheet])[1])
 
     def read(self, area: Area) -> Cells:
         value, sheet = self._model.get_cell_value, repeat(self._index[area.sheet])
         rows = range(area.row, area.last_row + 1)
-        return _cells(
+        return from_columns(
             [
                 list(map(value, sheet, rows, repeat(j)))
                 for j in range(area.column, area.last_column + 1)
             ]
         )
 
-    def write(self, area: Area, values: Sequence[float | str]) -> None:
-        """Type values down a column. The file is not touched."""
-        sheet, column = self._index[area.sheet], area.column
-        # Clearing also drops the cells' styles, which the bare copy no longer defines.
-        self._model.range_clear_all(sheet, area.row, column, area.last_row, column)
-        for row, value in enumerate(values, area.row):
-            self._model.set_user_input(sheet, row, column, str(value))
+    def write(self, cell: Area, value: float | str | None) -> None:
+        """Type a value. The file is not touched."""
+        at = self._index[cell.sheet], cell.row, cell.column
+        # Clearing also drops the cell's style, which the bare copy no longer defines.
+        self._model.range_clear_all(*at, cell.row, cell.column)
+        if isinstance(value, str):
+            self._model.update_cell_with_text(*at, value)
+        elif value is not None:
+            self._model.update_cell_with_number(*at, value)
 
 
 def find_libreoffice() -> str | None:
@@ -126,9 +111,9 @@ def recalculate_in_libreoffice(paths: Sequence[Path], folder: Path) -> None:
         )
 
 
-def libreoffice_values(path: Path) -> Stored:
+def libreoffice_values(package: Package) -> Stored:
     with tempfile.TemporaryDirectory() as scratch:
-        copy = Path(shutil.copyfile(path, Path(scratch, "book.xlsx")))
+        copy = Path(shutil.copyfile(package.path, Path(scratch, "book.xlsx")))
         recalculate_in_libreoffice([copy], Path(scratch, "out"))
         with open_within_limits(Path(scratch, "out", copy.name)) as book:
-            return Stored(book)
+            return Stored(book).whole(package.own_titles)

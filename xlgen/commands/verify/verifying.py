@@ -1,33 +1,32 @@
 """`xlgen.verify`."""
 
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from xlgen import limits, manifest, rules
 from xlgen.commands.verify.audit import Audit, Mismatch
-from xlgen.commands.verify.cells import NamedCells, as_floats, close
-from xlgen.commands.verify.engines import (
-    ENGINES,
-    IronCalc,
-    Stored,
-    Values,
-    libreoffice_values,
-    open_within_limits,
-)
-from xlgen.commands.verify.package import Package
+from xlgen.commands.verify.engines import ENGINES, IronCalc, libreoffice_values
+from xlgen.commands.verify.trial import other_inputs
+from xlgen.dataset import Note
 from xlgen.errors import XlgenError
-from xlgen.manifest import Manifest
-from xlgen.sheets.reference import Verdict
-from xlgen.words import words_in
+from xlgen.results import close
+from xlgen.saved.cells import NamedCells
+from xlgen.saved.package import Package
+from xlgen.saved.restore import require_manifest
+from xlgen.saved.values import Stored, Values, as_floats, is_blank, open_within_limits
+from xlgen.sheets.about import reference
+from xlgen.words import LANGUAGES, words_in
 from xlgen.xlsx.description import Area, Cells
 
-# Beyond this, the second pass with other inputs would double a wait that is already felt.
-_MOST_CELLS_PROBED = 200_000
+# Up to the first, the inputs that switch results off get a trial apart from the rest. Beyond the
+# second, any trial would double a wait that is already long.
+_CELLS_TRIED_TWICE, _CELLS_TRIED = 150_000, 2_000_000
 _VISIBLE_DRIFT = 1e-9
+_STAGES = 4
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,10 @@ class VerifyResult:
     engine: str
     cells_checked: int
     cells_wrong: int
+    # Formula cells left unchecked, since this release works them out in another way.
+    cells_skipped: int
+    # Whether the formulas were also tried on other inputs.
+    inputs_varied: bool
     first_mismatch: Mismatch | None
     # The workbook's own results, as recalculated.
     weights: tuple[float, ...]
@@ -44,74 +47,95 @@ class VerifyResult:
     # The largest relative gap in any weight between the workbook and a whole run in NumPy.
     drift: float
     notes: tuple[str, ...]
+    lang: str
 
 
-def verify(book: str | os.PathLike[str], *, engine: str = "ironcalc") -> VerifyResult:
+def verify(
+    book: str | os.PathLike[str],
+    *,
+    engine: str = "ironcalc",
+    lang: str = "en",
+    progress: Callable[[int, int], None] | None = None,
+) -> VerifyResult:
     """Recalculate a workbook from its current inputs, and compare every formula cell with NumPy.
 
     Disagreement is a result with `ok` false. A damaged or foreign file, or a bad value in an
     input cell, raises XlgenError. The file is never changed.
     """
-    if engine not in ENGINES:
-        raise XlgenError(f"engine must be {' or '.join(ENGINES)}, not {engine!r}.")
+    for name, value, options in (("engine", engine, ENGINES), ("lang", lang, LANGUAGES)):
+        if value not in options:
+            raise XlgenError(f"{name} must be {' or '.join(options)}, not {value!r}.")
+    stages = iter(range(_STAGES))
+
+    def advance() -> None:
+        if progress:
+            progress(next(stages), _STAGES)
+
     try:
-        return _verify(Path(book), engine)
+        return _verify(Path(book), engine, lang, advance)
     except XlgenError as error:
         raise XlgenError(f"Cannot verify {book}: {error}") from error
+    finally:
+        if progress:
+            progress(_STAGES, _STAGES)
 
 
-def _verify(path: Path, engine: str) -> VerifyResult:
+def _verify(path: Path, engine: str, lang: str, advance: Callable[[], None]) -> VerifyResult:
     package = Package(path)
-    if manifest.NAME not in package.names:
-        raise XlgenError(
-            f"it was not made by xlgen, or its About sheet is gone ({manifest.NAME} is missing)."
-        )
+    require_manifest(package)
+    advance()
     with open_within_limits(path) as book, ThreadPoolExecutor(1) as helper:
         # Parsing releases the GIL, so the stored values are read while the engine works.
-        reading = helper.submit(Stored, book)
-        live: Values = IronCalc(package) if engine == "ironcalc" else libreoffice_values(path)
-        described = manifest.decode(live.read(package.area(manifest.NAME))[0, 0])
-        audit = Audit(described, NamedCells(package, live), needs_formulas=True)
+        reading = helper.submit(Stored(book).whole, package.own_titles)
+        live: Values = IronCalc(package) if engine == "ironcalc" else libreoffice_values(package)
+        advance()
+        audit = Audit(NamedCells(package, live), needs_formulas=True)
         stored = reading.result()
+    advance()
     mismatch, wrong, notes = audit.first_mismatch(), audit.wrong, []
-    edited = audit.blocks["reference_code"].values[0, 0] == Verdict.OUT_OF_DATE
-    if edited:
-        notes.append("The inputs have been edited since the build; the current ones were checked.")
-    if not mismatch and (stale := _stale_values(described, audit, stored, live)):
+    edited = audit.cells.raw(reference.CODE)[0, 0] == reference.Verdict.OUT_OF_DATE
+    notes += [Note("edited", {})] * bool(edited)
+    if not mismatch and (stale := _stale_values(audit, stored)):
         if edited:
-            notes.append(
-                "The values stored in the file predate those edits. Recalculate and save it."
-            )
+            notes.append(Note("stale", {}))
         else:
             mismatch, wrong = _as_kind(stale, "stored"), stale.wrong
-    if not mismatch and isinstance(live, IronCalc) and audit.checked <= _MOST_CELLS_PROBED:
-        probe = _with_other_inputs(described, audit, live)
-        mismatch, wrong = _as_kind(probe, "not_live"), probe.wrong
+    advance()
+    varied = not mismatch and isinstance(live, IronCalc) and audit.checked <= _CELLS_TRIED
+    if varied and isinstance(live, IronCalc):
+        tried = _with_other_inputs(audit, live)
+        mismatch, wrong = _as_kind(tried, "not_live"), tried.wrong
+    elif not mismatch:
+        notes.append(
+            Note("too_large" if engine == "ironcalc" else "not_varied", {"most": _CELLS_TRIED})
+        )
+    skipped = 0
+    if audit.changed:
+        skipped = sum(package.scan(title).formulas for title in package.own_titles) - audit.checked
+        notes.append(Note("skipped", {"count": skipped}))
 
     training = audit.study.training
     with np.errstate(all="ignore"):
         alone = training.whole_run()
-        drift = float(
-            np.nan_to_num(np.abs(training.path - alone).max() / (np.abs(alone).max() or 1))
-        )
-    if not mismatch and (drift > _VISIBLE_DRIFT or training.reproducible_steps < len(training.n)):
-        notes.append(
-            "Steps this large magnify rounding, so whole runs in two correct programs can drift "
-            f"apart after update {training.reproducible_steps:,} (here by {drift:.2g} of the "
-            "largest weight). That is why each row is checked from the row above it."
-        )
+        gap = np.abs(training.path - alone).max() / (np.abs(alone).max() or 1)
+    drift, steady = float(np.nan_to_num(gap)), training.reproducible_steps
+    if not mismatch and (drift > _VISIBLE_DRIFT or steady < len(training.n)):
+        notes.append(Note("drift", {"step": steady, "drift": drift}))
     *weights, bias = training.final.tolist()
     return VerifyResult(
-        not mismatch,
-        path,
-        engine,
-        audit.checked,
-        wrong,
-        mismatch,
-        tuple(weights),
-        bias,
-        drift,
-        tuple(notes),
+        ok=not mismatch,
+        path=path,
+        engine=engine,
+        cells_checked=audit.checked,
+        cells_wrong=wrong,
+        cells_skipped=skipped,
+        inputs_varied=varied,
+        first_mismatch=mismatch,
+        weights=tuple(weights),
+        bias=bias,
+        drift=drift,
+        notes=tuple(words_in(lang)(f"verify.{key}", **fields) for key, fields in notes),
+        lang=lang,
     )
 
 
@@ -127,49 +151,44 @@ class _Filled:
     stored: Values
     live: Values
 
+    def last_row(self, sheet: str) -> int:
+        return self.live.last_row(sheet)
+
     def read(self, area: Area) -> Cells:
         cells = self.stored.read(area)
-        if cells.dtype != object:
-            return cells
-        return np.where(np.equal(cells, np.array(None)), self.live.read(area), cells)
+        gaps = is_blank(cells) if cells.dtype == object else None
+        return (
+            np.where(gaps, self.live.read(area), cells)
+            if gaps is not None and gaps.any()
+            else cells
+        )
 
 
-def _stale_values(described: Manifest, audit: Audit, stored: Values, live: Values) -> Audit | None:
+def _stale_values(audit: Audit, stored: Values) -> Audit | None:
     """An audit of the stored values, which previews show, if they fail one."""
-    cells = NamedCells(audit.cells.package, _Filled(stored, live))
+    cells = NamedCells(audit.cells.package, _Filled(stored, audit.cells.values))
 
     def same(name: str) -> bool:
         kept, fresh = cells.raw(name), audit.cells.raw(name)
-        return bool((close(as_floats(kept), as_floats(fresh), 1e-3) | (kept == fresh)).all())
+        differs = kept != fresh
+        return bool(close(as_floats(kept[differs]), as_floats(fresh[differs]), 1e-3).all())
 
-    if all(map(same, audit.blocks)):
+    if all(same(block.name) for block in audit.blocks):
         return None
     # They may differ and still be right: the program that stored them rounded in its own way.
-    second = Audit(described, cells)
+    second = Audit(cells)
     return second if second.wrong else None
 
 
-def _with_other_inputs(described: Manifest, audit: Audit, live: IronCalc) -> Audit:
-    """Catches a formula that is right only by luck, such as one with eta's value typed into it."""
-    settings, package = audit.study.settings, audit.cells.package
-    order = "sequential" if settings.order == "random" else "random"
-    nudges = (
-        np.sin(np.arange(1, len(settings.start) + 1))
-        / 10
-        / np.maximum(audit.study.samples.typical_x, 1)
-    )
-    start = np.clip(settings.start + nudges, -limits.MAGNITUDE, limits.MAGNITUDE).tolist()
-    changes: dict[str, list[float | str]] = {
-        "eta": [settings.eta * 0.83 or 0.1],
-        "sample_order": [words_in(described.plan.lang)(f"order.{order}")],
-        "seed": [(settings.seed + 1) % rules.SEED.high],
-        "threshold": [(settings.threshold + 0.17) % 1],
-        "initial_w": start[:-1],
-        "initial_b": start[-1:],
-    }
-    if "lesson" in described.plan.sheets:
-        changes["shown_step"] = [(settings.shown_step + 1) % described.plan.steps + 1]
-    for name, values in changes.items():
-        live.write(package.area(name), values)
-    live.recalculate()
-    return Audit(described, NamedCells(package, live))
+def _with_other_inputs(audit: Audit, live: IronCalc) -> Audit:
+    """The first trial that fails, or else the last."""
+    gentle, drastic = (list(other_inputs(audit, kind)) for kind in (False, True))
+    apart = drastic and audit.checked <= _CELLS_TRIED_TWICE
+    for edits in [gentle, drastic] if apart else [gentle + drastic]:
+        for cell, value in edits:
+            live.write(cell, value)
+        live.recalculate()
+        tried = Audit(NamedCells(audit.cells.package, live))
+        if tried.wrong:
+            break
+    return tried

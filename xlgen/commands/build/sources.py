@@ -1,0 +1,106 @@
+"""Works out what SOURCE is, and reads its recipe and its data."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from xlgen import recipe as recipes
+from xlgen.data.loading import Rows, load_dataset
+from xlgen.data.text import tidy
+from xlgen.dataset import Dataset, Field
+from xlgen.errors import XlgenError
+from xlgen.plan import Log
+from xlgen.recipe import CAPTIONS, Recipe
+from xlgen.results import Witness
+from xlgen.words import LANGUAGES
+
+_LONGEST_CREDIT = 2000
+
+
+@dataclass(frozen=True)
+class Source:
+    # The default output file's name.
+    name: str
+    recipe: Recipe
+    data: Dataset
+    # The files that were read, which the output must never replace.
+    files: tuple[Path, ...] = ()
+    captions: dict[str, dict[str, str]] = field(default_factory=dict)
+    # The workbook that is being built again, if one is, and its log.
+    earlier: Witness | None = None
+    log: Log | None = None
+
+    @property
+    def lang(self) -> str:
+        return self.recipe.lang or "en"
+
+
+def load_source(source: Any, options: Mapping[str, Any]) -> Source:
+    """SOURCE is an example's name, a recipe, a data file, a workbook of xlgen's, a table in
+    memory, or (X, y)."""
+    given, stored, label = Recipe().updated(options), Recipe(), ""
+    files = [Path(given.predict)] if isinstance(given.predict, str | os.PathLike) else []
+    path = _locate(source) if isinstance(source, str | os.PathLike) else None
+    if path and path.suffix.lower() == ".xlsx" and not given.tab:
+        from xlgen.commands.build import rebuilding
+
+        if again := rebuilding.load(path, options):
+            captions = _captions(Recipe(), given, again.captions)
+            return replace(again, files=(path, *files), captions=captions)
+    if path and path.suffix.lower() == ".toml":
+        stored, label = recipes.load(path), path.name
+        source = stored.data or Rows(stored.columns or (), stored.rows or ())
+        files += filter(None, [stored.data, stored.predict])
+    recipe = stored.updated(options)
+    if stored.rows == ():
+        data = _blank(recipe)
+    else:
+        data = load_dataset(
+            path if path and not label else source, recipe, label=label * (not stored.data)
+        )
+    names = recipe.translation(recipe.lang or "en").get("names", {})
+    fields = tuple(replace(f, name=tidy(names.get(f.name, f.name))) for f in data.fields)
+    name, files = (path.stem, [path, *files]) if path else ("model", files)
+    return Source(
+        name, recipe, replace(data, fields=fields), tuple(files), _captions(stored, given, {})
+    )
+
+
+def _locate(source: str | os.PathLike[str]) -> Path:
+    path = Path(source)
+    is_bare_name = isinstance(source, str) and path.name == source and not path.suffix
+    if is_bare_name and (source in recipes.examples() or not os.path.isfile(path)):  # noqa: PTH113
+        return recipes.example(path.name)
+    return path
+
+
+def _blank(recipe: Recipe) -> Dataset:
+    """Columns with no rows yet: numbers, and a target of 0 and 1."""
+    names = recipe.columns or ()
+    if recipe.target not in names or len(names) < 2 or recipe.target not in (names[0], names[-1]):
+        raise XlgenError("With no rows, the target must be the first or last of the columns.")
+    fields = [
+        Field(name, "target", np.empty(0, dtype=object), (0.0, 1.0))
+        if name == recipe.target
+        else Field(name, "feature", np.empty(0))
+        for name in names
+    ]
+    return Dataset(tuple(fields), np.empty(0))
+
+
+def _captions(
+    stored: Recipe, given: Recipe, earlier: Mapping[str, Mapping[str, str]]
+) -> dict[str, dict[str, str]]:
+    """In every language, so that the workbook can be built again in another."""
+
+    def caption(lang: str, key: str) -> str:
+        layers = (getattr(given, key), stored.translation(lang).get(key), getattr(stored, key))
+        kept = earlier.get(lang) or next(iter(earlier.values()), {})
+        text = next((each for each in layers if each is not None), kept.get(key, ""))
+        return str(text)[:_LONGEST_CREDIT] if key == "credit" else tidy(text)
+
+    return {lang: {key: caption(lang, key) for key in CAPTIONS} for lang in LANGUAGES}

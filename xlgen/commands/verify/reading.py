@@ -1,0 +1,44 @@
+"""The study that a workbook's current inputs describe, or a refusal that names the bad one."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from xlgen import limits
+from xlgen.errors import XlgenError
+from xlgen.rules import COUNT, NUMBER, Choice
+from xlgen.saved.cells import refusal
+from xlgen.saved.restore import Restored
+from xlgen.study import Study
+from xlgen.study.rows import Kind
+from xlgen.words import words_in
+
+
+def checked_study(restored: Restored) -> Study:
+    plan, whole = restored.plan, restored.data
+    fields = tuple(replace(field, cells=field.cells[: plan.room]) for field in whole.fields)
+    data = replace(whole, fields=fields, lines=whole.lines[: plan.room])
+    study = Study(plan, data, restored.witness, restored.log)
+    rows, as_saved = study.rows, dict(zip(fields, whole.fields, strict=True))
+    for row in np.flatnonzero(rows.kind.expected == Kind.BAD).tolist():
+        field = rows.value_fields[int(rows.gap.expected[row]) - 1]
+        rule = (
+            Choice(field.levels) if field.levels else NUMBER if field.role == "feature" else COUNT
+        )
+        wanted = words_in("en").rule(rule)
+        if field is data.target and rows.has_trials:
+            wanted = "a whole number from 0 to the row's trials"
+        raise refusal(restored.place(as_saved[field], row), field.name, field.cells[row], wanted)
+    off = [f for f, use in zip(data.features, rows.switches, strict=True) if not use]
+    for field in dict.fromkeys(rows.value_fields):
+        beyond = np.flatnonzero(as_saved[field].filled[plan.room :])
+        if beyond.size and field not in off:
+            place = restored.place(as_saved[field], plan.room + int(beyond[0])).place()
+            raise XlgenError(
+                f"{place} lies below the table's {plan.room:,} rows. Clear it, or give it room "
+                "with xlgen build on this workbook."
+            )
+    limits.require(int(rows.samples.values.sum()), limits.SAMPLES, "samples", "Reduce the counts.")
+    if study.log and study.log.samples.max() > rows.count.number:
+        raise XlgenError("the log names a sample that the Data sheet no longer has.")
+    return study

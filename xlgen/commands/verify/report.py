@@ -1,0 +1,23 @@
+"""Words `verify`'s result for the terminal."""
+
+from xlgen.commands.verify.verifying import VerifyResult
+from xlgen.terminal import shown, weights_text
+from xlgen.words import words_in
+
+
+def verified(result: VerifyResult) -> str:
+    words = words_in(result.lang)
+    fields = {"cells": result.cells_checked, "path": result.path, "engine": result.engine}
+    if bad := result.first_mismatch:
+        actual = words("verify.empty") if bad.actual is None else shown(bad.actual)
+        lines = [
+            words("verify.failed", wrong=result.cells_wrong, **fields),
+            words("verify.first", cell=bad.cell, name=bad.name, why=words(f"kind.{bad.kind}")),
+            words("verify.values", expected=shown(bad.expected), actual=actual),
+        ]
+    else:
+        lines = [
+            words("verify.ok_in_part" if result.cells_skipped else "verify.ok", **fields),
+            words("verify.weights", weights=weights_text([*result.weights, result.bias])),
+        ]
+    return "\n".join([*lines, *result.notes])

@@ -1,0 +1,63 @@
+"""Types other values into every input, to catch a formula that is right only by luck."""
+
+from collections.abc import Iterator
+from itertools import cycle
+
+import numpy as np
+
+from xlgen.commands.verify.audit import Audit
+from xlgen.dataset import Field
+from xlgen.xlsx.description import Area
+
+Edit = tuple[Area, float | str | None]
+_ROWS_RETYPED, _ROWS_ADDED = 60, 30
+
+
+def other_inputs(audit: Audit, drastic: bool) -> Iterator[Edit]:
+    """Either the inputs whose trial values switch results off, or all the rest."""
+    witness = audit.restored.witness
+    for cell, value, _ in audit.book.entered.values():
+        home = witness.home(cell.name)
+        if home == cell.name and cell.drastic == drastic:
+            trials = cell.trial if isinstance(cell.trial, tuple) else (cell.trial,)
+            places = audit.cells.places(home, cell.size or 1)
+            for place, now, trial in zip(places, value if cell.size else [value], cycle(trials)):
+                yield place, cell.shown(cell.default if trial == now else trial, witness.words)
+    if not drastic:
+        yield from _other_data(audit)
+
+
+def _other_data(audit: Audit) -> Iterator[Edit]:
+    """New samples over some rows and in spare ones, with a gap here and there, and new headings."""
+    restored, rows = audit.restored, audit.study.rows
+    filled = np.flatnonzero(rows.complete.values).max(initial=-1) + 1
+    retyped = np.linspace(0, filled - 1, min(filled, _ROWS_RETYPED)).astype(int).tolist()
+    added = range(filled, min(filled + _ROWS_ADDED, restored.plan.room))
+    generator = np.random.default_rng(0)
+    for field, home in zip(audit.study.data.fields, restored.homes, strict=True):
+        is_unused = field.role == "kept" or (filled and not field.filled.any())
+        if home is None or is_unused:
+            continue
+        chosen = [*retyped, *added]
+        values = _values(audit, field, generator, len(chosen))
+        for row, value in zip(chosen, values, strict=True):
+            gap = row in added and generator.random() < 0.2 / len(rows.value_fields)
+            yield home.cell(row, 0), None if gap else value
+        if added and field.role == "target":
+            yield home.cell(added[-1], 0), None
+        if not audit.changed:
+            yield home.cell(-1, 0), f"{field.name}*"
+
+
+def _values(
+    audit: Audit, field: Field, generator: np.random.Generator, size: int
+) -> list[float | str]:
+    if field.levels:
+        seen = len(field.levels) - field.unseen
+        return [field.levels[i] for i in generator.integers(seen, size=size)]
+    if field.role == "feature":
+        j, samples = audit.study.rows.value_column(field) - 1, audit.study.samples
+        mean, spread = samples.mean.values[0, j], samples.spread.values[0, j]
+        return list(np.clip(generator.normal(mean, spread, size), -1e50, 1e50).tolist())
+    low, high = (0, 3) if field.role == "target" else (2, 6)
+    return list(generator.integers(low, high, size).astype(float).tolist())

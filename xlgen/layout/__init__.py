@@ -1,0 +1,1 @@
+"""Pages, tables, panels and their theme. Knows nothing of regression."""

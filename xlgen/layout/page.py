@@ -1,0 +1,218 @@
+"""The tools with which a sheet module declares its cells."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from unicodedata import east_asian_width
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xlgen.layout import theme
+from xlgen.results import Result
+from xlgen.rules import Interval, Rule
+from xlgen.xlsx.description import Area, Block, Cells, Highlight, Sheet, Style
+
+# Rows 1 and 2 of every sheet hold its title and its banner.
+FIRST_ROW = 3
+_SHORT_NAME = re.compile(r'("[^"]*")|\.(?=[a-z])')
+_TINY_OR_HUGE = "IF(ISNUMBER(@),OR(AND(@<>0,ABS(@)<0.0005),ABS(@)>=1000000),FALSE)"
+
+
+@dataclass(frozen=True, eq=False)
+class Named:
+    """Some cells and their values. In a formula template it stands for their name."""
+
+    name: str
+    values: Any
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Fixed(Named):
+    """Constants."""
+
+
+@dataclass(frozen=True, eq=False)
+class Entry(Named):
+    """Cells for the user to type in."""
+
+    rule: Rule | None = None
+    message: str = ""
+
+
+class Calc(Named):
+    """Formula cells: a template, or one per row or column, and the engine's values for them.
+
+    The keywords are those of `Block`.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        formula: str | Sequence[str],
+        values: Any,
+        *,
+        scale: ArrayLike = 1.0,
+        array_rows: int = 0,
+        array_cells: bool = False,
+        by_column: bool = False,
+        otherwise: str | Cells | None = None,
+        under: str = "",
+    ) -> None:
+        super().__init__(name, values)
+        self.formula = formula if isinstance(formula, str) else tuple(formula)
+        self.scale, self.array_rows, self.by_column = scale, array_rows, by_column
+        self.array_cells, self.otherwise, self.under = array_cells, otherwise, under
+
+    @classmethod
+    def of(cls, result: Result, formula: str | Sequence[str], **details: Any) -> "Calc":
+        """The formulas for a result of the study's."""
+        return cls(result.name, formula, result.expected, scale=result.scale, **details)
+
+    @classmethod
+    def array(cls, result: Result, formula: str) -> "Calc":
+        """One array formula over all of a result's cells."""
+        return cls.of(result, formula, array_rows=len(as_cells(result.expected)))
+
+
+class Phrase(NamedTuple):
+    """A text that a formula works out: that formula, and what it gives now."""
+
+    formula: str
+    text: str
+
+    def named(self, name: str) -> Calc:
+        return Calc(name, self.formula, self.text)
+
+
+# A bare text, or a list of texts, is a label.
+Content = Named | str | list[str]
+
+
+class Page:
+    def __init__(self, title: str, role: theme.Role, tall_script: bool = False) -> None:
+        self.sheet = Sheet(title, role.strong)
+        self._tall_script = tall_script
+        # In a template, `.z` is short for `<scope>_z`.
+        self.scope = ""
+
+    def _full(self, template: str) -> str:
+        return scoped(template, self.scope) if self.scope else template
+
+    def area(self, row: int, column: int, height: int = 1, width: int = 1) -> Area:
+        return Area(self.sheet.title, row, column, height, width)
+
+    def set_widths(self, first_column: int, *pixels: int) -> None:
+        self.sheet.widths.update(enumerate(pixels, first_column))
+
+    def put(
+        self,
+        row: int,
+        column: int,
+        content: Content,
+        style: Style = theme.TEXT,
+        across: int = 1,
+        down: int = 1,
+    ) -> Area:
+        """Place content. A single column of it may be merged `across`, a single cell `down`."""
+        if not isinstance(content, Named):
+            content = Fixed("", content)
+        values = as_cells(content.values)
+        area = self.area(row, column, *values.shape)
+        if self._tall_script and isinstance(values[0, 0], str):
+            # Japanese fonts stand taller, and would not sit level with the numbers beside them.
+            style = style._replace(size=style.size - 1)
+        details: dict[str, Any] = {}
+        if isinstance(content, Calc):
+            details = {
+                key: getattr(content, key)
+                for key in ("array_rows", "array_cells", "by_column", "under")
+            }
+            own = content.formula
+            details["formula"] = (
+                self._full(own) if isinstance(own, str) else (*map(self._full, own),)
+            )
+            details["scale"] = _like(content.scale, values)
+            details["otherwise"] = _like(content.otherwise, values)
+        elif isinstance(content, Entry):
+            details = {"rule": content.rule, "rule_message": content.message}
+        self.sheet.blocks.append(Block(area, values, style, content.name, **details))
+        if across > 1 or down > 1:
+            self._merge(area, style, across, down)
+        return area
+
+    def enter(self, row: int, column: int, entry: Entry, style: Style = theme.INPUT) -> Area:
+        """Place an input. Pasting bypasses validation, so a bad number also turns its cell red."""
+        area = self.put(row, column, entry, style)
+        if isinstance(entry.rule, Interval):
+            self.highlight(area, f"NOT({admitted('@', entry.rule)})", theme.ALERT)
+        return area
+
+    def _merge(self, area: Area, style: Style, across: int, down: int) -> None:
+        rows = range(area.row, area.last_row + 1)
+        self.sheet.merges += [self.area(row, area.column, down, across) for row in rows]
+        if style.border:
+            # Excel draws a merged cell's border from the cells that it covers.
+            beside = self.area(area.row, area.column + 1, area.height + down - 1, across - 1)
+            beneath = self.area(area.row + 1, area.column, down - 1, 1)
+            for covered in (beside, beneath):
+                if covered.height and covered.width:
+                    blanks = np.full((covered.height, covered.width), None)
+                    self.sheet.blocks.append(Block(covered, blanks, style))
+
+    def name(self, name: str, first: Area, last: Area | None = None) -> str:
+        """Name an area that is not one block."""
+        self.sheet.spans[name] = first.through(last or first)
+        return name
+
+    def highlight(self, area: Area, condition: str, style: Style) -> None:
+        self.sheet.highlights.append(Highlight(area, self._full(condition), style))
+
+    def allow_exponents(self, area: Area) -> None:
+        """A number that fixed decimals would show as 0, or could not hold, gets an exponent."""
+        self.highlight(area, _TINY_OR_HUGE, Style(number_format=theme.SCIENTIFIC))
+
+
+def scoped(template: str, scope: str) -> str:
+    """A template with each `.z` written out as `<scope>_z`."""
+    return _SHORT_NAME.sub(lambda found: found[1] or f"{scope}_", template)
+
+
+def as_cells(values: Any) -> Cells:
+    """Values as a two-dimensional array. A flat sequence runs down a column."""
+    if not isinstance(values, np.ndarray):
+        values = np.array(values, dtype=object)
+        if not any(value is None or isinstance(value, str) for value in values.flat):
+            values = values.astype(float)
+        else:
+            # Among texts, a NumPy scalar would not be recognised as a number.
+            values.flat = [v.item() if isinstance(v, np.generic) else v for v in values.flat]
+    if values.dtype.kind not in "fiO":
+        values = values.astype(object if values.dtype.kind == "U" else float)
+    cells: Cells = values if values.ndim == 2 else values.reshape(-1, 1)
+    return cells
+
+
+def _like(detail: Any, values: Cells) -> Any:
+    """A flat array runs down a column, as the values beside it do."""
+    return np.reshape(detail, (-1, 1)) if np.ndim(detail) == 1 and values.shape[1] == 1 else detail
+
+
+def admitted(cell: str, rule: Interval) -> str:
+    """A formula that is true if the cell obeys the rule."""
+    whole = f",{cell}=INT({cell})" if rule.whole else ""
+    return (
+        f"IF(ISNUMBER({cell}),AND({cell}>={rule.low:.15G},{cell}<={rule.high:.15G}{whole}),FALSE)"
+    )
+
+
+def text_pixels(text: str) -> int:
+    """About how wide a text is in bold 11-point Calibri, with padding."""
+    return 14 + sum(15 if east_asian_width(letter) in "WF" else 7 for letter in text)
+
+
+def fitted(texts: Sequence[str], least: int, most: int = 220) -> int:
+    return min(max([least, *map(text_pixels, texts)]), most)

@@ -1,0 +1,1 @@
+"""What several sheets share: the book under construction, pieces of formulas, and panels."""

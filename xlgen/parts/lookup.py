@@ -1,0 +1,32 @@
+"""Formulas that find sample n among the Data sheet's rows, by the running total of their counts."""
+
+from xlgen.parts.book import Book
+
+# The Rows sheet's columns, from the start row that stands in while there are no samples.
+BEFORE, X, T, ONES = "path_before", "path_x", "path_t", "path_ones"
+
+
+def place(n: object) -> str:
+    """Where the sample's row stands in those columns: its row of the table, plus 1."""
+    return f"MATCH({n}-0.5,{BEFORE},1)"
+
+
+def raw_x(at: object, j: object) -> str:
+    return f"INDEX({X},{at},{j})"
+
+
+def model_x(book: Book, at: object, j: str) -> str:
+    """An input as SGD trains on it. `j` is a number, or the letter j or k."""
+    x, samples = raw_x(at, j if j.isdigit() else f"[{j}]"), book.samples
+    return f"({x}-[{samples.mean}(1,{j})])/[{samples.spread}(1,{j})]" if book.plan.scale else x
+
+
+def target(book: Book, at: object, n: object) -> str:
+    if book.rows.has_trials:
+        return f"IF({n}-INDEX({BEFORE},{at})<=INDEX({ONES},{at}),1,0)"
+    return f"INDEX({T},{at})"
+
+
+def update_row(k: object) -> str:
+    """Where update k stands in the SGD table. It is sought only if a row has been inserted."""
+    return f"IF(INDEX(sgd_path_k,{k}+1)={k},{k}+1,MATCH({k},sgd_path_k,0))"

@@ -1,0 +1,63 @@
+"""What fixes a workbook's shape. The workbook records it, so that it can be described again."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from xlgen.dataset import Dataset, Role
+from xlgen.engine.logistic import Floats, Ints
+
+
+class Shape(NamedTuple):
+    """A column of the Data sheet: its role, its levels, and how many of those have no term."""
+
+    role: Role
+    levels: int = 0
+    unseen: int = 0
+
+    @property
+    def terms(self) -> int:
+        return max(self.levels - self.unseen - 1, 1) if self.role == "feature" else 0
+
+
+@dataclass(frozen=True)
+class Plan:
+    lang: str
+    # The sheets that were asked for, and those that they need.
+    sheets: tuple[str, ...]
+    steps: int
+    batch_steps: int
+    scale: bool
+    # The Data sheet's rows: those filled at the build, and all of them.
+    rows: int
+    room: int
+    columns: tuple[Shape, ...]
+    # A recipe's title, credit and unit, by language.
+    captions: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    @property
+    def inputs(self) -> int:
+        """The number of model columns."""
+        return sum(column.terms for column in self.columns)
+
+    @property
+    def features(self) -> int:
+        return sum(column.role == "feature" for column in self.columns)
+
+    def caption(self, key: str) -> str:
+        return self.captions.get(self.lang, {}).get(key, "")
+
+
+def shapes_of(data: Dataset) -> tuple[Shape, ...]:
+    return tuple(Shape(each.role, len(each.levels), each.unseen) for each in data.fields)
+
+
+@dataclass(frozen=True)
+class Log:
+    """Another program's run: each update's sample and weights, and how far those may be off."""
+
+    samples: Ints
+    # NaN for an update that was not logged.
+    weights: Floats
+    allowed: Floats
+    # What was found wrong with it, in words.
+    finding: str = ""

@@ -1,0 +1,126 @@
+"""Named results, and the seam through which `verify` checks a workbook one step at a time.
+
+At build time nothing is witnessed, and a result holds the engine's own values. `verify`
+substitutes the workbook's cells where they are right, so that each result is worked out from the
+cells just before it. Rounding then cannot pile up, or tip a later comparison the other way.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from xlgen.engine.logistic import Floats, Ints
+from xlgen.inputs import Input
+
+# Of a value's size plus the size of its terms. Honest rounding stays below about 1e-14.
+TOLERANCE = 1e-10
+
+
+def close(actual: Floats, expected: Floats, scale: ArrayLike) -> NDArray[np.bool_]:
+    size = np.abs(expected) + np.asarray(scale, dtype=float)
+    return np.asarray(np.abs(actual - expected) <= TOLERANCE * size + 1e-300)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """What some cells hold. In a formula template it stands for their name."""
+
+    name: str
+    # What later results stand on. NaN where a cell holds no number.
+    values: Floats
+    # What the engine worked out from earlier results, and the size of the terms behind that.
+    expected: Floats
+    scale: ArrayLike = 1.0
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def number(self) -> float:
+        return float(self.values)
+
+
+class Witness:
+    """`given` holds the values of inputs, by name. The rest come from an `earlier` workbook's
+    witness, or take their defaults."""
+
+    def __init__(self, given: Mapping[str, Any], earlier: "Witness | None" = None) -> None:
+        self._given, self._earlier = given, earlier
+        # Every name that has been witnessed, each of which some sheet must define.
+        self.names: set[str] = set()
+
+    def typed(self, cell: Input) -> Any:
+        """An input's value, or list of values."""
+        if cell.name in self._given:
+            return self._given[cell.name]
+        if self._earlier:
+            return self._earlier.typed(cell)
+        return [cell.default] * cell.size if cell.size else cell.default
+
+    def offers(self, name: str) -> bool:
+        """Whether an input has any value but its default."""
+        return name in self._given or bool(self._earlier and self._earlier.offers(name))
+
+    def seen(self, name: str, size: int) -> Floats | None:
+        """The numbers in the workbook under a name, if it has that many cells there."""
+        return None
+
+    def positions(self, name: str, counts: Ints) -> Ints:
+        """Where, from 1, some counts stand in a column that counts up from 0."""
+        return counts + 1
+
+    def largest(self, name: str) -> float:
+        """The largest number in a column that users may add to, if this is such a workbook."""
+        return 0
+
+    def has_gaps(self, name: str) -> bool:
+        """Whether rows have been inserted among some formulas, and left without them."""
+        return False
+
+    def row_of(self, name: str, at_build: int) -> int:
+        return at_build
+
+    def stored(self, name: str, values: ArrayLike) -> Floats:
+        """Numbers that the build wrote into the workbook as constants."""
+        self.names.add(name)
+        seen = self.seen(name, np.size(values))
+        return np.asarray(values, dtype=float) if seen is None else seen.reshape(np.shape(values))
+
+    def result(self, name: str, expected: ArrayLike, scale: ArrayLike = 1.0) -> Result:
+        """`scale` is the size of the terms behind the values, which bounds their rounding."""
+        exact = np.asarray(expected, dtype=float)
+        self.names.add(name)
+        return Result(name, _followed(self.seen(name, exact.size), exact, scale), exact, scale)
+
+
+class Series:
+    """A result that is worked out one equal part at a time, each from those before."""
+
+    def __init__(self, witness: Witness, name: str, parts: int) -> None:
+        self._witness, self._name, self._parts = witness, name, parts
+        self._added: list[tuple[Floats, Floats, Floats]] = []
+        witness.names.add(name)
+
+    def add(self, expected: ArrayLike, scale: ArrayLike = 1.0) -> Floats:
+        exact = np.asarray(expected, dtype=float)
+        seen = self._witness.seen(self._name, self._parts * exact.size)
+        part = None if seen is None else seen.reshape(self._parts, -1)[len(self._added)]
+        self._added.append((_followed(part, exact, scale), exact, np.full(exact.shape, scale)))
+        return self._added[-1][0]
+
+    @property
+    def result(self) -> Result:
+        """The parts, one below another."""
+        join: Any = np.concatenate if self._added[0][0].ndim else np.array
+        return Result(self._name, *map(join, zip(*self._added, strict=True)))
+
+
+def _followed(seen: Floats | None, exact: Floats, scale: ArrayLike) -> Floats:
+    if seen is None:
+        return exact
+    seen = seen.reshape(exact.shape)
+    # A wrong cell is not followed, so that it is reported and what stands on it is too.
+    return np.where(close(seen, exact, scale), seen, exact)

@@ -1,0 +1,1 @@
+"""Reads back a workbook that xlgen wrote, of any format, for `verify` and for building it again."""

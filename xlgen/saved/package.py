@@ -1,0 +1,93 @@
+"""What a saved file says about its own structure: its names, and which cells hold formulas."""
+
+import posixpath
+import re
+from html import escape
+from pathlib import Path
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+from xlgen import limits
+from xlgen.errors import XlgenError
+from xlgen.saved.sheet_xml import Scan, area_at, last_row, rows_alone, scan, without_readings
+from xlgen.xlsx.description import LAST_ROW, Area
+from xlgen.xlsx.reading import explaining_damage, require_unpacked_size
+
+_REFERENCE = re.compile(r"=?(?:'((?:[^']|'')+)'|([^'!]+))!([A-Z$]+[\d$]*(?::[A-Z$]+[\d$]*)?)")
+
+
+class Package:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with explaining_damage(), ZipFile(path) as package:
+            if "xl/workbook.xml" not in package.namelist():
+                raise XlgenError("it is not an xlsx workbook.")
+            require_unpacked_size(package, limits.VERIFY_BYTES)
+            book = ElementTree.fromstring(package.read("xl/workbook.xml"))
+            links = ElementTree.fromstring(package.read("xl/_rels/workbook.xml.rels"))
+            targets = {link.attrib["Id"]: link.attrib["Target"] for link in links}
+            self._parts = {
+                sheet.attrib["name"]: posixpath.join("/xl", targets[link])[1:]
+                for sheet in book.iterfind(".//{*}sheet")
+                for key, link in sheet.items()
+                if key.endswith("}id")
+            }
+        self._scans: dict[str, Scan] = {}
+        self.titles = list(self._parts)
+        self.names = {
+            name.attrib["name"].lower(): area_at(
+                (found[1] or found[2]).replace("''", "'"), found[3]
+            )
+            for name in book.iterfind(".//{*}definedName")
+            if "localSheetId" not in name.attrib
+            and (found := _REFERENCE.fullmatch(name.text or ""))
+        }
+
+    @property
+    def own_titles(self) -> list[str]:
+        """The sheets that hold named cells, as all of xlgen's do."""
+        named = {area.sheet for area in self.names.values()}
+        return [title for title in self.titles if title in named]
+
+    def area(self, name: str) -> Area:
+        if name not in self.names or self.names[name].sheet not in self.titles:
+            raise XlgenError(f"the cells named {name} have been deleted. Build it again.")
+        return self.names[name]
+
+    def scan(self, title: str) -> Scan:
+        if title not in self._scans:
+            with explaining_damage(), ZipFile(self.path) as package:
+                self._scans[title] = scan(package.read(self._parts[title]))
+        return self._scans[title]
+
+    def _addresses(self) -> dict[bytes, bytes]:
+        # ironcalc visits every cell of a whole column, so those end well past the last in use.
+        tables = [area for name, area in self.names.items() if name in ("row_number", "data_rows")]
+        with ZipFile(self.path) as package:
+            ends = {area.sheet for area in self.names.values() if area.is_column}
+            filled = max(
+                (last_row(package.read(self._parts[t])) for t in ends & set(self.titles)), default=0
+            )
+        rows = min(filled + sum(area.last_row for area in tables), LAST_ROW - 1)
+        return {
+            name.encode(): escape(
+                (area._replace(height=rows) if area.is_column else area).absolute(), quote=False
+            ).encode()
+            for name, area in self.names.items()
+        }
+
+    def save_bare_copy(self, target: Path, styles: bytes) -> None:
+        """Write the cells and names alone, with other styles.
+
+        Programs save formatting in many ways, and ironcalc prints warnings or panics on some.
+        It also searches all the names at each use of one, so formulas get addresses instead.
+        """
+        addresses = self._addresses()
+        with ZipFile(self.path) as package, ZipFile(target, "w") as copy:
+            for name in package.namelist():
+                if name in self._parts.values():
+                    copy.writestr(name, rows_alone(package.read(name), addresses))
+                elif name == "xl/sharedStrings.xml":
+                    copy.writestr(name, without_readings(package.read(name)))
+                elif not name.startswith(("xl/worksheets/", "xl/media/")):
+                    copy.writestr(name, styles if name == "xl/styles.xml" else package.read(name))

@@ -1,0 +1,100 @@
+"""Scans a saved sheet's XML with patterns, which is many times faster than parsing it."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from openpyxl.utils import column_index_from_string, range_boundaries
+
+from xlgen.xlsx.description import LAST_ROW, Area
+
+# A formula of numbers, texts, operators and functions alone refers to no cell and no name.
+_REFERS_TO_NOTHING = (
+    rb'<f[^>]*+(?<!/)>(?:[^<A-Za-z_"&\x80-\xff]++|"[^"]*+"|&quot;(?:[^&<]++|&(?!quot;))*+&quot;'
+    rb"|&\w++;|(?<=[\d.])[Ee]|[A-Z][A-Z\d.]*+\(|TRUE|FALSE)*+</f>"
+)
+_LIFELESS = re.compile(
+    rb'<c r="([A-Z]++)(\d++)"[^>]*+(?<!/)>\s*+(?:<[vi]|(%s))' % _REFERS_TO_NOTHING
+)
+_FORMULA = re.compile(rb"(<f(?: [^>]*+)?(?<!/)>)([^<]++)")
+# Texts, sheets' titles and XML's escapes are matched too, so that nothing is found within them.
+_NAME = re.compile(
+    rb'"[^"]*+"|&quot;.*?&quot;|\'[^\']*+\'|&apos;.*?&apos;|&\w+;|(?<![\w\x80-\xff])[a-z]\w*+(?![!(\x80-\xff])',
+    re.DOTALL,
+)
+_ROW = re.compile(rb'<row [^>]*?r="(\d+)"')
+_ARRAY = re.compile(rb't="array"')
+_EXTENT = re.compile(rb'ref="([A-Z\d:]+)"')
+# The reading that Japanese Excel keeps with a typed text, which ironcalc would append to it.
+_READING = re.compile(rb"<rPh\b.*?</rPh>", re.DOTALL)
+# Each with a piece that is quick to look for.
+_DIALECTS = (
+    # openpyxl's emptied cell, which ironcalc would read as 0.
+    (b't="n"', re.compile(rb't="n" ?(?:/>|></c>)'), b"/>"),
+    # Gnumeric's formula with a text result, which ironcalc would complain of on standard output.
+    (b't="s">', re.compile(rb't="s">\s*<f'), b't="str"><f'),
+    # A what-if table, which ironcalc refuses. It keeps its last values.
+    (b'"dataTable"', re.compile(rb'<f [^>]*t="dataTable"[^>]*?(?:/>|>[^<]*</f>)'), b""),
+    (b"<rPh", _READING, b""),
+)
+
+
+class Scan(NamedTuple):
+    """Rows and columns, in row order."""
+
+    # The cells that hold a value but no formula, and those whose formula refers to nothing.
+    constants: NDArray[np.int64]
+    frozen: NDArray[np.int64]
+    formulas: int
+
+
+def area_at(sheet: str, address: str) -> Area:
+    left, top, right, bottom = range_boundaries(address)
+    row, column = top or 1, left or 1
+    return Area(sheet, row, column, (bottom or LAST_ROW) - row + 1, (right or 1) - column + 1)
+
+
+def last_row(sheet: bytes) -> int:
+    found = _ROW.match(sheet, max(sheet.rfind(b"<row "), 0))
+    return int(found[1]) if found else LAST_ROW
+
+
+def without_readings(texts: bytes) -> bytes:
+    return _READING.sub(b"", texts)
+
+
+def rows_alone(sheet: bytes, addresses: Mapping[bytes, bytes]) -> bytes:
+    """A sheet without its formatting, merges and drawings, and with some names written out."""
+
+    def address(token: re.Match[bytes]) -> bytes:
+        return addresses.get(token[0].lower(), token[0])
+
+    start, end = sheet.find(b"<sheetData>"), sheet.rfind(b"</sheetData>")
+    opening = sheet[: sheet.index(b">", sheet.find(b"<worksheet")) + 1]
+    rows = sheet[start:end] if start > 0 else b"<sheetData>"
+    for sign, pattern, plain_form in _DIALECTS:
+        if sign in rows:
+            rows = pattern.sub(plain_form, rows)
+    rows = _FORMULA.sub(lambda formula: formula[1] + _NAME.sub(address, formula[2]), rows)
+    return b"".join([opening, rows, b"</sheetData></worksheet>"])
+
+
+def scan(sheet: bytes) -> Scan:
+    column_of = cache(lambda letters: column_index_from_string(letters.decode()))
+    found = [(int(row), column_of(at), bool(f)) for at, row, f in _LIFELESS.findall(sheet)]
+    cells = np.array(found, dtype=np.int64).reshape(-1, 3)
+    constants, frozen = (cells[cells[:, 2] == kind, :2] for kind in (0, 1))
+    # Only the first cell of an array formula carries it; the others look like constants.
+    for marker in _ARRAY.finditer(sheet):
+        tag = sheet[sheet.rfind(b"<", 0, marker.start()) : sheet.find(b">", marker.end())]
+        if (extent := _EXTENT.search(tag)) and b":" in extent[1]:
+            area = area_at("", extent[1].decode())
+            first, last = np.searchsorted(constants[:, 0], [area.row, area.last_row + 1])
+            columns = constants[first:last, 1]
+            columns[(columns >= area.column) & (columns <= area.last_column)] = 0
+    in_arrays = constants[:, 1] == 0
+    formulas = sheet.count(b"<f>") + sheet.count(b"<f ") + int(in_arrays.sum())
+    return Scan(constants[~in_arrays], frozen, formulas)

@@ -1,0 +1,267 @@
+"""The Lesson sheet's chart of the model over the data, and the points behind it.
+
+Axes scale themselves, so they follow edits to the data. They do not jump between steps, because
+whatever moves with the step stays inside a frame that depends on the data alone.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from xlgen import inputs
+from xlgen.engine import boundary, logistic
+from xlgen.engine.logistic import Floats
+from xlgen.layout import theme
+from xlgen.layout.page import Calc, Fixed, Named
+from xlgen.parts import formulas, lookup, settings
+from xlgen.parts.book import Book
+from xlgen.parts.learning_curve import OUT_OF_SIGHT
+from xlgen.results import Result
+from xlgen.xlsx.description import Area, Axis, Chart, Marker, Series
+
+_MOST_POINTS = 300
+_CURVE_POINTS = 61
+_MARGIN = 1.2
+_Z_LIMITS = (4, 9)
+# Keeps the logit of the threshold finite. As a power of 2, it leaves 1 - floor exact.
+_THRESHOLD_FLOOR = 2**-30
+_CLASS_MARKERS: tuple[Marker, Marker] = ("circle", "triangle")
+
+
+class _Moment(NamedTuple):
+    """The weights before or after the shown update. `name` is also their block's."""
+
+    name: str
+    weights: Floats
+    line: Series
+
+
+class _Coordinate(NamedTuple):
+    """Of a sample: a formula with @ for its place, and its value from the sample's inputs."""
+
+    formula: str
+    value: Callable[[Floats], Floats]
+
+
+def chart(book: Book, area: Area) -> Chart:
+    words, d = book.words, book.inputs
+    book.tables["plots"].group(words("plots.model"))
+    lines, coordinates = _against_z(book) if d > 2 else _in_data_space(book)
+    x_title = words("lesson.z_axis") if d > 2 else book.terms[0].text
+    y_axis = Axis(book.terms[1].text) if d == 2 else Axis(words("term.probability"), 0, 1, 0.25)
+    title = words("lesson." + {1: "curve_chart", 2: "boundary_chart"}.get(d, "z_chart"))
+    return Chart(area, title, Axis(x_title), y_axis, (*lines, *_points(book, coordinates)))
+
+
+def _add(book: Book, heading: str, note: str, content: Named) -> None:
+    book.tables["plots"].add(heading, note, theme.PLAIN, content)
+
+
+def _step(book: Book) -> int:
+    return int(book.study.typed(inputs.SHOWN_STEP))
+
+
+def _points(book: Book, coordinates: list[_Coordinate]) -> list[Series]:
+    """Up to a few hundred evenly spaced samples by class, and the current one."""
+    words, samples, run = book.words, book.samples, book.study.training
+    count, total = min(book.plan.room, _MOST_POINTS), book.rows.count
+    i = Fixed("plot_i", np.arange(count))
+    spaced = (i.values * samples.count // count + 1) * bool(samples.count)
+    n = Calc("plot_n", f"INT([{i}]*{total}/{count})+SIGN({total})", spaced)
+    place = Calc("plot_place", lookup.place(f"[{n}]"), samples.visits(spaced).rows + 1)
+    x, targets = samples.listed(spaced)
+    t = Calc("plot_t", lookup.target(book, f"[{place}]", f"[{n}]"), targets)
+    for heading, column in (("i", i), ("n", n), (words("sgd.place"), place), ("t", t)):
+        _add(book, heading, "", column)
+    scale = 1 + float(np.abs(run.path[_step(book)]) @ samples.largest_x)
+    size = 9 if book.plan.rows <= 40 else 5
+
+    def locate(scope: str, label: str, at: str, x: Floats, t: Calc) -> list[Result]:
+        found = [(each.formula.replace("@", at), each.value(x)) for each in coordinates]
+        results = []
+        for axis, (formula, values) in zip("xy", [*found, (f"[{t}]", t.values)], strict=False):
+            results.append(book.result(f"{scope}_{axis}", values, scale))
+            _add(book, label, words(f"plots.{axis}"), Calc.of(results[-1], formula))
+        return results
+
+    across, up = locate("plot_sample", words("term.sample"), f"[{place}]", x, t)
+    series = []
+    for target, marker in enumerate(_CLASS_MARKERS):
+        label, own, names = f"t = {target}", targets == target, []
+        for axis, every in (("x", across), ("y", up)):
+            if book.inputs == 2:
+                # A point of the other class repeats this one's first, so no cell need be an error.
+                other = f"INDEX({every},MATCH({target},{t},0))"
+                stand_in = every.values[own.argmax()] if own.any() else np.nan
+            elif axis == "y":
+                other, stand_in = str(OUT_OF_SIGHT), OUT_OF_SIGHT
+            else:
+                names.append(every.name)
+                continue
+            values = np.where(own, every.values, stand_in)
+            content = Calc(
+                f"plot_class{target}_{axis}", f"IF([{t}]={target},[{every}],{other})", values
+            )
+            _add(book, label, words(f"plots.{axis}"), content)
+            names.append(content.name)
+        series.append(
+            Series(names[0], names[1], label, theme.CLASS_COLORS[target], None, marker, size)
+        )
+    now, its_t = samples.listed(run.n[[_step(book) - 1]])
+    current = locate(
+        "plot_current", words("lesson.current"), "shown_place", now, Calc("shown_t", "", its_t)
+    )
+    halo = Series(
+        current[0].name,
+        current[1].name,
+        words("lesson.current"),
+        theme.HALO,
+        None,
+        "circle",
+        size + 10,
+        True,
+    )
+    return [*series, halo]
+
+
+def _in_data_space(book: Book) -> tuple[list[Series], list[_Coordinate]]:
+    words, s, d = book.words, book.samples, book.inputs
+    low, high = s.low.values, s.high.values
+    sizes = np.abs(s.centre.values) + high - low
+    centre = book.result("plot_centre", s.centre.values + (high + low) / 2, sizes)
+    reach = book.result("plot_reach", np.where(high > low, _MARGIN * (high - low) / 2, 1), sizes)
+    for key, result, formula in (
+        ("centre", centre, f"[{s.centre}]+([{s.high}]+[{s.low}])/2"),
+        ("reach", reach, f"IF([{s.varies}]=1,{_MARGIN}*([{s.high}]-[{s.low}])/2,1)"),
+    ):
+        content = Calc.of(result, formula)
+        book.tables["plots"].add(book.numbered("x{j}"), words(f"plots.{key}"), theme.PLAIN, content)
+    step, path = _step(book), book.study.training.path
+    before = Series("", "", words("lesson.before_line"), theme.MUTED, "dash", size=1.25)
+    after = Series("", "", words("lesson.after_line"), theme.PREDICTION.strong, size=2.5)
+    moments = [_Moment("before", path[step - 1], before), _Moment("after", path[step], after)]
+    lines = (_curves if d == 1 else _boundaries)(book, centre.values[0], reach.values[0], moments)
+
+    def coordinate(j: int) -> _Coordinate:
+        return _Coordinate(lookup.raw_x("@", j + 1), lambda x: x[:, j])
+
+    return lines, list(map(coordinate, range(d)))
+
+
+def _to_model(book: Book, x: str, j: int | str) -> str:
+    mean, spread = book.samples.mean, book.samples.spread
+    return f"({x}-[{mean}(1,{j})])/[{spread}(1,{j})]" if book.plan.scale else x
+
+
+def _z_scale(book: Book, x: Floats, weights: Floats) -> float:
+    return 1 + float(np.abs(weights) @ np.append(np.abs(x) * book.samples.gain.values[0, 1:], 1))
+
+
+def _grid(book: Book, centre: str, reach: str, values: Floats) -> Series:
+    """Points across the chart. Returns the threshold's line, from one end to the other."""
+    words, threshold = book.words, book.checked(inputs.THRESHOLD)
+    formula = f"{centre}+{reach}*(([k]-1)/{_CURVE_POINTS // 2}-1)"
+    grid = Calc("plot_grid", formula, values, scale=np.abs(values).max())
+    ends = Calc(
+        "plot_level_x",
+        [f"[{grid}(1)]", f"[{grid}({_CURVE_POINTS})]"],
+        values[[0, -1]],
+        scale=grid.scale,
+    )
+    level = Calc("plot_level_y", str(threshold), [threshold.values] * 2)
+    _add(book, words("plots.curve"), words("plots.x"), grid)
+    _add(book, words("input.threshold"), words("plots.x"), ends)
+    _add(book, words("input.threshold"), words("plots.y"), level)
+    return Series(ends.name, level.name, "", theme.MUTED, "sysDot", size=1)
+
+
+def _curves(book: Book, centre: Floats, reach: Floats, moments: list[_Moment]) -> list[Series]:
+    grid = centre + reach * np.linspace(-1, 1, _CURVE_POINTS)
+    lines = [_grid(book, "plot_centre", "plot_reach", grid)]
+    for name, weights, line in moments:
+        z = f"{_to_model(book, '[plot_grid]', 1)}*[shown_{name}(1)]+[shown_{name}(2)]"
+        y = logistic.sigmoid(logistic.weighted_sum(book.samples.to_model(grid[:, None]), weights))
+        scale = _z_scale(book, np.abs(centre) + reach, weights)
+        content = Calc(f"plot_{name}", formulas.sigmoid(z), y, scale=scale)
+        _add(book, line.label, book.words("plots.y"), content)
+        lines.append(line._replace(x="plot_grid", y=content.name, label=""))
+    return lines
+
+
+def _boundaries(book: Book, centre: Floats, reach: Floats, moments: list[_Moment]) -> list[Series]:
+    """The boundary within the frame, worked out in units where the frame is -1 to 1."""
+    words, samples, threshold = book.words, book.samples, book.checked(inputs.THRESHOLD)
+    sides = np.array([-1.0, 1.0])
+    side = "[plot_side]"
+    _add(book, words("plots.frame"), "±1", Fixed("plot_side", sides))
+
+    def place(name: str, label: str, u: str, v: str, values: tuple[Floats, Floats]) -> Series:
+        for j, (axis, offset) in enumerate((("x", u), ("y", v))):
+            formula = f"[plot_centre(1,{j + 1})]+[plot_reach(1,{j + 1})]*{offset}"
+            position = centre[j] + reach[j] * values[j]
+            content = Calc(f"plot_{name}_{axis}", formula, position, scale=100 * reach[j])
+            _add(book, label, words(f"plots.{axis}"), content)
+        return Series(f"plot_{name}_x", f"plot_{name}_y", line=None)
+
+    lines = [place("frame", words("plots.frame"), side, side, (sides, sides))]
+    floor = f"1/{1 / _THRESHOLD_FLOOR:.0f}"
+    level = formulas.clamp(threshold, floor, f"1-{floor}")
+    cut = logistic.logit(np.clip(threshold.values, _THRESHOLD_FLOOR, 1 - _THRESHOLD_FLOOR))
+    for name, weights, line in moments:
+        x = _to_model(book, "[plot_centre(1,#)]", "#")
+        at_centre = formulas.weighted_sum(2, x, f"[shown_{name}(#)]", f"[shown_{name}(3)]")
+        rows = [
+            f"[shown_{name}({j})]*[plot_reach(1,{j})]*[{samples.gain}(1,{j + 1})]" for j in (1, 2)
+        ]
+        exact = [
+            *weights[:2] * reach * samples.gain.values[0, 1:],
+            logistic.weighted_sum(samples.to_model(centre), weights) - cut,
+        ]
+        terms = book.result(f"plot_{name}", exact, _z_scale(book, np.abs(centre) + reach, weights))
+        content = Calc.of(terms, [*rows, f"{at_centre}-{formulas.logit(level)}"])
+        _add(book, line.label, "a·u + c·v + e = 0\na, c, e", content)
+        a, c, e = (f"[{terms}({i})]" for i in (1, 2, 3))
+        tiny, own_v = f"{boundary.NEGLIGIBLE:G}", f"[{terms}_v]"
+        crosses = f"ABS({a})+ABS({c})-ABS({e})>{tiny}"
+        u, v = boundary.ends_in_square(*terms.values)
+        v_formula = formulas.clamp(f"-({e}+{a}*{side})/{c}", -1, 1)
+        u_formula = formulas.clamp(f"-({e}+{c}*{own_v})/{a}", -1, 1)
+        for axis, formula, values in (
+            ("v", f"IF(ABS({c})<{tiny},{side},{v_formula})", v),
+            ("u", f"IF(OR(ABS({own_v})<1,ABS({a})<{tiny}),{side},{u_formula})", u),
+        ):
+            _add(
+                book,
+                line.label,
+                axis,
+                Calc(f"{terms}_{axis}", f"IF({crosses},{formula},-1)", values, scale=100),
+            )
+        placed = place(name, line.label, f"[{terms}_u]", own_v, (u, v))
+        lines.append(line._replace(x=placed.x, y=placed.y, label=""))
+    return lines
+
+
+def _against_z(book: Book) -> tuple[list[Series], list[_Coordinate]]:
+    words, d, z = book.words, book.inputs, book.part(settings.final_predictions).z
+    reach = book.result("plot_reach", np.clip(np.abs(z.values).max(), *_Z_LIMITS))
+    limit = reach.number
+    _add(
+        book,
+        "z",
+        words("plots.reach"),
+        Calc.of(reach, formulas.clamp(f"MAX(MAX({z}),-MIN({z}))", *_Z_LIMITS)),
+    )
+    grid = limit * np.linspace(-1, 1, _CURVE_POINTS)
+    threshold = _grid(book, "0", str(reach), grid)
+    curve = Calc("plot_after", formulas.sigmoid("[plot_grid]"), logistic.sigmoid(grid))
+    _add(book, words("plots.curve"), words("plots.y"), curve)
+    terms = [f"{lookup.model_x(book, '@', str(j))}*[shown_after({j})]" for j in range(1, d + 1)]
+    weights = book.study.training.path[_step(book)]
+    across = _Coordinate(
+        formulas.clamp("+".join([*terms, f"[shown_after({d + 1})]"]), f"-{reach}", reach),
+        lambda x: np.clip(logistic.weighted_sum(book.samples.to_model(x), weights), -limit, limit),
+    )
+    return [threshold, Series("plot_grid", curve.name, "", theme.PREDICTION.strong, size=2.5)], [
+        across
+    ]

@@ -1,0 +1,86 @@
+"""What is known about each of the Data sheet's columns: its heading, its levels, and whether it
+is in use. These small tables stand on Plots."""
+
+import numpy as np
+
+from xlgen import inputs
+from xlgen.dataset import Field
+from xlgen.layout import theme
+from xlgen.layout.page import Calc, Fixed, Phrase
+from xlgen.parts import encoding, phrases, settings
+from xlgen.parts.book import Book
+from xlgen.rules import as_text
+from xlgen.study.encoding import level_keys
+
+_WORD = theme.PLAIN.word
+
+
+def describe(book: Book) -> None:
+    table, words, rows, data = book.tables["plots"], book.words, book.rows, book.data
+    fields = list(dict.fromkeys(rows.value_fields))
+    places = [data.fields.index(field) + 1 for field in fields]
+    headings = [
+        Phrase(f'INDEX(data_column_{i},data_top)&""', field.name)
+        for i, field in zip(places, fields, strict=True)
+    ]
+    table.group(words("rows.columns"))
+    table.add(
+        words("rows.heading"), "", theme.PLAIN, phrases.column("column_heading", headings), _WORD
+    )
+    below = [f"COUNTA(data_column_{i})-COUNTA([data_head(:,{i})])" for i in places]
+    switches = book.checked(inputs.USE_INPUT)
+    on = [f"IF([{switches}]=0,0,SIGN({cells}))" for cells in below[: len(data.features)]]
+    table.add(words("measure.on"), "", theme.PLAIN, Calc.of(rows.on, on), theme.WHOLE)
+    beyond: list[str] = []
+    for field, cells in zip(fields, below, strict=True):
+        empty = f"COUNTIF([row_values(:,{rows.value_column(field)})],{encoding.EMPTY})"
+        extra = f"{cells}-{book.plan.room}+{empty}"
+        beyond.append(
+            f"IF([{rows.on}({len(beyond) + 1})]=0,0,{extra})" if field.role == "feature" else extra
+        )
+    counts = Calc("column_beyond", beyond, [0] * len(beyond))
+    table.add(words("rows.beyond"), "", theme.PLAIN, counts, theme.WHOLE)
+    named = [Phrase(f"[column_heading({fields.index(f) + 1})]", f.name) for f in rows.value_fields]
+    table.add(
+        words("rows.heading"),
+        words("rows.values"),
+        theme.PLAIN,
+        phrases.column("value_heading", named),
+        _WORD,
+    )
+    _terms(book)
+    for tag, field in (*enumerate(data.features, 1), (encoding.TARGET, data.target)):
+        if field.levels:
+            _levels(book, tag, field)
+
+
+def _terms(book: Book) -> None:
+    table, words, features = book.tables["plots"], book.words, book.data.features
+    levels, names, last, position = [], [], -1, 0
+    for j, (i, level) in enumerate(book.rows.terms, 1):
+        position, last = position * (i == last) + 1, i
+        heading = f"[column_heading({i + 1})]"
+        if level:
+            # A category's terms are its levels in order, passing over the reference.
+            reference = f"{settings.reference_input(i + 1, features[i]).name}_checked"
+            levels.append(f"{position}+IF({reference}>{position},0,1)")
+            label = f"TRIM(INDEX(levels_{i + 1},[term_level({j})]))"
+            names.append(f'{heading}&" = "&IFERROR({label},"?")')
+        else:
+            levels.append("0")
+            names.append(heading)
+    table.group(words("rows.terms"))
+    texts = Calc("term_name", names, [term.text for term in book.terms])
+    table.add(words("fit.term"), "", theme.PLAIN, texts, _WORD)
+    numbers = Calc("term_level", levels, [term.level for term in book.rows.terms])
+    table.add(words("rows.level"), "", theme.PLAIN, numbers, theme.WHOLE)
+
+
+def _levels(book: Book, tag: object, field: Field) -> None:
+    table, words = book.tables["plots"], book.words
+    listed = Fixed(f"levels_{tag}", list(field.levels))
+    area = table.add(as_text(field.name), words("plots.levels"), theme.SAMPLE, listed, _WORD)
+    table.page.name(f"references_{tag}", area._replace(height=len(field.levels) - field.unseen))
+    formula = encoding.level_key(field.levels, f"[{listed}]")
+    keys = Calc(f"keys_{tag}", formula, level_keys(field, field.levels), scale=np.inf)
+    table.add("", words("rows.compared"), theme.SAMPLE, keys, _WORD)
