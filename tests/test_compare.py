@@ -15,6 +15,9 @@ from sweep import FAULTS, outcome
 import xlgen
 from xlgen.words import words_in
 
+# Seeds of the sweep at which another cause comes close to fitting.
+HARD_CASES = (196, 635, 1058, 1698, 1886, 2206)
+
 
 def compare(text, source="article", **options):
     Path("log.txt").write_text(text, "utf-8")
@@ -63,7 +66,7 @@ def test_shuffled_batches_and_epochs_of_few_samples_are_followed():
 
 
 def test_no_false_accusation_in_a_sweep(tmp_path):
-    outcomes = [outcome(seed, tmp_path) for seed in range(5000, 5030)]
+    outcomes = [outcome(seed, tmp_path) for seed in (*range(5000, 5030), *HARD_CASES)]
     assert [each for each in outcomes if each[0][-1] in FAULTS] == []
     assert sum(result[-1] in ("passed", "named") for result, _ in outcomes) > 22
 

@@ -146,7 +146,8 @@ class Search:
                 if (search.run.stride <= _SHORT_STRIDE or size == rows) and not self.run.is_still:
                     # The least-squares rate also screens those two, at half their cost.
                     fitted = search._estimates(Program, self.eta)
-                    rates = [*rates, *fitted] if fitted or search.menu else []
+                    is_testable = len(search.run) > _FEWEST_ROWS
+                    rates = [*rates, *fitted * is_testable] if fitted or search.menu else []
                 if size > 1 and (
                     eta := search._first_fitting(Program, (r for r in rates if r > 0))
                 ):

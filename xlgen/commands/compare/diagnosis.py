@@ -158,6 +158,8 @@ class _Examiner:
         again = np.flatnonzero((run.after[1:] == run.after[0]).all(axis=1)) + 1
         if not len(again) or len(again) > len(run) / 2:
             return False
+        if (run[again].check(self.right).excess < _FAR).any():
+            return False
         before = run.before.copy()
         before[again] = run.before[0]
         return replace(run, before=before).follows(self.right)
@@ -223,16 +225,19 @@ class _Examiner:
 
     def _rounds(self) -> Iterator[list[_Finding]]:
         """Each round assumes more than the one before, and is tried only if that found nothing."""
-        guessed = []
+        # Rows of many updates are slow to try, so a stride is guessed only as one epoch.
+        unlikely = [
+            r for r in (*self.ordered, *self.shuffled) if r.run.stride > 1 and not r.timing.stated
+        ]
+        guessed = [r for r in unlikely if r.run.stride == len(self.task.t)]
+        found: list[_Finding] = []
         for readings in (self.ordered, self.shuffled):
-            # Rows of many updates are slow to try, and precise rows leave no room for a rival.
-            quick = [r for r in readings if r.run.stride == 1 or r.timing.stated]
-            guessed += [r for r in readings if r not in quick and r.run.stride == len(self.task.t)]
-            found = [*self._findings(quick), *self._sound_scalings(readings)]
-            if any(each.reading.run.is_coarse for each in found):
-                found += self._findings(guessed)
-            yield found
-        yield list(self._findings(guessed))
+            likely = [r for r in readings if r not in unlikely]
+            found += [*self._findings(likely), *self._sound_scalings(readings)]
+            # Precise rows leave no room for a rival under another reading.
+            if found and not any(each.reading.run.is_coarse for each in found):
+                yield found
+        yield [*found, *self._findings(guessed)]
         stated = [r for r in (*self.ordered, *self.shuffled) if r.timing.stated]
         # The first row also rests on start weights, which may be others.
         long_enough = [r for r in stated if len(r.run) > 2 * _FEWEST_ROWS_AFTER_START]
