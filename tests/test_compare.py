@@ -16,7 +16,7 @@ import xlgen
 from xlgen.words import words_in
 
 # Seeds of the sweep at which another cause comes close to fitting.
-HARD_CASES = (196, 635, 1058, 1698, 1886, 2206)
+HARD_CASES = (196, 635, 1058, 1698, 1886, 2206, 10175, 10286, 10415)
 
 
 def compare(text, source="article", **options):
@@ -82,6 +82,13 @@ def test_small_slips_add_up_past_coarse_printing():
     assert compare(table(program(eta=0.11), "{:.2f}")).log_eta == 0.11
     result = compare(table(program(eta=0.102), "{:.2f}"))
     assert not result.ok and stored(result.path)["log_first"] == result.first_wrong_step
+
+
+def test_epochs_that_end_alike_are_not_taken_for_stuck_weights():
+    data = STUDENTS * 60
+    log = FORMS["epochs"](program(data, eta=0.2, steps=6000), "{:.6f}", len(data))
+    result = compare(log, tuple(zip(*data, strict=True)), eta=0.1, scale=False)
+    assert (result.cause, result.log_eta) == ("other_eta", 0.2)
 
 
 def test_a_program_that_rounds_as_it_goes_is_right():

@@ -20,6 +20,8 @@ _FITTED_ROWS, _BATCH_ROWS, _DIRECTED_ROWS, _PROBED_ROWS = 300, 200, 60, 16
 _FEWEST_ROWS = 3
 # Rows of more updates than this are too slow to fit a rate for every size of batch.
 _SHORT_STRIDE = 4
+# And rows of more than this are slow to try with any program.
+SLOW_STRIDE = 50
 
 
 class Cause(NamedTuple):
@@ -56,11 +58,16 @@ class Search:
                 yield Cause(key, program)
 
     def causes(self) -> list[Cause]:
-        found = list(self.mistakes())
         if self.run.is_still:
-            return found
+            return list(self.mistakes())
+        rates = list(self.other_rates())
+        if rates and self.run.stride > SLOW_STRIDE and not self.run.is_coarse:
+            # Many digits that agree after many updates leave no rival, but for a better name.
+            named = (Cause(key, each) for key, each in programs.misrated(self.eta, len(self.run.t)))
+            return [cause for cause in named if cause.program and self.fits(cause.program)] or rates
+        found = list(self.mistakes())
         if not any(cause.key in ("divided_by_n", "flipped_sign") for cause in found):
-            found += self.other_rates()
+            found += rates
         return [*found, *self._penalties(), *self._decay()]
 
     def _known(self, sign: int = 1) -> Run:

@@ -81,10 +81,15 @@ _RESIDUALS: tuple[tuple[str, Callable[[Floats, Floats], Floats]], ...] = (
 )
 
 
-def mistaken(eta: float, rows: int, inputs: int) -> Iterator[tuple[str, Program]]:
-    """Each mistake that has no parameter, in each of its forms."""
+def misrated(eta: float, rows: int) -> Iterator[tuple[str, Program]]:
+    """The mistakes that amount to another learning rate."""
     yield "flipped_sign", Program(-eta)
     yield "divided_by_n", Program(eta / rows)
+
+
+def mistaken(eta: float, rows: int, inputs: int) -> Iterator[tuple[str, Program]]:
+    """Each mistake that has no parameter, in each of its forms."""
+    yield from misrated(eta, rows)
     yield "bias_not_updated", Program(eta, _bias_not_updated)
     yield "missing_x", Program(eta, _missing_x)
     yield "no_bias_in_z", Program(eta, _no_bias_in_z)

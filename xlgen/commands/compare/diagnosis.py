@@ -1,29 +1,26 @@
 """Decides how a log is to be read, and then whether its program is right, and if not, why."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from xlgen.commands.compare.candidates import FEWEST_ROWS_AFTER_START, Candidates, Finding
 from xlgen.commands.compare.readings import Log, Reading
 from xlgen.engine.matching import Match, Samples
-from xlgen.engine.mistakes import Cause, Search
+from xlgen.engine.mistakes import Cause
 from xlgen.engine.programs import Program
 from xlgen.engine.run import Run
 from xlgen.errors import XlgenError
 
 _JUDGED_ROWS = 40
-_FEWEST_ROWS_AFTER_START = 3
 # A log that fits at these multiples of eta as well shows too little to be called right.
 _GROSSLY_OFF = (0.8, 1.25)
 # How far to look for the samples of a run that is known to be wrong.
 _WIDEST_FOR_SHOW = 24
 # In units of what rounding allows.
 _FAR = 5
-# Rows of more updates than this are slow to try, and get the usual reading only.
-_SLOW_STRIDE = 50
 
 
 class Diagnosis(NamedTuple):
@@ -41,12 +38,6 @@ class Diagnosis(NamedTuple):
     skipped: tuple[int, ...] = ()
 
 
-class _Finding(NamedTuple):
-    reading: Reading
-    cause: Cause
-    scaling: str = ""
-
-
 def diagnose(log: Log) -> Diagnosis:
     return _Examiner(log).diagnose()
 
@@ -54,7 +45,8 @@ def diagnose(log: Log) -> Diagnosis:
 class _Examiner:
     def __init__(self, log: Log) -> None:
         self.log, self.task, self.right = log, log.task, Program(log.task.eta)
-        self.ordered, self.shuffled = list(log.ordered()), list(log.shuffled())
+        self.candidates = Candidates(log)
+        self.ordered, self.shuffled = self.candidates.ordered, self.candidates.shuffled
 
     def diagnose(self) -> Diagnosis:
         # Readings under which each row checks, though the run as a whole may not.
@@ -73,9 +65,6 @@ class _Examiner:
             return found
         return self._explained() or self._unexplained(near)
 
-    def _search(self, reading: Reading, first_row: int = 0) -> Search:
-        return Search(reading.run[first_row:], self.task.eta, reading.menu)
-
     def _holds(self, run: Run) -> bool:
         """Whether a run that checks row by row also does so as a whole."""
         if run.drift(self.right) is None:
@@ -89,7 +78,7 @@ class _Examiner:
             return True
         if not reading.menu and self._shows_no_update(reading.run):
             return False
-        search = self._search(reading)
+        search = self.candidates.search(reading)
         return not any(search.fits(Program(self.task.eta * off)) for off in _GROSSLY_OFF)
 
     def _shows_no_update(self, run: Run) -> bool:
@@ -107,9 +96,9 @@ class _Examiner:
             raise self._too_few_digits()
         for each in self.ordered:
             exact = replace(each, run=each.run.exact())
-            for cause in self._search(exact).mistakes() if each.timing.stated else ():
+            for cause in self.candidates.search(exact).mistakes() if each.timing.stated else ():
                 if cause.key == "thresholded_y":
-                    return self._wrong(_Finding(exact, cause))
+                    return self._wrong(Finding(exact, cause))
         raise self._too_few_digits()
 
     def _too_few_digits(self) -> XlgenError:
@@ -129,28 +118,28 @@ class _Examiner:
                 row = min(len(self.task.t) - len(skipped), len(run) - 1)
                 cause = Cause("skipped_samples")
                 return Diagnosis(reading, run, row, cause, skipped=tuple(skipped.tolist()))
-        hidden = self._search(reading).mistakes() if run.is_coarse else ()
+        hidden = self.candidates.search(reading).mistakes() if run.is_coarse else ()
         return Diagnosis(reading, run, rivals=tuple(dict.fromkeys(cause.key for cause in hidden)))
 
     def _outside_the_rule(self) -> Diagnosis | None:
         """Programs whose updates are right, from the wrong weights or under the wrong number."""
         for reading in self.ordered:
             run = reading.run
-            if len(run) <= _FEWEST_ROWS_AFTER_START or not reading.timing.stated:
+            if len(run) <= FEWEST_ROWS_AFTER_START or not reading.timing.stated:
                 continue
             rest = replace(reading, run=run[1:])
             # A small error in every row can show in the first alone, where the start is exact.
             is_far = not reading.has_start and run[:1].check(self.right).excess[0] > _FAR
             if is_far and rest.run.fits(self.right) and self._is_decisive(rest):
-                return self._wrong(_Finding(reading, Cause("other_start")))
+                return self._wrong(Finding(reading, Cause("other_start")))
             if self._resets(run):
-                return self._wrong(_Finding(reading, Cause("weights_reset")))
+                return self._wrong(Finding(reading, Cause("weights_reset")))
         for reading in self.ordered:
             run, rows = reading.run, len(self.task.t)
             if reading.samples == "column" and self.log.is_named(reading.column, "sample"):
-                for shift in (1, -1) if len(run) > _FEWEST_ROWS_AFTER_START else ():
+                for shift in (1, -1) if len(run) > FEWEST_ROWS_AFTER_START else ():
                     if replace(run, order=(run.order + shift) % rows).fits(self.right):
-                        return self._wrong(_Finding(reading, Cause("counted_from_zero")))
+                        return self._wrong(Finding(reading, Cause("counted_from_zero")))
         return None
 
     def _resets(self, run: Run) -> bool:
@@ -174,10 +163,12 @@ class _Examiner:
                 continue
             # With few digits, the freedom to choose each row's sample can hide a mistake.
             is_loose = reading.run.is_coarse and not match.sure.all()
-            if not self._is_decisive(reading) or (is_loose and any(self._findings(self.ordered))):
+            if not self._is_decisive(reading) or (
+                is_loose and any(self.candidates.findings(self.ordered))
+            ):
                 return self._exactly(reading)
             if claimed := self._claiming_other_samples(reading):
-                return self._wrong(_Finding(claimed, Cause("other_order")))
+                return self._wrong(Finding(claimed, Cause("other_order")))
             return self._passed(reading, match)
         return None
 
@@ -190,77 +181,9 @@ class _Examiner:
                     return reading
         return None
 
-    def _findings(self, readings: list[Reading], first_row: int = 0) -> Iterator[_Finding]:
-        for reading in readings:
-            is_usual = reading.is_likely and reading.samples != "random"
-            if reading.run.stride > _SLOW_STRIDE and (first_row or not is_usual):
-                continue
-            search, timing = self._search(reading, first_row), reading.timing
-            causes = search.causes()
-            is_settled = causes and not (reading.run.is_coarse or reading.run.is_still)
-            if reading.samples == "sequential" and not is_settled:
-                causes += search.batches(timing.by_epoch)
-                if not timing.by_epoch and not (timing.done % len(self.task.t)).any():
-                    causes += search.batches(by_epoch=True)
-            for cause in causes:
-                # A stride that the log does not state is one more number chosen to fit.
-                guessed = not timing.stated and cause.freedom > 0 and "batch" not in cause.key
-                yield _Finding(reading, cause._replace(freedom=cause.freedom + guessed))
-
-    def _rescaled(self, readings: list[Reading]) -> Iterator[tuple[str, Reading, Reading]]:
-        for key, x in self.task.other_inputs():
-            menu = None
-            for reading in readings:
-                if reading.timing.stated and (not reading.menu or reading.run.stride == 1):
-                    menu = menu or (Samples(x, self.task.t) if reading.menu else None)
-                    run = replace(reading.run, x=x)
-                    yield key, reading, replace(reading, run=run, menu=reading.menu and menu)
-
-    def _sound_scalings(self, readings: list[Reading]) -> Iterator[_Finding]:
-        for key, _, rescaled in self._rescaled(readings):
-            if self._search(rescaled).fits(self.right):
-                in_turn = self.task.order == "random" and rescaled.samples == "sequential"
-                name = f"{key}_sequential" if key == "unscaled" and in_turn else key
-                yield _Finding(rescaled, Cause(name, self.right))
-
-    def _rounds(self) -> Iterator[list[_Finding]]:
-        """Each round assumes more than the one before, and is tried only if that found nothing."""
-        # Rows of many updates are slow to try, so a stride is guessed only as one epoch.
-        unlikely = [
-            r for r in (*self.ordered, *self.shuffled) if r.run.stride > 1 and not r.timing.stated
-        ]
-        guessed = [r for r in unlikely if r.run.stride == len(self.task.t)]
-        found: list[_Finding] = []
-        for readings in (self.ordered, self.shuffled):
-            likely = [r for r in readings if r not in unlikely]
-            found += [*self._findings(likely), *self._sound_scalings(readings)]
-            # Precise rows leave no room for a rival under another reading.
-            if found and not any(each.reading.run.is_coarse for each in found):
-                yield found
-        yield [*found, *self._findings(guessed)]
-        stated = [r for r in (*self.ordered, *self.shuffled) if r.timing.stated]
-        # The first row also rests on start weights, which may be others.
-        long_enough = [r for r in stated if len(r.run) > 2 * _FEWEST_ROWS_AFTER_START]
-        yield list(self._findings([r for r in long_enough if not r.has_start], first_row=1))
-        yield [
-            finding._replace(scaling=key)
-            for key, _, rescaled in self._rescaled(long_enough)
-            if key in ("unscaled", "scaled")
-            for finding in self._findings([rescaled])
-        ]
-        yield list(self._late_rates(stated))
-
-    def _late_rates(self, readings: list[Reading]) -> Iterator[_Finding]:
-        for reading in readings:
-            if not reading.menu and reading.run[:1].follows(self.right):
-                first = int(reading.run.check(self.right).follows.argmin())
-                if len(reading.run) - first > _FEWEST_ROWS_AFTER_START:
-                    for cause in self._search(reading, first).other_rates():
-                        yield _Finding(reading, cause)
-
     def _explained(self) -> Diagnosis | None:
         """A cause is named only if no rival that needs as few free numbers fits as well."""
-        found = next(filter(None, self._rounds()), None)
+        found = next(filter(None, self.candidates.rounds()), None)
         if not found:
             return None
         fewest = max(min(each.cause.freedom for each in found), 1)
@@ -292,7 +215,7 @@ class _Examiner:
             "Print the weights after every update, to at least 6 decimals."
         )
 
-    def _wrong(self, finding: _Finding) -> Diagnosis:
+    def _wrong(self, finding: Finding) -> Diagnosis:
         reading, cause, scaling = finding
         run, menu = reading.run, reading.menu
         if menu:
@@ -327,16 +250,16 @@ class _Examiner:
         if shares[best] < 0.3:
             self._require_plain_form(best)
         if not best.menu:
-            return self._wrong(_Finding(best, Cause("unknown")))
+            return self._wrong(Finding(best, Cause("unknown")))
         match = best.menu.match(best.run, self.right)
         if match.found.all():
-            return self._wrong(_Finding(best, Cause("unknown")))
+            return self._wrong(Finding(best, Cause("unknown")))
         return Diagnosis(best, match.run, int(match.found.argmin()), Cause("unknown"))
 
     def _require_plain_form(self, best: Reading) -> None:
         """When hardly a row checks, the fault may lie in the reading and not in the program."""
         is_named = any(self.log.is_named(c, "weight", "bias", "input") for c in best.layout)
-        is_bare = len(best.run) > _FEWEST_ROWS_AFTER_START and not any(
+        is_bare = len(best.run) > FEWEST_ROWS_AFTER_START and not any(
             c.is_whole for c in best.layout
         )
         if len(set(map(frozenset, self.log.layouts))) > 1 or not (is_named or is_bare):
