@@ -37,8 +37,8 @@ class Candidates:
             is_plain = timing.stated and reading.run.stride == 1
             if search.run.is_still and not (is_plain or (reading.is_likely and not first_row)):
                 continue
-            # Many rules blow up alike, so a few rows on the way to an overflow single out none.
-            if reading.overflows and not is_plain and len(search.run) <= FEWEST_ROWS_AFTER_START:
+            # Many rules blow up alike, so rows that skip updates on the way single out none.
+            if reading.overflows and not is_plain:
                 continue
             causes = search.causes()
             # Gradients that cancel within a batch leave the weights as still as integers would.
