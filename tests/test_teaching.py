@@ -1,14 +1,30 @@
-"""The Lesson and Concepts sheets, recalculated."""
+"""The Lesson, Derivation and Concepts sheets, recalculated."""
 
 import math
+import re
 
 import numpy as np
+import openpyxl
 import pytest
-from books import edit, random_data, recalculated, stored
+from books import HOURS, PASSED, edit, random_data, recalculated, stored
 from pytest import approx
-from scipy import stats
+from scipy import special, stats
 
 import xlgen
+
+GATE = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
+
+
+def column(*values):
+    return {(row, 0): value for row, value in enumerate(values)}
+
+
+def chances(x, weights):
+    return special.expit(np.c_[x, np.ones(len(x))] @ weights)
+
+
+def filled(values):
+    return [value for value in values if value != ""]
 
 
 def test_the_shown_update_is_that_row_of_the_table(build):
@@ -62,10 +78,11 @@ def test_nothing_that_moves_with_the_step_can_move_an_axis(build, inputs):
         "plot_frame_x",
         "plot_after_x",
     ]
-    up = ["curve_error", "marker_line", "marker_point"]
+    up = ["curve_error", "marker_line"]
     for step in (1, 2, 77, 151, 300):
         cells = recalculated(edit(path, shown_step=step))
         values = [np.hstack([cells[n] for n in axis if n in cells.names]) for axis in (across, up)]
+        assert max(cells["marker_point"]) <= max(cells["marker_line"])
         extents.add(tuple(round(f(v), 9) for v in values for f in (min, max)))
     assert len(extents) == 1
 
@@ -73,6 +90,153 @@ def test_nothing_that_moves_with_the_step_can_move_an_axis(build, inputs):
 def test_charts_stay_light_on_a_long_run(build):
     cells = stored(build(random_data(1, 2000, 2), steps=20_000, eta=0.1, sheets="lesson"))
     assert max(row for row, _ in cells.sheets["Plots"]) < 320
+
+
+@pytest.mark.parametrize(("step", "accuracy"), [(2, 0.75), (100, 0.75), (400, 1)])
+def test_results_and_predictions_follow_the_shown_update(build, step, accuracy):
+    cells = recalculated(edit(build(), shown_step=step))
+    y = chances(GATE, cells["shown_after"])
+    likelihood = np.prod([*(1 - y[:3]), y[3]])
+    assert filled(cells["listed_y_after"]) == approx(y)
+    assert cells["listed_y_before"][cells["listed_n"].index(cells["shown_n"])] == cells["shown_y"]
+    assert cells["shown_likelihood"] == approx(likelihood)
+    assert cells["shown_mean_error"] == approx(-math.log(likelihood) / 4)
+    assert cells["shown_accuracy"] == accuracy
+    assert (cells["mean_error"], cells["accuracy"]) == (approx(0.25568342459), 1)
+
+
+@pytest.mark.parametrize(
+    ("b", "threshold", "predicted"),
+    [(0, 0.5, 1), (-1e-9, 0.5, 0), (-800, 0, 1), (20, 1, 0), (40, 1, 1), (math.log(4), 0.8, 1)],
+)
+def test_the_last_update_is_classified_as_the_final_weights_are(build, b, threshold, predicted):
+    path = edit(build(steps=4), eta=0, initial_b=b, threshold=threshold)
+    cells = recalculated(path)
+    assert filled(cells["listed_class"]) == [predicted] * 4
+    assert cells["shown_accuracy"] == cells["accuracy"] == (0.25 if predicted else 0.75)
+    assert xlgen.verify(path).ok
+
+
+def test_the_held_out_error_is_that_of_the_held_out_rows(build):
+    path = build("study-hours", sheets="lesson", steps=60)
+    cells = recalculated(edit(path, holdout=0.3, shown_step=25))
+    held = np.array(cells["row_count"][:20]) == 0
+    for name, weights in (
+        ("shown_held_error", cells["shown_after"]),
+        ("held_error", [cells["final_w"], cells["final_b"]]),
+    ):
+        y = chances(HOURS, weights)
+        assert cells[name] == approx(-np.log(np.where(PASSED, y, 1 - y))[held].mean())
+    assert cells["curve_held_error"][-1] == approx(cells["held_error"])
+    assert filled(cells["listed_x1"]) == np.array(HOURS)[~held].tolist()
+
+
+@pytest.mark.parametrize("step", [1, 100, 400])
+def test_every_tile_has_the_shade_of_its_probability(build, step):
+    cells = recalculated(edit(build(), shown_step=step, eta=0.5))
+    edges, drawn = [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1], 0
+    for shade in range(6):
+        places = np.c_[cells[f"tile_shade{shade}_x"], cells[f"tile_shade{shade}_y"]]
+        places = places[(places != cells["shown_x"][:2]).any(axis=1)]
+        y = chances(places, cells["shown_after"])
+        assert ((edges[shade] <= y) & (y < edges[shade + 1])).all()
+        drawn += len(places)
+    assert drawn == len(cells["tile_y"])
+
+
+@pytest.mark.parametrize(
+    ("rows", "title"),
+    [
+        ({}, "Logistic regression learns AND"),
+        ({(1, 2): 1, (2, 2): 1}, "Logistic regression learns OR"),
+        ({(1, 2): 1, (2, 2): 1, (3, 2): 0}, "Logistic regression cannot learn XOR"),
+        ({(0, 2): 1}, "Logistic regression: t"),
+        ({(0, 2): None}, "Logistic regression: t"),
+        ({(4, 0): 2, (4, 1): 0, (4, 2): 1}, "Logistic regression: t"),
+        ({(4, 0): 1, (4, 1): 1, (4, 2): 0}, "Logistic regression: t"),
+        ({(0, 0): "oops"}, "Logistic regression: t"),
+    ],
+)
+def test_a_gate_is_named_only_while_the_data_are_its_truth_table(build, rows, title):
+    assert recalculated(edit(build(steps=4), data_rows=rows))["lesson_title"] == title
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+@pytest.mark.parametrize("gate", ["article", "or", "xor"])
+def test_every_built_in_gate_loses_its_title_but_a_users_own_stays(build, gate, lang):
+    options = {"steps": 4, "sheets": "lesson", "lang": lang}
+    path = build(gate, **options)
+    assert re.search("AND|OR", stored(path)["lesson_title"])
+    assert not re.search("AND|OR", recalculated(edit(path, data_t=1))["lesson_title"])
+    own = edit(build(gate, title="My AND", **options), data_t=1)
+    assert recalculated(own)["lesson_title"] == "My AND"
+
+
+def test_the_list_takes_added_samples_and_turns_to_the_current_one(build):
+    path = build("study-hours", sheets="lesson", steps=60)
+    cells = recalculated(edit(path, data_rows={(20, 0): 6, (20, 1): 0, (21, 0): None, (21, 1): 1}))
+    assert filled(cells["listed_x1"]) == [*HOURS, 6]
+    assert cells["results_incomplete"] == 1
+    more = {(row, j): value for row in range(21, 50) for j, value in enumerate((row, 1))}
+    cells = recalculated(edit(path, data_rows=more, shown_step=25))
+    assert cells["listed_n"] == list(range(21, 44))
+    assert cells["listed_heading"] == "At update k: 21–43 of 50"
+
+
+def test_derivation_reaches_the_articles_steps(build):
+    cells = recalculated(edit(build(), shown_step=4))
+    before, t = np.array(cells["shown_before"]), np.array([0, 0, 0, 1])
+    y = chances(GATE, before)
+    slopes = -(t - y) @ np.c_[GATE, np.ones(4)] / 4
+    assert cells["derivation_likelihood"] == approx(np.prod(y**t * (1 - y) ** (1 - t)))
+    assert cells["derivation_error"] == approx(-math.log(cells["derivation_likelihood"]) / 4)
+    assert cells["derivation_batch_after"] == approx(before - 0.1 * slopes)
+    assert cells["derivation_sgd_after"] == approx([0.00850136754, 0.00728435492, -0.0902488928])
+    assert cells["derivation_rest_label"] == ""
+
+
+@pytest.mark.parametrize(
+    ("rows", "size", "says"), [(30, 1, "other samples (22)"), (5, 90, "guard")]
+)
+def test_derivation_totals_cover_what_it_does_not_list(build, rows, size, says):
+    x, t = random_data(4, rows, 3)
+    path = build((x, t), sheets="derivation", steps=40, eta=0.1, scale=False)
+    cells = recalculated(edit(path, initial_w=column(0.1 * size, 0, -0.05), shown_step=3))
+    z = np.c_[x, np.ones(rows)] @ cells["shown_before"]
+    assert cells["derivation_error"] == approx(np.logaddexp(0, (1 - 2 * t) * z).mean())
+    slopes = (special.expit(z) - t) @ np.c_[x, np.ones(rows)] / rows
+    assert cells["derivation_gradient"] == approx(slopes)
+    assert says in cells["derivation_rest_label"]
+    assert ("Only samples" in cells["derivation_banner"]) == (rows > 8)
+    assert xlgen.verify(path).ok
+
+
+def test_derivation_shows_only_plain_formulas(build):
+    sheet = openpyxl.load_workbook(build(steps=4))["Derivation"]
+    cells = [cell for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
+    assert not sheet.array_formulae
+    assert not [cell for cell in cells if re.search("MMULT|TANH|SUMPRODUCT", cell.value)]
+    assert sheet["H6"].value == '=IF(A6="","",G6^D6*(1-G6)^(1-D6))'
+
+
+@pytest.mark.parametrize("counter", ["count", "trials"])
+def test_counted_rows_teach_as_the_expanded_table_does(build, tmp_path, counter):
+    groups = [(1, 1, 5), (2, 2, 4), (4, 3, 4)]
+    outcomes = [(x, t, size) for x, ones, n in groups for t, size in ((1, ones), (0, n - ones))]
+    lines = [",".join(map(str, row)) for row in (groups if counter == "trials" else outcomes)]
+    (tmp_path / "counted.csv").write_text("\n".join(["x,t,n", *lines]))
+    expanded = np.array([(x, t) for x, t, size in outcomes for _ in range(size)])
+    options = {"sheets": "derivation", "steps": 30, "eta": 0.3, "shown_step": 11}
+    short = recalculated(build(tmp_path / "counted.csv", target="t", **{counter: "n"}, **options))
+    long = recalculated(build((expanded[:, :1], expanded[:, 1]), **options))
+    for name in ("listed_t", "listed_y_after", "shown_accuracy", "derivation_gradient"):
+        assert short[name] == approx(long[name]), name
+
+
+def test_an_empty_table_shows_no_error(build):
+    cells = recalculated(build("blank", sheets="derivation", steps=10, room=10))
+    assert cells.errors() == []
+    assert cells["shown_mean_error"] == cells["shown_accuracy"] == "–"
 
 
 def test_concepts_match_scipy(build):

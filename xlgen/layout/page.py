@@ -216,3 +216,8 @@ def text_pixels(text: str) -> int:
 
 def fitted(texts: Sequence[str], least: int, most: int = 220) -> int:
     return min(max([least, *map(text_pixels, texts)]), most)
+
+
+def stretched(widths: Sequence[int], total: int) -> list[int]:
+    """Widths grown in proportion to fill a total. They never shrink."""
+    return [max(width, width * total // sum(widths)) for width in widths]

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from xlgen.xlsx.description import Style
 
 INK, MUTED = "1F2933", "5F6B76"
+# What fits across a window of 1366 x 768 in LibreOffice, which draws columns a tenth wider.
+SCREEN_PIXELS = 1140
 
 DECIMALS = "0.0000"
 FINE = "0.000000"

@@ -163,12 +163,6 @@ class Book:
         return phrases.joined(heading, phrases.fixed(" = "), label)
 
     @property
-    def title(self) -> Phrase:
-        """The recipe's own, or one that follows the target's heading."""
-        own = self.plan.caption("title")
-        return phrases.fixed(own) if own else self.say("lesson.title", target=self.outcome)
-
-    @property
     def weight_symbols(self) -> list[str]:
         return [*self.numbered("w{j}"), "b"]
 

@@ -50,3 +50,11 @@ def mean_errors(book: Book, weights: str) -> str:
     beta, rows = coefficients(book, weights), book.rows
     totals = total_errors(book, f"MMULT({DESIGN},{beta})", rows.training, largest_z(book, beta))
     return f"TRANSPOSE({totals})/{rows.divisor}"
+
+
+def gradient(book: Book, weights: str) -> str:
+    """A row with the slope of the training samples' mean error along each of a row of weights."""
+    count, ones = book.rows.training
+    z = f"MMULT({DESIGN},{coefficients(book, weights)})"
+    sums = f"MMULT(TRANSPOSE({count}*{sigmoids(z)}-{ones}),{DESIGN})"
+    return f"MMULT({sums},{book.samples.mapping})/{book.rows.divisor}"

@@ -1,6 +1,4 @@
-"""The panels of inputs and of SGD's end result, which one sheet or another plays host to."""
-
-import numpy as np
+"""The panels of inputs and of SGD's weights, which one sheet or another plays host to."""
 
 from xlgen import inputs
 from xlgen.dataset import Field
@@ -11,11 +9,9 @@ from xlgen.layout.panel import Panel
 from xlgen.parts import formulas, passes, phrases
 from xlgen.parts.book import Book
 from xlgen.parts.formulas import SIGMOID_EQUATION, UNDEFINED
-from xlgen.results import Result
 from xlgen.rules import Choice
 from xlgen.study.training import Predictions
 from xlgen.xlsx.description import Area, Style
-from xlgen.xlsx.resolve import quote
 
 ROW_LABEL = theme.WEIGHT.word._replace(align="left")
 
@@ -65,15 +61,22 @@ def features(book: Book, panel: Panel) -> None:
 def training_panel(book: Book, page: Page, row: int) -> Panel:
     """An empty panel in the page's first columns, as wide as the table of weights."""
     labels = book.weight_labels("").values
-    page.set_widths(1, fitted(labels, 108, 136), 54, 72, *[70] * book.plan.scale)
+    page.set_widths(1, fitted(labels, 122, 136), 58, 70, *[60] * book.plan.scale)
     return Panel(page, row, 1, 4 if book.plan.scale else 3)
 
 
-def model_choices(book: Book, panel: Panel) -> None:
-    """The inputs whose home is Fit, for a workbook without that sheet."""
+def training(book: Book, panel: Panel, *first: Input) -> None:
+    """SGD's settings. Without Fit, also the threshold and hold-out, whose home that is."""
+    panel.heading(book.words("inputs.heading"))
+    for cell in first:
+        panel.line(*book.line(cell))
+    list_inputs(book, panel, "training", *["model"] * (not book.has("fit")))
+
+
+def switches(book: Book, panel: Panel) -> None:
+    """The switches and reference levels, for a workbook without Fit."""
     if not book.has("fit"):
-        panel.heading(book.words("inputs.model"))
-        list_inputs(book, panel, "model")
+        panel.heading(book.words("fit.features"))
         features(book, panel)
 
 
@@ -105,59 +108,14 @@ def final_predictions(book: Book) -> Predictions:
     return found
 
 
-def with_samples(book: Book, result: Result, formula: str, array_rows: int = 0) -> Calc:
-    """A result that is NaN, and shows a dash, while there are no samples."""
-    guarded = f"IF({book.rows.count}=0,{quote(UNDEFINED)},{formula})"
-    return Calc.of(result, guarded, array_rows=array_rows, otherwise=UNDEFINED)
-
-
-def mean_error(book: Book, result: Result, found: Predictions) -> Calc:
-    total = f"SUM({passes.row_errors(found.z, book.rows.training)})"
-    return with_samples(book, result, f"{total}/{book.rows.count}", array_rows=1)
-
-
-def accuracy(book: Book, name: str, found: Predictions) -> Calc:
-    (count, ones), rows, predicted = book.rows.training, book.rows, found.predicted
-    wrong = rows.positives.number + np.nan_to_num(predicted.values) @ (
-        count.values - 2 * ones.values
-    )
-    share = 1 - wrong / (book.samples.count or np.nan)
-    errors = f"{rows.positives}+SUMPRODUCT({predicted},{count})-2*SUMPRODUCT({predicted},{ones})"
-    # The threshold is named, so that a bad one fails this whatever SUMPRODUCT makes of errors.
-    checked = f"+0*{book.checked(inputs.THRESHOLD)}+0*[sgd_b({book.plan.steps})]"
-    return with_samples(book, book.result(name, share), f"1-({errors})/{rows.count}{checked}")
-
-
-def results(book: Book, panel: Panel) -> None:
-    """Where the run ends."""
-    words, found, error = book.words, book.part(final_predictions), book.study.training.mean_error
-    count, style = book.rows.count, theme.ERROR.number()
-    total = book.result("log_likelihood", -count.number * error.number, count.number)
-    product = book.result("likelihood", np.exp(total.values))
-    panel.heading(words("inputs.results", steps=book.plan.steps))
-    panel.line(words("inputs.mean_error"), (mean_error(book, error, found), style))
-    logged = with_samples(book, total, f"-{count}*{error}")
-    panel.line(words("inputs.log_likelihood"), (logged, style))
-    likelihood = with_samples(book, product, f"EXP({total})")
-    panel.page.allow_exponents(panel.line(words("inputs.likelihood"), (likelihood, style)))
-    correct = accuracy(book, "accuracy", found)
-    panel.line(words("inputs.accuracy"), (correct, theme.PREDICTION.number(theme.PERCENT)))
-
-
 def weights(book: Book, panel: Panel) -> None:
     """The start weights beside the final ones."""
     words, run, d, page = book.words, book.study.training, book.inputs, panel.page
     keys, last = ["weight", "start", "final", "original"][: panel.width], book.plan.steps
-    panel.heading(words("inputs.weights"))
-    notes = [words(f"inputs.{key}_note", steps=last) for key in keys]
-    if book.plan.scale:
-        notes[0] = words("inputs.scaled_note")
-    page.put(
-        panel.row, 1, Fixed("", [[words(f"inputs.{key}") for key in keys]]), theme.WEIGHT.heading
-    )
-    page.put(panel.row + 1, 1, Fixed("", [notes]), theme.WEIGHT.equation)
-    page.sheet.heights[panel.row + 1] = 36
-    top, style = panel.row + 2, theme.WEIGHT.number()._replace(bold=True)
+    panel.heading(words("inputs.scaled_weights" if book.plan.scale else "inputs.weights"))
+    headings = Fixed("", [[words(f"inputs.{key}") for key in keys]])
+    page.put(panel.row, 1, headings, theme.PLAIN.heading)
+    top, style = panel.row + 1, theme.PLAIN.number()
     panel.row = page.put(top, 1, book.weight_labels("weight_labels"), ROW_LABEL).last_row + 1
 
     page.name(

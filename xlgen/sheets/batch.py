@@ -39,7 +39,7 @@ def describe(book: Book) -> None:
 def _steps(book: Book, page: Page) -> None:
     words, descent, d, rows = book.words, book.study.descent, book.inputs, book.rows
     table, steps = Table(page, FIRST_ROW, _LEFT_COLUMNS + 2, lead=1), book.plan.batch_steps
-    weights, (count, ones) = descent.weights, rows.training
+    weights = descent.weights
     k = Fixed("batch_k", np.arange(1, steps + 1))
     area = table.add("k", words("batch.step"), theme.PLAIN, k, theme.WHOLE, Fixed("", 0))
     table.name_from_start("batch_path_k", area)
@@ -51,15 +51,11 @@ def _steps(book: Book, page: Page) -> None:
     start = Calc.array(descent.start_error, passes.mean_errors(book, "batch_start"))
     area = table.add(words("term.mean_error"), "−LN(L) / N", theme.ERROR, errors, start=start)
     table.name_from_start("batch_path_error", area)
-    z = f"MMULT({DESIGN},{passes.coefficients(book, f'[{weights}(k-1,:)]')})"
-    sums = f"MMULT(TRANSPOSE({count}*{passes.sigmoids(z)}-{ones}),{DESIGN})"
     table.add(
         [*book.numbered("∂/∂w{j}"), "∂/∂b"],
         [*book.numbered("−Σ(t−y)·x{j}\n/ N"), "−Σ(t−y)\n/ N"],
         theme.CHANGE,
-        Calc.of(
-            descent.gradients, f"MMULT({sums},{book.samples.mapping})/{rows.divisor}", array_rows=1
-        ),
+        Calc.of(descent.gradients, passes.gradient(book, f"[{weights}(k-1,:)]"), array_rows=1),
     )
     first = [f"[{book.checked(inputs.INITIAL_W)}(j)]"] * d + [str(book.checked(inputs.INITIAL_B))]
     area = table.add(

@@ -2,25 +2,17 @@
 
 from xlgen.layout import theme
 from xlgen.layout.page import FIRST_ROW
-from xlgen.parts import settings
+from xlgen.parts import scores, settings, title
 from xlgen.parts.book import Book, Tab
 
 
 def describe(book: Book) -> None:
     page = book.page("inputs", theme.WEIGHT)
-    book.open("inputs", 14, book.title)
+    book.open("inputs", 14, book.part(title.describe))
     panel = settings.training_panel(book, page, FIRST_ROW)
-    panel.heading(book.words("inputs.heading"))
-    settings.list_inputs(book, panel, "training")
-    settings.model_choices(book, panel)
-    panel.gap()
-    settings.results(book, panel)
-    panel.line(
-        book.words("term.incomplete"),
-        (settings.incomplete(book, "inputs"), theme.SAMPLE.number(theme.COUNT)),
-    )
-    panel.gap()
-    settings.weights(book, panel)
+    for section in (settings.training, scores.panel, settings.weights, settings.switches):
+        section(book, panel)
+        panel.gap()
     page.sheet.one_page = True
 
 

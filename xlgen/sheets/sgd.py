@@ -11,13 +11,16 @@ from xlgen.parts import formulas, lookup, phrases
 from xlgen.parts.book import Book, Tab
 from xlgen.xlsx.resolve import quote
 
+# Any of these brings Lesson, which then holds the settings.
+_WITH_LESSON = {"lesson", "derivation"}
+
 
 def describe(book: Book) -> None:
     words, run, d, steps = book.words, book.study.training, book.inputs, book.plan.steps
     x, t, z, y, residual, w, b = run.x, run.t, run.z, run.y, run.residual, run.w, run.b
     page = book.page("sgd", theme.CHANGE)
     page.scope = "sgd"
-    table = Table(page, FIRST_ROW, lead=1)
+    table = Table(page, FIRST_ROW + 1, lead=1)
     k = Calc("sgd_k", "[.k(k-1)]+1", np.arange(1, steps + 1))
     first = table.add("k", words("term.update"), theme.PLAIN, k, theme.WHOLE, Fixed("", 0))
     table.name_from_start("sgd_path_k", first)
@@ -69,7 +72,8 @@ def describe(book: Book) -> None:
     filled_down = book.witness.largest(tail) > steps
     longer = phrases.when(f"MAX({tail})>{steps}", filled_down, book.say("sgd.longer", steps=steps))
     book.open("sgd", table.column - 1, remark=longer)
-    page.sheet.frozen = (FIRST_ROW + 1, 1)
+    page.put(FIRST_ROW, 1, words("sgd.guards"), theme.NOTE._replace(fit="shrink"), table.column - 1)
+    page.sheet.frozen = (FIRST_ROW + 2, 1)
     if book.has("lesson"):
         page.highlight(first.through(bias), f"[{k}]=shown_step", theme.CURRENT)
 
@@ -102,6 +106,6 @@ def _workings(book: Book, table: Table, n: Calc) -> None:
 
 TAB = Tab(
     describe,
-    needs=lambda plan: ("rows", "data", *["inputs"] * ("lesson" not in plan.sheets)),
+    needs=lambda plan: ("rows", "data", *["inputs"] * _WITH_LESSON.isdisjoint(plan.sheets)),
     cells=lambda plan: plan.steps * (2 * plan.inputs + 11),
 )

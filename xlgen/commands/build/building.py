@@ -12,6 +12,7 @@ from xlgen import sheets
 from xlgen.commands.build.planning import plan_study
 from xlgen.commands.build.sources import load_source
 from xlgen.errors import XlgenError
+from xlgen.parts import title
 from xlgen.parts.book import Book
 from xlgen.study import Study
 from xlgen.xlsx import destination
@@ -113,7 +114,8 @@ def write_study(
 ) -> tuple[Book, int]:
     """Returns what was written, and its number of cells."""
     book = sheets.describe(study)
-    return book, write_workbook(sheets.in_order(book), book.title.text, path, force, progress)
+    heading = book.part(title.describe).text
+    return book, write_workbook(sheets.in_order(book), heading, path, force, progress)
 
 
 def checked_output(output: StrPath | None, name: str, force: bool, inputs: Iterable[Path]) -> Path:

@@ -4,6 +4,9 @@ even in a workbook whose workings have since changed."""
 _LISTED = """
     shown_n shown_t shown_z shown_y shown_error shown_residual shown_x shown_before shown_change
     shown_after final_w final_b final_original mean_error log_likelihood likelihood accuracy
+    shown_mean_error shown_held_error shown_log_likelihood shown_likelihood shown_accuracy
+    held_error derivation_likelihood derivation_log_likelihood derivation_error derivation_gradient
+    derivation_batch_change derivation_batch_after derivation_sgd_change derivation_sgd_after
     sgd_n sgd_z sgd_y sgd_loglik sgd_error sgd_w sgd_b
     data_mean data_spread sample_y sample_class row_x row_t row_count row_probability
     batch_w batch_b batch_error batch_gradient

@@ -5,19 +5,21 @@ whatever moves with the step stays inside a frame that depends on the data alone
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from xlgen import inputs
 from xlgen.engine import boundary, logistic
-from xlgen.engine.logistic import Floats
+from xlgen.engine.logistic import Floats, Ints
 from xlgen.layout import theme
 from xlgen.layout.page import Calc, Fixed, Named
 from xlgen.parts import formulas, lookup, settings
 from xlgen.parts.book import Book
 from xlgen.parts.learning_curve import OUT_OF_SIGHT
 from xlgen.results import Result
+from xlgen.sheets.lesson import shading, shown
 from xlgen.xlsx.description import Area, Axis, Chart, Marker, Series
 
 _MOST_POINTS = 300
@@ -26,6 +28,8 @@ _MARGIN = 1.2
 _Z_LIMITS = (4, 9)
 # Keeps the logit of the threshold finite. As a power of 2, it leaves 1 - floor exact.
 _THRESHOLD_FLOOR = 2**-30
+# Wide enough to cover a tile, corner to corner.
+_HALO_POINTS = 19
 _CLASS_MARKERS: tuple[Marker, Marker] = ("circle", "triangle")
 
 
@@ -38,20 +42,35 @@ class _Moment(NamedTuple):
 
 
 class _Coordinate(NamedTuple):
-    """Of a sample: a formula with @ for its place, and its value from the sample's inputs."""
+    """Of a sample: a formula with @ for its place, and its value from the sample's number."""
 
     formula: str
-    value: Callable[[Floats], Floats]
+    value: Callable[[Ints], Floats]
+
+
+class _Model(NamedTuple):
+    lines: list[Series]
+    coordinates: list[_Coordinate]
+    # Given where to hide spare tiles, the series that colour the plane.
+    shade: Callable[[list[Result]], list[Series]] | None = None
 
 
 def chart(book: Book, area: Area) -> Chart:
     words, d = book.words, book.inputs
     book.tables["plots"].group(words("plots.model"))
-    lines, coordinates = _against_z(book) if d > 2 else _in_data_space(book)
+    model = _against_z(book) if d > 2 else _in_data_space(book)
+    points, current = _points(book, model.coordinates)
+    x, y = (each.name for each in current)
+    halo = Series(x, y, words("lesson.current"), theme.HALO, None, "circle", _HALO_POINTS)
+    halo = halo if model.shade else halo._replace(size=_HALO_POINTS - 4)
+    # LibreOffice draws the first series on top and Excel the last, so both ends get the front.
+    front = [*points, *model.lines, halo]
+    series = [*front, *(model.shade(current) if model.shade else ())]
+    series += [each._replace(label="") for each in reversed(front)]
     x_title = words("lesson.z_axis") if d > 2 else book.terms[0].text
     y_axis = Axis(book.terms[1].text) if d == 2 else Axis(words("term.probability"), 0, 1, 0.25)
     title = words("lesson." + {1: "curve_chart", 2: "boundary_chart"}.get(d, "z_chart"))
-    return Chart(area, title, Axis(x_title), y_axis, (*lines, *_points(book, coordinates)))
+    return Chart(area, title, Axis(x_title), y_axis, tuple(series))
 
 
 def _add(book: Book, heading: str, note: str, content: Named) -> None:
@@ -62,30 +81,30 @@ def _step(book: Book) -> int:
     return int(book.study.typed(inputs.SHOWN_STEP))
 
 
-def _points(book: Book, coordinates: list[_Coordinate]) -> list[Series]:
-    """Up to a few hundred evenly spaced samples by class, and the current one."""
+def _points(book: Book, coordinates: list[_Coordinate]) -> tuple[list[Series], list[Result]]:
+    """Up to a few hundred evenly spaced samples by class, and where the current one lies."""
     words, samples, run = book.words, book.samples, book.study.training
     count, total = min(book.plan.room, _MOST_POINTS), book.rows.count
     i = Fixed("plot_i", np.arange(count))
     spaced = (i.values * samples.count // count + 1) * bool(samples.count)
     n = Calc("plot_n", f"INT([{i}]*{total}/{count})+SIGN({total})", spaced)
     place = Calc("plot_place", lookup.place(f"[{n}]"), samples.visits(spaced).rows + 1)
-    x, targets = samples.listed(spaced)
+    _, targets = samples.listed(spaced)
     t = Calc("plot_t", lookup.target(book, f"[{place}]", f"[{n}]"), targets)
     for heading, column in (("i", i), ("n", n), (words("sgd.place"), place), ("t", t)):
         _add(book, heading, "", column)
     scale = 1 + float(np.abs(run.path[_step(book)]) @ samples.largest_x)
     size = 9 if book.plan.rows <= 40 else 5
 
-    def locate(scope: str, label: str, at: str, x: Floats, t: Calc) -> list[Result]:
-        found = [(each.formula.replace("@", at), each.value(x)) for each in coordinates]
+    def locate(scope: str, label: str, at: str, n: Ints, t: Calc) -> list[Result]:
+        found = [(each.formula.replace("@", at), each.value(n)) for each in coordinates]
         results = []
         for axis, (formula, values) in zip("xy", [*found, (f"[{t}]", t.values)], strict=False):
             results.append(book.result(f"{scope}_{axis}", values, scale))
             _add(book, label, words(f"plots.{axis}"), Calc.of(results[-1], formula))
         return results
 
-    across, up = locate("plot_sample", words("term.sample"), f"[{place}]", x, t)
+    across, up = locate("plot_sample", words("term.sample"), f"[{place}]", spaced, t)
     series = []
     for target, marker in enumerate(_CLASS_MARKERS):
         label, own, names = f"t = {target}", targets == target, []
@@ -108,24 +127,12 @@ def _points(book: Book, coordinates: list[_Coordinate]) -> list[Series]:
         series.append(
             Series(names[0], names[1], label, theme.CLASS_COLORS[target], None, marker, size)
         )
-    now, its_t = samples.listed(run.n[[_step(book) - 1]])
-    current = locate(
-        "plot_current", words("lesson.current"), "shown_place", now, Calc("shown_t", "", its_t)
-    )
-    halo = Series(
-        current[0].name,
-        current[1].name,
-        words("lesson.current"),
-        theme.HALO,
-        None,
-        "circle",
-        size + 10,
-        True,
-    )
-    return [*series, halo]
+    now = run.n[[_step(book) - 1]]
+    its_t = Calc("shown_t", "", samples.listed(now)[1])
+    return series, locate("plot_current", words("lesson.current"), "shown_place", now, its_t)
 
 
-def _in_data_space(book: Book) -> tuple[list[Series], list[_Coordinate]]:
+def _in_data_space(book: Book) -> _Model:
     words, s, d = book.words, book.samples, book.inputs
     low, high = s.low.values, s.high.values
     sizes = np.abs(s.centre.values) + high - low
@@ -137,16 +144,24 @@ def _in_data_space(book: Book) -> tuple[list[Series], list[_Coordinate]]:
     ):
         content = Calc.of(result, formula)
         book.tables["plots"].add(book.numbered("x{j}"), words(f"plots.{key}"), theme.PLAIN, content)
-    step, path = _step(book), book.study.training.path
-    before = Series("", "", words("lesson.before_line"), theme.MUTED, "dash", size=1.25)
+    weights = shown.weights(book)
+    before = Series("", "", words("lesson.before_line"), theme.MUTED, size=1)
     after = Series("", "", words("lesson.after_line"), theme.PREDICTION.strong, size=2.5)
-    moments = [_Moment("before", path[step - 1], before), _Moment("after", path[step], after)]
-    lines = (_curves if d == 1 else _boundaries)(book, centre.values[0], reach.values[0], moments)
+    moments = [
+        _Moment("before", weights["before"], before),
+        _Moment("after", weights["after"], after),
+    ]
+    frame = centre.values[0], reach.values[0]
 
     def coordinate(j: int) -> _Coordinate:
-        return _Coordinate(lookup.raw_x("@", j + 1), lambda x: x[:, j])
+        return _Coordinate(lookup.raw_x("@", j + 1), lambda n: s.listed(n)[0][:, j])
 
-    return lines, list(map(coordinate, range(d)))
+    if d == 1:
+        return _Model(_curves(book, *frame, moments), [coordinate(0)])
+    lines, slopes = _boundaries(book, *frame, moments)
+    return _Model(
+        lines, [coordinate(0), coordinate(1)], partial(shading.tiles, book, *frame, slopes)
+    )
 
 
 def _to_model(book: Book, x: str, j: int | str) -> str:
@@ -173,7 +188,7 @@ def _grid(book: Book, centre: str, reach: str, values: Floats) -> Series:
     _add(book, words("plots.curve"), words("plots.x"), grid)
     _add(book, words("input.threshold"), words("plots.x"), ends)
     _add(book, words("input.threshold"), words("plots.y"), level)
-    return Series(ends.name, level.name, "", theme.MUTED, "sysDot", size=1)
+    return Series(ends.name, level.name, "", theme.MUTED, size=0.5)
 
 
 def _curves(book: Book, centre: Floats, reach: Floats, moments: list[_Moment]) -> list[Series]:
@@ -189,8 +204,13 @@ def _curves(book: Book, centre: Floats, reach: Floats, moments: list[_Moment]) -
     return lines
 
 
-def _boundaries(book: Book, centre: Floats, reach: Floats, moments: list[_Moment]) -> list[Series]:
-    """The boundary within the frame, worked out in units where the frame is -1 to 1."""
+def _boundaries(
+    book: Book, centre: Floats, reach: Floats, moments: list[_Moment]
+) -> tuple[list[Series], Result]:
+    """The boundary within the frame, worked out in units where the frame is -1 to 1.
+
+    Also returns the last moment's weights in those units.
+    """
     words, samples, threshold = book.words, book.samples, book.checked(inputs.THRESHOLD)
     sides = np.array([-1.0, 1.0])
     side = "[plot_side]"
@@ -216,15 +236,18 @@ def _boundaries(book: Book, centre: Floats, reach: Floats, moments: list[_Moment
         ]
         exact = [
             *weights[:2] * reach * samples.gain.values[0, 1:],
-            logistic.weighted_sum(samples.to_model(centre), weights) - cut,
+            logistic.weighted_sum(samples.to_model(centre), weights),
         ]
         terms = book.result(f"plot_{name}", exact, _z_scale(book, np.abs(centre) + reach, weights))
-        content = Calc.of(terms, [*rows, f"{at_centre}-{formulas.logit(level)}"])
-        _add(book, line.label, "a·u + c·v + e = 0\na, c, e", content)
-        a, c, e = (f"[{terms}({i})]" for i in (1, 2, 3))
+        content = Calc.of(terms, [*rows, at_centre])
+        _add(book, line.label, "z = a·u + c·v + e\na, c, e", content)
+        offset = book.result(f"{terms}_offset", terms.values[2] - cut, terms.scale)
+        content = Calc.of(offset, f"[{terms}(3)]-{formulas.logit(level)}")
+        _add(book, line.label, words("lesson.offset"), content)
+        a, c, e = f"[{terms}(1)]", f"[{terms}(2)]", offset
         tiny, own_v = f"{boundary.NEGLIGIBLE:G}", f"[{terms}_v]"
         crosses = f"ABS({a})+ABS({c})-ABS({e})>{tiny}"
-        u, v = boundary.ends_in_square(*terms.values)
+        u, v = boundary.ends_in_square(terms.values[0], terms.values[1], offset.number)
         v_formula = formulas.clamp(f"-({e}+{a}*{side})/{c}", -1, 1)
         u_formula = formulas.clamp(f"-({e}+{c}*{own_v})/{a}", -1, 1)
         for axis, formula, values in (
@@ -239,11 +262,11 @@ def _boundaries(book: Book, centre: Floats, reach: Floats, moments: list[_Moment
             )
         placed = place(name, line.label, f"[{terms}_u]", own_v, (u, v))
         lines.append(line._replace(x=placed.x, y=placed.y, label=""))
-    return lines
+    return lines, terms
 
 
-def _against_z(book: Book) -> tuple[list[Series], list[_Coordinate]]:
-    words, d, z = book.words, book.inputs, book.part(settings.final_predictions).z
+def _against_z(book: Book) -> _Model:
+    words, z = book.words, book.part(settings.final_predictions).z
     reach = book.result("plot_reach", np.clip(np.abs(z.values).max(), *_Z_LIMITS))
     limit = reach.number
     _add(
@@ -256,12 +279,12 @@ def _against_z(book: Book) -> tuple[list[Series], list[_Coordinate]]:
     threshold = _grid(book, "0", str(reach), grid)
     curve = Calc("plot_after", formulas.sigmoid("[plot_grid]"), logistic.sigmoid(grid))
     _add(book, words("plots.curve"), words("plots.y"), curve)
-    terms = [f"{lookup.model_x(book, '@', str(j))}*[shown_after({j})]" for j in range(1, d + 1)]
-    weights = book.study.training.path[_step(book)]
-    across = _Coordinate(
-        formulas.clamp("+".join([*terms, f"[shown_after({d + 1})]"]), f"-{reach}", reach),
-        lambda x: np.clip(logistic.weighted_sum(book.samples.to_model(x), weights), -limit, limit),
-    )
-    return [threshold, Series("plot_grid", curve.name, "", theme.PREDICTION.strong, size=2.5)], [
-        across
-    ]
+    now = book.part(shown.every_z)
+
+    def across(n: Ints) -> Floats:
+        rows = np.maximum(book.samples.visits(n).rows, 1)
+        return np.asarray(np.clip(now.values[rows - 1], -limit, limit))
+
+    formula = formulas.clamp(f"INDEX({now},MAX(@-1,1))", f"-{reach}", reach)
+    line = Series("plot_grid", curve.name, "", theme.PREDICTION.strong, size=2.5)
+    return _Model([threshold, line], [_Coordinate(formula, across)])

@@ -1,16 +1,23 @@
-"""The update on display, worked out again from the row above it in the SGD table."""
+"""The update on display, worked out again from the row above it in the SGD table, and
+what its weights make of all the samples."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from xlgen import inputs
-from xlgen.engine import sgd
+from xlgen.engine import logistic, sgd
+from xlgen.engine.logistic import Floats
 from xlgen.layout import theme
 from xlgen.layout.page import Calc
-from xlgen.parts import formulas, lookup
+from xlgen.parts import formulas, lookup, passes, scores
 from xlgen.parts.book import Book
+from xlgen.results import Result
 from xlgen.study.training import ERROR_SCALE
+
+# A class goes by y rounded to 12 decimals, so a y this far below the threshold still reaches it.
+_ROUNDING = 5e-13
+_LOWEST = -1e300
 
 
 class Update(NamedTuple):
@@ -65,3 +72,40 @@ def update(book: Book) -> Update:
         "shown_after", f"[{before}]+[{change}]", run.path[i] + moves, scale=run.weight_scale
     )
     return Update(n, t, x, z, y, error, residual, change, before, after)
+
+
+def weights(book: Book) -> dict[str, Floats]:
+    """The values of `shown_before` and `shown_after`."""
+    step, path = int(book.study.typed(inputs.SHOWN_STEP)), book.study.training.path
+    return {"before": path[step - 1], "after": path[step]}
+
+
+def every_z(book: Book) -> Result:
+    """Each Data row's z after the update: the only pass over the data that stepping costs."""
+    after, samples, table = weights(book)["after"], book.samples, book.tables["rows"]
+    z = book.result("shown_every_z", samples.z(after), samples.z_scale(after))
+    formula = f"MMULT({passes.DESIGN},MMULT({samples.mapping},shown_after))"
+    table.group(book.words("plots.marker"))
+    table.add("z", book.sum_equation, theme.PREDICTION, Calc.array(z, formula))
+    return z
+
+
+def scored(book: Book) -> scores.Scores:
+    """The scores after the update. Classes go by z, which needs no column of probabilities."""
+    z, samples, (count, ones) = book.part(every_z), book.samples, book.rows.training
+    threshold, positives = book.checked(inputs.THRESHOLD), book.rows.positives
+    least, level = threshold.values - _ROUNDING, f"({threshold}-{_ROUNDING:G})"
+    cut = book.result("shown_cut", logistic.logit(least) if least > 0 else _LOWEST)
+    formula = f"IF({level}>0,{formulas.logit(level)},{_LOWEST:G})"
+    book.tables["plots"].group(book.words("input.threshold"))
+    book.tables["plots"].add("z", "", theme.PLAIN, Calc.of(cut, formula))
+    wrong = Calc(
+        "",
+        f"{positives}+SUM(({z}>={cut})*({count}-2*{ones}))",
+        positives.number + (z.values >= cut.number) @ (count.values - 2 * ones.values),
+        array_rows=1,
+    )
+    total = logistic.row_errors(z.values, count.values, ones.values).sum()
+    size = samples.error_scale(weights(book)["after"])
+    error = book.result("shown_mean_error", total / (samples.count or np.nan), size)
+    return scores.measured(book, "shown_", z, error, wrong)
