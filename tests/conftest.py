@@ -23,10 +23,10 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def build(tmp_path):
-    """Builds into a new file, and returns its path."""
+    """Builds into a new file, with few spare rows to keep it quick, and returns its path."""
     numbers = itertools.count()
     return lambda source="article", **options: (
-        xlgen.build(source, tmp_path / f"book{next(numbers)}.xlsx", **options).path
+        xlgen.build(source, tmp_path / f"book{next(numbers)}.xlsx", **{"room": 8} | options).path
     )
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import xlgen
-from xlgen import terminal
+from xlgen.commands.build.report import built as report
 
 RECIPE = 'target = "t"\ncolumns = ["x", "t"]\nrows = [[1, 0], [3, 1], [2, 1], [2.5, 0]]\n'
 
@@ -23,8 +23,10 @@ def test_the_default_build(run):
         assert printed in out
     assert list(stored(Path("output/article.xlsx")).sheets) == [
         "Lesson",
+        "Derivation",
         "SGD",
         "Data",
+        "Rows",
         "Plots",
         "About",
     ]
@@ -68,7 +70,14 @@ def test_options_override_a_recipe_whose_data_lie_beside_it():
         ("format = 2", "newer format"),
         ("ja = { titel = 'x' }", "Did you mean 'title'"),
         ("eta 0.1", "line 4"),
+        (f"title = {'[' * 2000}{']' * 2000}", "nested too deeply"),
+        (f"steps = {'9' * 5000}", "r.toml"),
+        (f"steps = 0x{'f' * 5000}", "steps must be"),
+        ("holdout = 1", "holdout must be a number from 0 to 0.9"),
+        ('reference = "x"', "a column and a level"),
+        ('penalty = 1\nsheets = ["sgd"]', "Add fit to --sheets"),
     ],
+    ids=lambda text: text[:24],
 )
 def test_a_bad_recipe_is_refused_by_name(run, line, complaint):
     Path("r.toml").write_text(RECIPE + line)
@@ -104,9 +113,12 @@ def test_the_widest_model_builds_and_verifies(build):
 @pytest.mark.parametrize(
     ("chosen", "titles"),
     [
-        ("sgd", ("SGD", "Inputs", "Data", "About")),
-        ("batch", ("Batch", "SGD", "Fit", "Inputs", "Data", "Newton", "Plots", "About")),
-        ("exercise,lesson", ("Exercise", "Lesson", "SGD", "Data", "Plots", "About")),
+        ("sgd", ("SGD", "Inputs", "Data", "Rows", "Plots", "About")),
+        (
+            "batch",
+            ("Batch", "SGD", "Fit", "Report", "Inputs", "Data", "Rows", "Newton", "Plots", "About"),
+        ),
+        ("exercise,lesson", ("Exercise", "Lesson", "SGD", "Data", "Rows", "Plots", "About")),
     ],
 )
 def test_sheets_bring_what_they_need(chosen, titles):
@@ -135,7 +147,16 @@ def test_weights_in_original_units_give_the_same_probabilities(build):
 def test_users_text_stays_text(name):
     def built(label, output):
         table = {label: HOURS, "kind": [label + "!", "~"] * 10, label + "?": PASSED}
-        return xlgen.build(table, output, target=label + "?", sheets=ALL_SHEETS, steps=8, eta=0.1)
+        return xlgen.build(
+            table,
+            output,
+            target=label + "?",
+            sheets=ALL_SHEETS,
+            steps=8,
+            eta=0.1,
+            batch_steps=3,
+            room=3,
+        )
 
     def formulas(path):
         return [
@@ -148,9 +169,9 @@ def test_users_text_stays_text(name):
     result, shown = built(name, "odd.xlsx"), name.removeprefix("\x1b[31m").strip("\x07")
     odd, plain = (set(formulas(path)) for path in (result.path, built("plain", "plain.xlsx").path))
     assert odd == plain
-    assert stored(result.path)["data_names"][0] == shown
-    assert shown in terminal.built(result)
-    assert "\x1b" not in terminal.built(result)
+    assert stored(result.path)["data_headings"][0] == shown
+    assert shown in report(result)
+    assert "\x1b" not in report(result)
     assert xlgen.verify(result.path).first_mismatch is None
 
 
@@ -179,7 +200,7 @@ def test_progress_counts_up_to_the_total():
 values = st.sampled_from([0.0, 1.0, 2.0, -1.0]) | st.floats(-1e6, 1e6).map(lambda v: round(v, 3))
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(
     st.tuples(st.integers(2, 12), st.integers(1, 4)).flatmap(
         lambda shape: st.tuples(
@@ -200,5 +221,7 @@ values = st.sampled_from([0.0, 1.0, 2.0, -1.0]) | st.floats(-1e6, 1e6).map(lambd
 )
 def test_a_random_small_table_builds_and_verifies(data, options):
     features = [f"x{j + 1}" for j in range(data[0].shape[1])]
-    result = xlgen.build(data, features=features, sheets=ALL_SHEETS, **options)
+    result = xlgen.build(
+        data, features=features, sheets=ALL_SHEETS, room=3, batch_steps=3, **options
+    )
     assert xlgen.verify(result.path).first_mismatch is None

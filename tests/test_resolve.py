@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from xlgen.layout.page import scoped
 from xlgen.xlsx.description import Area, Block, Sheet, Style
 from xlgen.xlsx.resolve import Resolver, quote
 
@@ -10,24 +11,27 @@ AREAS = {
     "t_w": Area("T", 5, 2, 3, 2),
     "t_r": Area("T", 5, 1, 3, 1),
     "tall": Area("T", 10, 1, 6, 1),
+    "beside": Area("In", 1, 5, 3, 1),
     "r": Area("In", 9, 9),
 }
 
 
 def resolved(template):
     resolver = Resolver([Sheet("T", "", spans=AREAS)])
-    block = Block(AREAS["t_w"], np.zeros((3, 2)), Style(), "t_w", template)
-    return resolver.formula(block, 1, 1), resolver.fills_down(block)
+    block = Block(AREAS["t_w"], np.zeros((3, 2)), Style(), "t_w", scoped(template, "t"))
+    return resolver.formula(block, 1, 1), resolver.fills_down(block, 1)
 
 
 @pytest.mark.parametrize(
     ("template", "formula", "fills_down"),
     [
-        ("[w(k-1)]+eta*[t_r]", "C5+eta*A6", True),
-        ("[row]+[w(k,1)]+[j]", "'In'!$B$2+B6+2", True),
-        ("SUM([w(k,:)],[w(:,j)],w)", "SUM(B6:C6,$C$5:$C$7,t_w)", True),
-        ('"[w] eta"&[k]', '"[w] eta"&2', False),
+        ("[.w(k-1)]+eta*[.r]", "C5+eta*A6", True),
+        ("[row]+[.w(k,1)]+[j]+r", "'In'!$B$2+B6+2+r", True),
+        ("SUM([.w(k,:)],[.w(:,j)],.w,[tall(2:3)])", "SUM(B6:C6,$C$5:$C$7,t_w,$A$11:$A$12)", True),
+        ('"[.w] eta"&[k]&0.5', '"[.w] eta"&2&0.5', False),
         ("SUM([tall])", "SUM(A12:A13)", False),
+        ("SUM([.w(:k-1,j)])", "SUM($C$4:$C$5)", False),
+        ("[beside]", "'In'!E2", False),
     ],
 )
 def test_symbols(template, formula, fills_down):
@@ -36,7 +40,7 @@ def test_symbols(template, formula, fills_down):
 
 @pytest.mark.parametrize(
     ("template", "complaint"),
-    [("[nope]", "unknown"), ("etta", "unknown"), ("[r]", "ambiguous"), ("[w(4)]", "outside")],
+    [("[nope]", "nope"), ("etta", "etta"), ("[w]", "no sheet defines"), ("[.w(4)]", "outside")],
 )
 def test_bad_symbols_are_rejected(template, complaint):
     with pytest.raises(ValueError, match=complaint):

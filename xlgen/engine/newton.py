@@ -24,6 +24,8 @@ LAST_GAIN = 1e-12
 SETTLED = 10_000
 # Stands for an infinite z: the probability is then 0 or 1 to every digit shown.
 DECIDED_Z = 700
+# Beyond any input.
+FAR = 1e99
 
 
 def score(design: Floats, count: Floats, ones: Floats, z: Floats) -> Floats:
@@ -56,7 +58,7 @@ def class_extremes(x: Floats, count: Floats, ones: Floats) -> tuple[Floats, Floa
 
     If the first is not above the second, the column alone decides every row away from them.
     """
-    return x[count > ones].max(axis=0), x[ones > 0].min(axis=0)
+    return x[count > ones].max(axis=0, initial=-FAR), x[ones > 0].min(axis=0, initial=FAR)
 
 
 def sides(x: Floats, cut: Floats, sign: Floats) -> Floats:

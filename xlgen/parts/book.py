@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from xlgen.inputs import Input
 from xlgen.layout import theme
-from xlgen.layout.page import Calc, Entry, Named, Page, Phrase
+from xlgen.layout.page import FIRST_ROW, Calc, Entry, Named, Page, Phrase
 from xlgen.layout.table import Table
 from xlgen.parts import phrases
 from xlgen.plan import Plan
@@ -21,6 +21,8 @@ from xlgen.xlsx.resolve import quote
 T = TypeVar("T")
 # About defines these: the message for a bad input, and that for a table with no samples.
 ALERT, NOTICE = "alert", "notice"
+# An empty row above Data's headings is what tells a program where the table starts.
+DATA_HEADINGS = FIRST_ROW + 2
 
 
 class Tab(NamedTuple):
@@ -136,6 +138,11 @@ class Book:
         value, rule = self.study.typed(cell), cell.within(self.plan).rule
         code = rule.options.index(value) + 1 if isinstance(rule, Choice) else value
         return Named(f"{cell.name}_checked", code)
+
+    @property
+    def data_top(self) -> int:
+        """The row of the Data sheet's headings."""
+        return self.witness.row_of("data_corner", DATA_HEADINGS)
 
     def numbered(self, pattern: str) -> list[str]:
         """A text for each model column, with {j} its number."""

@@ -26,7 +26,7 @@ def signs(coded: Coded) -> Cells:
 
 
 def number(cell: str, value: str = "") -> str:
-    gap = f'IF(ISBLANK({cell}),{EMPTY},IF(ISERROR({cell}),{BAD},IF(TRIM({cell})="",{SPACE},{BAD})))'
+    gap = f'IF(ISBLANK({cell}),{EMPTY},IF(IFERROR(TRIM({cell}),0)="",{SPACE},{BAD}))'
     return f"IF(ISNUMBER({cell}),{value or cell},{gap})"
 
 
@@ -71,5 +71,5 @@ def model_columns(
         own = f"[{scope}_level_{i + 1}]"
         indicator = f"IF(ISNUMBER({own}),IF({own}=[term_level({j})],1,0),{own})"
         value = indicator if level else number(cells[i])
-        formulas.append(f"IF([{book.rows.on}({i + 1})]=0,0,{value})")
+        formulas.append(f"IF([{book.rows.on}({i + 1})],{value},0)")
     return Calc.of(x, formulas, by_column=True, otherwise=signs(encoded.x))

@@ -4,11 +4,19 @@ from xlgen.parts.book import Book
 
 # The Rows sheet's columns, from the start row that stands in while there are no samples.
 BEFORE, X, T, ONES = "path_before", "path_x", "path_t", "path_ones"
+PLACE = "path_place"
+_MOST_ROWS_SEARCHED = 1500
 
 
-def place(n: object) -> str:
+def is_indexed(book: Book) -> bool:
+    """Whether Rows lists every sample's place. A search would be slow in ironcalc, and a table
+    with counts may have too many samples to list."""
+    return not book.rows.counted and book.plan.room > _MOST_ROWS_SEARCHED
+
+
+def place(n: object, book: Book | None = None) -> str:
     """Where the sample's row stands in those columns: its row of the table, plus 1."""
-    return f"MATCH({n}-0.5,{BEFORE},1)"
+    return f"INDEX({PLACE},{n}+1)" if book and is_indexed(book) else f"MATCH({n}-0.5,{BEFORE},1)"
 
 
 def raw_x(at: object, j: object) -> str:

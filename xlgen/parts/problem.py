@@ -52,7 +52,7 @@ def describe(book: Book, panel: Panel, default: int | None, hidden: int, *more: 
     `more` the inputs to list beneath the number."""
     page = panel.page
     page.scope, page.sheet.one_page = "exercise", True
-    number = Input("student_number", Text(student.LONGEST), default, "23B1234", free=True)
+    number = Input("student_number", Text(student.LONGEST), default, 2312345, free=True)
     entry = book.entry(number)
     typed = "" if entry.values is None else str(entry.values)
     if isinstance(entry.values, float):

@@ -18,6 +18,8 @@ NUDGE = Input("nudge_size", Interval(0.00000001, 1), 0.00001, 0.0003)
 _LEFT_COLUMNS = 7
 _CHART_ROWS = 14
 _AGREEMENT = 0.000001
+# Each weight that is checked costs two passes over a column, and a row of the screen.
+_MOST_NUDGED = 6
 # One formula finds every step's error, unless that would hold more numbers at once than this.
 _MOST_AT_ONCE = 2_000_000
 
@@ -101,24 +103,27 @@ def _chart(book: Book, area: Area) -> Chart:
 def _gradient_check(book: Book, panel: Panel) -> None:
     """The bias comes first here, as its input does in the design."""
     words, descent, samples, rows = book.words, book.study.descent, book.samples, book.rows
-    start, size, terms = descent.path[0], book.checked(NUDGE), book.inputs + 1
+    start, size, terms = descent.path[0], book.checked(NUDGE), min(book.inputs + 1, _MOST_NUDGED)
     largest = f"[{samples.reach}(1,k)]*[{samples.gain}(1,k)]+ABS([{samples.shift}(1,k)])"
-    h = book.result("nudge_h", size.values / np.maximum(np.roll(samples.largest_x, 1), 1), 0)
+    h = book.result(
+        "nudge_h", size.values / np.maximum(np.roll(samples.largest_x, 1)[:terms], 1), 0
+    )
     beta = passes.coefficients(book, "batch_start")
-    moves = f"({DESIGN}*{samples.gain}+{samples.shift})*TRANSPOSE({h})"
+    x, gain, shift = (f"[{each}(:,1:{terms})]" for each in (DESIGN, samples.gain, samples.shift))
+    moves = f"({x}*{gain}+{shift})*TRANSPOSE({h})"
     blur = float(samples.error_scale(start))
 
     def nudged(name: str, sign: int) -> tuple[Calc, np.ndarray]:
         z = f"(MMULT({DESIGN},{beta}){'+-'[sign < 0]}{moves})"
         totals = passes.total_errors(book, z, rows.training, passes.largest_z(book, beta))
-        points = start + sign * np.roll(np.diag(h.values), -1, axis=1)
+        points = start + sign * np.roll(np.eye(terms, len(start)) * h.values[:, None], -1, axis=1)
         errors = book.result(name, samples.mean_errors(points), blur)
         return Calc.array(errors, f"TRANSPOSE({totals})/{rows.divisor}"), errors.values
 
     (up, above), (down, below) = nudged("nudge_up", 1), nudged("nudge_down", -1)
     slope = book.result("nudge_slope", (above - below) / (2 * h.values), 1e-4 * blur / h.values)
-    own = [f"[{descent.gradients}(1,{j})]" for j in (terms, *range(1, terms))]
-    gradient = Calc("nudge_gradient", own, np.roll(descent.gradients.values[0], 1))
+    own = [f"[{descent.gradients}(1,{j})]" for j in (len(start), *range(1, terms))]
+    gradient = Calc("nudge_gradient", own, np.roll(descent.gradients.values[0], 1)[:terms])
     agrees = np.abs(slope.values - gradient.values) * h.values <= _AGREEMENT * size.values * (
         1 + above
     )
@@ -128,7 +133,9 @@ def _gradient_check(book: Book, panel: Panel) -> None:
         "nudge_verdict", [phrases.when(test, each, yes, no) for each in agrees]
     )
     labels = book.weight_labels("nudge_labels")
-    labels = Calc(labels.name, np.roll(labels.formula, 1).tolist(), np.roll(labels.values, 1))
+    labels = Calc(
+        labels.name, np.roll(labels.formula, 1)[:terms].tolist(), np.roll(labels.values, 1)[:terms]
+    )
     panel.heading(words("batch.check"))
     panel.line(*book.line(NUDGE))
     precise, fine = theme.ERROR.number("0.00000000"), theme.CHANGE.number(theme.FINE)

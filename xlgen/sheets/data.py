@@ -12,13 +12,12 @@ from xlgen.dataset import Field
 from xlgen.layout import theme
 from xlgen.layout.page import FIRST_ROW, Calc, Content, Entry, Fixed, Page, fitted
 from xlgen.parts import encoding, phrases, row_states, settings
-from xlgen.parts.book import Book, Tab
+from xlgen.parts.book import DATA_HEADINGS, Book, Tab
 from xlgen.rules import COUNT, NUMBER, Choice, Rule, as_text
 from xlgen.study.rows import padded
 from xlgen.xlsx.description import LAST_ROW, Area, Style
 
-# An empty row above the headings is what tells a program where the table starts.
-_HEADINGS = FIRST_ROW + 2
+_HEADINGS = DATA_HEADINGS
 _FIRST_TYPED = 5
 _FILTER_PIXELS = 18
 _HERE = "ROW()-data_top"

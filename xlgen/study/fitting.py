@@ -21,6 +21,7 @@ from xlgen.study.samples import Samples
 # A column's lean towards a class, in standard deviations, counts as none below this.
 LEAST_LEAN = 1e-6
 NEARLY_AS_HIGH = 0.71
+SCREENED_ROWS = 200
 
 
 class Status(IntEnum):
@@ -79,13 +80,16 @@ class Fit:
         samples, result = self.samples, self.witness.result
         x, (count, ones) = samples.centred.values, samples.rows.training.values
         tested = self.active.values[1:] * (not self.penalty and not self.precheck.number)
-        self.tested = result("decides_tested", tested)
         spread, offset = samples.spread.values[0], samples.offset.values[0]
         lean = (ones @ x - ones.sum() * offset) / spread
         self.lean = result("decides_lean", lean, ones @ (np.abs(x) + np.abs(offset)) / spread)
         self.way = result("decides_way", np.where(self.lean.values < -LEAST_LEAN, -1, 1))
         way = self.way.values
-        top, bottom = newton.class_extremes(x * way, count, ones) if tested.any() else (way, way)
+        early = slice(SCREENED_ROWS)
+        top, bottom = newton.class_extremes(x[early] * way, count[early], ones[early])
+        self.tested = result("decides_tested", tested * (bottom >= top))
+        tested = self.tested.values
+        top, bottom = newton.class_extremes(x * way, count, ones)
         self.top = result("decides_top", top * tested, 0)
         self.bottom = result("decides_bottom", bottom * tested, 0)
         decides = tested * (self.bottom.values >= self.top.values)

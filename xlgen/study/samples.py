@@ -16,6 +16,8 @@ from xlgen.study.rows import Rows, Weights
 
 # Of a standard deviation: a value no further than this beyond the training data is within them.
 RANGE_SLACK = 1e-9
+# A column that spans less counts as constant, since the square of its spread would come to 0.
+LEAST_RANGE = 1e-140
 
 
 class Visits(NamedTuple):
@@ -45,13 +47,13 @@ class Samples:
         used = centred[count > 0] if self.count else 0 * centre
         self.low = result("term_low", [used.min(axis=0)], 0)
         self.high = result("term_high", [used.max(axis=0)], 0)
-        self.varies = result("term_varies", self.high.values > self.low.values)
+        self.varies = result("term_varies", self.high.values - self.low.values > LEAST_RANGE)
         typical = count @ np.abs(centred) / self.divisor
         self.offset = result("term_offset", [count @ centred / self.divisor], typical)
         self.mean = result("data_mean", centre + self.offset.values, np.abs(centre) + typical)
         spread = np.sqrt(count @ (centred - self.offset.values) ** 2 / self.divisor)
-        usable = (self.varies.values == 1) & (spread > 0)
-        self.spread = result("data_spread", np.where(usable, spread, 1), typical * 1e-4)
+        spread = np.where(self.varies.values == 1, spread, 1)
+        self.spread = result("data_spread", spread, typical * 1e-4)
         # SGD's inputs are gain * design + shift, with the bias's 1 first.
         spread = self.spread.values[0]
         gain = 1 / spread if scale else np.ones(len(spread))

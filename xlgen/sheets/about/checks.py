@@ -9,7 +9,7 @@ from xlgen.engine import holdout, order
 from xlgen.layout import theme
 from xlgen.layout.page import Calc, Phrase, admitted
 from xlgen.layout.panel import Panel
-from xlgen.parts import encoding, formulas, phrases, row_states
+from xlgen.parts import encoding, formulas, lookup, phrases, row_states
 from xlgen.parts.book import ALERT, NOTICE, Book, Entered
 from xlgen.rules import Choice, Interval
 from xlgen.study.rows import Kind
@@ -75,9 +75,10 @@ def _counts(book: Book) -> list[Calc]:
     left_out = "+".join(f"COUNTIF({rows.kind},{kind})" for kind in (Kind.INCOMPLETE, Kind.UNSEEN))
     fields = dict.fromkeys(rows.value_fields)
     headings = "&".join(f"[column_heading({i})]" for i in range(1, len(fields) + 1))
-    top = book.witness.row_of("data_corner", book.pages["data"].sheet.frozen[0])
+    # Whatever looks up a sample needs N first, so this has the running total worked out from its top.
+    in_order = f"+0*MAX({lookup.PLACE})" if lookup.is_indexed(book) else ""
     return [
-        Calc("data_top", "ROW(data_corner)", top),
+        Calc("data_top", "ROW(data_corner)", book.data_top),
         Calc("all_headings", f"LEN({headings})*0", 0),
         row_states.fault(book),
         Calc(
@@ -86,7 +87,7 @@ def _counts(book: Book) -> list[Calc]:
             book.inputs - rows.term_on.values.sum(),
         ),
         Calc.of(rows.incomplete, left_out),
-        Calc.of(rows.count, f"IF(data_fault=0,SUM({count}),NA())"),
+        Calc.of(rows.count, f"IF(data_fault=0,SUM({count}){in_order},NA())"),
         Calc.of(rows.divisor, f"MAX({rows.count},1)"),
         Calc.of(rows.positives, f"SUM({ones})"),
         Calc.of(rows.held_count, f"SUM({held})"),

@@ -113,11 +113,22 @@ def _data(book: Book) -> list[_Watched]:
         checksum("n", f"SUM({count}*{turn})", count.values, turns),
         checksum("t", f"SUM({ones}*{turn})", ones.values, turns),
     ]
-    for j, x in enumerate(np.nan_to_num(rows.x.values).T, 1):
-        typed = f"([{passes.CENTRED}(:,{j})]+[{samples.centre}(1,{j})])"
-        found = checksum(f"x{j}", f"SUM({count}*{turn}*{typed})", count.values * x, turns)
-        centre = abs(samples.centre.values[0, j - 1]) * samples.count * _SAVED_DIGITS
-        watched.append(found._replace(allowed=found.allowed + centre))
+    x, centre = samples.centred.values, samples.centre.values[0]
+    weights, sizes = count.values * turns, count.values @ (np.abs(x) + np.abs(centre))
+    sums = book.result("reference_sums", [weights @ x + weights.sum() * centre], sizes * 1e-3)
+    formula = (
+        f"MMULT(TRANSPOSE({count}*{turn}),{passes.CENTRED})+SUM({count}*{turn})*{samples.centre}"
+    )
+    book.tables["plots"].group(words("about.reference"))
+    book.tables["plots"].add(
+        book.numbered("x{j}"), "Σ x·SIN(n)", theme.PLAIN, Calc.array(sums, formula)
+    )
+    watched += [
+        _Watched(
+            words("about.checksum", name=f"x{j}"), f"[{sums}(1,{j})]", value, size * _SAVED_DIGITS
+        )
+        for j, (value, size) in enumerate(zip(sums.values[0], sizes, strict=True), 1)
+    ]
     if log := book.study.log:
         steps = np.sin(np.arange(1, len(log.samples) + 1))
         watched.append(checksum("log", "SUM(log_n*SIN(log_k))", log.samples, steps))

@@ -7,6 +7,7 @@ import numpy as np
 
 from xlgen import inputs
 from xlgen.engine import newton, rank
+from xlgen.engine.newton import FAR
 from xlgen.layout import theme
 from xlgen.layout.page import FIRST_ROW, Calc, Fixed
 from xlgen.layout.table import Table
@@ -15,7 +16,7 @@ from xlgen.parts.book import Book, Tab
 from xlgen.parts.passes import DESIGN
 from xlgen.sheets.newton import iterations
 from xlgen.sheets.newton.matrices import IDENTITY, Workings, outer, scaled_inverse
-from xlgen.study.fitting import LEAST_LEAN, NEARLY_AS_HIGH, State, Status
+from xlgen.study.fitting import LEAST_LEAN, NEARLY_AS_HIGH, SCREENED_ROWS, State, Status
 
 
 def describe(book: Book) -> None:
@@ -61,21 +62,35 @@ def _choose_terms(book: Book, sheet: Workings) -> None:
 def _set_decided_rows_aside(book: Book, sheet: Workings) -> None:
     fit, rows, samples, words = book.study.fit, book.rows, book.samples, book.words
     (count, ones), x = rows.training, f"[{samples.centred}(:,k)]"
-    wanted = f"IF({fit.precheck}>0,0,IF({book.checked(inputs.PENALTY)}>0,0,[{fit.active}({{}})]))"
-    tested = [wanted.format(j + 2) for j in range(book.inputs)]
-    lean = (
-        f"(SUMPRODUCT({ones},{x})-{rows.positives}*[{samples.offset}(1,k)])/[{samples.spread}(1,k)]"
+    wanted = (
+        f"IF({fit.precheck}>0,0,IF({book.checked(inputs.PENALTY)}>0,0,[{fit.active}({{}})]*{{}}))"
     )
-    extreme = f"IF([{fit.tested}]=1,{{}}(IF({{}},[{fit.way}]*{x})),0)".format
+    sums = f"MMULT(TRANSPOSE({ones}),{samples.centred})"
+    lean = f"TRANSPOSE(({sums}-{rows.positives}*{samples.offset})/{samples.spread})"
+
+    def extremes(run: str) -> tuple[str, str]:
+        own, every, some = (
+            f"[{each}({run},{j})]" for each, j in ((samples.centred, "k"), (count, 1), (ones, 1))
+        )
+        signed = f"[{fit.way}]*{own}"
+        return f"MAX(IF({every}-{some},{signed},-{FAR:G}))", f"MIN(IF({some},{signed},{FAR:G}))"
+
+    # The classes nearly always overlap within the first rows, and then the rest need not be read.
+    early_top, early_bottom = extremes(f"1:{min(SCREENED_ROWS, book.plan.room)}")
+    tested = [
+        wanted.format(j + 2, f"IF(SIGN({early_bottom}-{early_top})<0,0,1)")
+        for j in range(book.inputs)
+    ]
+    top, bottom = (f"IF([{fit.tested}]=1,{each},0)" for each in extremes(":"))
     decides = f"IF([{fit.tested}]=1,IF(SIGN([{fit.bottom}]-[{fit.top}])<0,0,[{fit.way}]),0)"
     decided = f"IF([{fit.sign}]=0,0,SUM({count}*ABS(SIGN({x}-[{fit.cut}]))))"
     sheet.group("decides")
     sheet.add("term", phrases.column("decides_terms", book.terms), theme.PLAIN.word)
-    sheet.add("tested", Calc.of(fit.tested, tested), theme.WHOLE)
-    sheet.add("lean", Calc.of(fit.lean, lean))
+    sheet.add("lean", Calc.array(fit.lean, lean))
     sheet.add("way", Calc.of(fit.way, f"IF([{fit.lean}]<-{LEAST_LEAN:G},-1,1)"), theme.WHOLE)
-    sheet.add("top", Calc.of(fit.top, extreme("MAX", f"{count}>{ones}"), array_rows=1))
-    sheet.add("bottom", Calc.of(fit.bottom, extreme("MIN", f"{ones}>0"), array_rows=1))
+    sheet.add("tested", Calc.of(fit.tested, tested, array_rows=1), theme.WHOLE)
+    sheet.add("top", Calc.of(fit.top, top, array_rows=1))
+    sheet.add("bottom", Calc.of(fit.bottom, bottom, array_rows=1))
     sheet.add("sign", Calc.of(fit.sign, decides), theme.WHOLE)
     sheet.add("cut", Calc.of(fit.cut, f"[{fit.way}]*[{fit.top}]"))
     sheet.add("decided", Calc.of(fit.decided, decided, array_rows=1), theme.WHOLE)

@@ -36,16 +36,35 @@ def _groups(book: Book) -> Result:
     table.group(words("report.calibration"))
     table.add(words("report.group"), "", theme.PLAIN, g, theme.WHOLE)
     cuts = Calc.of(groups.cut, f"IF({fit.exists}=1,{cut},0)", array_rows=1)
-    area = table.add(words("plots.limit"), "", theme.PLAIN, cuts, start=Fixed("", -FAR))
-    lower = table.page.name("group_lower", area._replace(row=area.row - 1))
-    within = f"({key}>TRANSPOSE({lower}))*({key}<=TRANSPOSE({cuts}))"
+    table.add(words("plots.limit"), "", theme.PLAIN, cuts)
     for heading, result, weights in (
         ("samples", groups.count, count),
         ("observed", groups.ones, ones),
         ("expected", groups.expected, f"{count}*{passes.sigmoids(fit.z)}"),
     ):
-        totals = f"IF({fit.exists}=1,TRANSPOSE(MMULT(TRANSPOSE({weights}),{within})),{g}*0)"
-        table.add(words(f"report.{heading}"), "", theme.SAMPLE, Calc.array(result, totals))
+        # No key equals a cut, so each sign is 1 or -1.
+        signed = f"TRANSPOSE(MMULT(TRANSPOSE({weights}),SIGN(TRANSPOSE({cuts})-{key})))"
+        totals = f"IF({fit.exists}=1,({signed}+SUM({weights}))/2,{g}*0)"
+        so_far = Calc(
+            f"{result}_so_far",
+            totals,
+            np.cumsum(result.expected),
+            scale=result.scale,
+            array_rows=GROUPS,
+        )
+        table.add(
+            words(f"report.{heading}"),
+            words("plots.running"),
+            theme.SAMPLE,
+            so_far,
+            start=Fixed("", 0),
+        )
+        table.add(
+            words(f"report.{heading}"),
+            "",
+            theme.SAMPLE,
+            Calc.of(result, f"[{so_far}]-[{so_far}(k-1)]"),
+        )
     n, seen, expected = (f"[{each}]" for each in groups[1:])
     variance = f"{expected}*(1-{expected}/MAX({n},1))"
     parts = classification.hosmer_lemeshow(*(each.values for each in groups[1:]))

@@ -31,11 +31,10 @@ def _values(book: Book, table: Table) -> None:
     words, rows, data = book.words, book.rows, book.data
     number = Fixed("row_number", np.arange(1, book.plan.room + 1))
     table.group(words("rows.values"))
-    table.add(words("plots.row"), words("data.tab"), theme.PLAIN, number, theme.WHOLE)
-    cell = {
-        field: f"INDEX(data_column_{i},data_top+[{number}])"
-        for i, field in enumerate(data.fields, 1)
-    }
+    table.add("i", "", theme.PLAIN, number, theme.WHOLE)
+    at = Calc("row_at", f"data_top+[{number}]", number.values + book.data_top)
+    table.add(words("plots.row"), words("data.tab"), theme.PLAIN, at, theme.WHOLE)
+    cell = {field: f"INDEX(data_column_{i},[{at}])" for i, field in enumerate(data.fields, 1)}
     features = [cell[field] for field in data.features]
     x = encoding.model_columns(book, table, "row", features, rows.encoded, rows.x)
 
@@ -129,6 +128,21 @@ def _weights(book: Book, table: Table) -> None:
     add("count", count, f"{samples}-[{held}]")
     add("ones", ones, any_sample(trained_t), 0)
     add("before", rows.before, f"{earlier}-{held_earlier}", -1)
+    if lookup.is_indexed(book):
+        _places(book, table)
+
+
+def _places(book: Book, table: Table) -> None:
+    """Here row i is for sample i. Any number past the last sample gets the last row."""
+    before, words = book.rows.before, book.words
+    places = book.samples.visits(np.arange(1, book.plan.room + 1)).rows + 1
+    formula = f"FREQUENCY({before},row_number-0.5)"
+    passed = Calc("row_passed", formula, np.diff(places, prepend=1), array_rows=len(places))
+    table.group(words("rows.places"))
+    table.add(words("plots.passed"), "", theme.PLAIN, passed, theme.WHOLE)
+    running = Calc("row_place", f"[row_place(k-1)]+[{passed}]", places)
+    area = table.add(words("sgd.place"), "", theme.PLAIN, running, theme.WHOLE, Fixed("", 1))
+    table.name_from_start(lookup.PLACE, area)
 
 
 TAB = Tab(

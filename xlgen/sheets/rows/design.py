@@ -7,12 +7,13 @@ from xlgen.parts import formulas, passes, phrases
 from xlgen.parts.book import Book
 from xlgen.results import Result
 from xlgen.study.rows import Kind
+from xlgen.study.samples import LEAST_RANGE
 
 
 def describe(book: Book, table: Table) -> None:
     words, rows, samples = book.words, book.rows, book.samples
     complete = f"IF(AND([{rows.kind}]<>{Kind.EMPTY},COUNT([{rows.x}(k,:)])={book.inputs}),1,0)"
-    centred = f"IF([{rows.complete}]=1,[{rows.x}]-[{samples.centre}],0)"
+    centred = f"IF([{rows.complete}],[{rows.x}]-[{samples.centre}],0)"
     table.group(words("rows.design"))
     table.page.name(
         passes.DESIGN,
@@ -44,11 +45,11 @@ def _measures(book: Book) -> None:
     )
     page, count, divisor = table.page, rows.training.count, rows.divisor
     raw, column = f"[{rows.x}(:,j)]", f"[{s.centred}(:,j)]"
-    deviation = f"({column}-[{s.offset}])"
-    spread = f"SQRT(SUMPRODUCT({count}*{deviation}*{deviation})/{divisor})"
+    mean = f"MMULT(TRANSPOSE({count}),{{}})/{divisor}".format
+    variance = mean(f"({s.centred}-{s.offset})^2")
 
     def extreme(result: Result, function: str) -> Calc:
-        return Calc.of(result, f"{function}(IF({count}>0,{column}))", array_cells=True)
+        return Calc.of(result, f"{function}(IF({count},{column}))", array_cells=True)
 
     def with_bias(result: Result, first: str, template: str) -> Calc:
         return Calc.of(result, [first, *formulas.each_input(d, template)], by_column=True)
@@ -57,13 +58,13 @@ def _measures(book: Book) -> None:
     switches = [f"[{rows.on}({term.feature + 1})]" for term in rows.terms]
     lines = {
         "on": Calc.of(rows.term_on, switches, by_column=True),
-        "centre": Calc.of(s.centre, f"IF(COUNT({raw})=0,0,MEDIAN({raw}))"),
+        "centre": Calc.of(s.centre, f"IFERROR(MEDIAN({raw}),0)"),
         "low": extreme(s.low, "MIN"),
         "high": extreme(s.high, "MAX"),
-        "varies": Calc.of(s.varies, f"SIGN([{s.high}]-[{s.low}])"),
-        "offset": Calc.of(s.offset, f"SUMPRODUCT({count},{column})/{divisor}"),
+        "varies": Calc.of(s.varies, f"IF(([{s.high}]-[{s.low}])/{LEAST_RANGE:G}>1,1,0)"),
+        "offset": Calc.array(s.offset, mean(s.centred)),
         "mean": Calc.of(s.mean, f"[{s.centre}]+[{s.offset}]"),
-        "spread": Calc.of(s.spread, f"IF([{s.varies}]=1,{spread},1)"),
+        "spread": Calc.array(s.spread, f"SQRT({variance})*{s.varies}+ABS({s.varies}-1)"),
         "gain": with_bias(s.gain, "1", f"1/[{s.spread}(1,#)]" if scale else "1"),
         "shift": with_bias(
             s.shift, "0", f"-[{s.offset}(1,#)]/[{s.spread}(1,#)]" if scale else f"[{s.centre}(1,#)]"
