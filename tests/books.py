@@ -17,6 +17,8 @@ from python_calamine import CalamineWorkbook, CellError
 from xlgen.commands.verify.engines import find_libreoffice, recalculate_in_libreoffice
 
 ROOT = Path(__file__).parent.parent
+# Debian's python3-uno is built for the system's Python.
+UNO_PYTHON = Path("/usr/bin/python3")
 ALL_SHEETS = "lesson,sgd,batch,fit,concepts,exercise"
 EXAMPLES = ("article", "or", "xor", "study-hours", "penguins")
 HOURS = [0.5, 0.75, 1, 1.25, 1.5, 1.75, 1.75, 2, 2.25, 2.5]
@@ -24,10 +26,14 @@ HOURS += [2.75, 3, 3.25, 3.5, 4, 4.25, 4.5, 4.75, 5, 5.5]
 PASSED = [0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 1, 1, 1, 1, 1]
 
 
+def _has_uno():
+    return UNO_PYTHON.exists() and not subprocess.run([UNO_PYTHON, "-c", "import uno"]).returncode
+
+
 def need(program):
     """Skip without a spreadsheet program, unless XLGEN_REQUIRE_PROGRAMS makes that a failure."""
     found = {"libreoffice": find_libreoffice(), "gnumeric": shutil.which("ssconvert")}
-    if not found.get(program, True):
+    if not (_has_uno() if program == "uno" else found.get(program, True)):
         stop = pytest.fail if os.environ.get("XLGEN_REQUIRE_PROGRAMS") else pytest.skip
         stop(f"{program} is not installed")
 

@@ -76,9 +76,9 @@ class Witness:
         """The largest number in a column that users may add to, if this is such a workbook."""
         return 0
 
-    def has_gaps(self, name: str) -> bool:
-        """Whether rows have been inserted among some formulas, and left without them."""
-        return False
+    def filled(self, column: str, at_build: int) -> int:
+        """How many cells show something in a whole column, which users may have edited."""
+        return at_build
 
     def row_of(self, name: str, at_build: int) -> int:
         return at_build

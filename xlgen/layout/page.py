@@ -15,7 +15,7 @@ from xlgen.rules import Interval, Rule
 from xlgen.xlsx.description import Area, Block, Cells, Highlight, Sheet, Style
 
 # Rows 1 and 2 of every sheet hold its title and its banner.
-FIRST_ROW = 3
+BANNER_ROW, FIRST_ROW = 2, 3
 _SHORT_NAME = re.compile(r'("[^"]*")|\.(?=[a-z])')
 _TINY_OR_HUGE = "IF(ISNUMBER(@),OR(AND(@<>0,ABS(@)<0.0005),ABS(@)>=1000000),FALSE)"
 

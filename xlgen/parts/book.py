@@ -100,7 +100,8 @@ class Book:
     @cached_property
     def notice(self) -> Phrase:
         empty = f"IF(ISNUMBER({self.rows.count}),{self.rows.count}=0,FALSE)"
-        return phrases.when(empty, not self.samples.count, self.say("data.begin"))
+        advice = self.say("data.no_samples" if self.plan.rows else "data.begin")
+        return phrases.when(empty, not self.samples.count, advice)
 
     def say(self, key: str, /, **fields: object) -> Phrase:
         """A text from the catalogue for a formula to give. Fields that are phrases stay live."""

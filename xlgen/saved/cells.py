@@ -122,8 +122,12 @@ class CellWitness(Witness):
     def largest(self, name: str) -> float:
         return float(np.nanmax(self.cells.numbers(name), initial=0)) if name in self._names else 0
 
-    def has_gaps(self, name: str) -> bool:
-        return name in self._names and bool(is_blank(self.cells.raw(name)).any())
+    def filled(self, column: str, at_build: int) -> int:
+        if column not in self._names:
+            return at_build
+        area, values = self._names[column], self.cells.values
+        cells = values.read(area._replace(height=values.last_row(area.sheet)))
+        return sum(cell not in (None, "") for cell in cells.ravel().tolist())
 
     def row_of(self, name: str, at_build: int) -> int:
         return self._names[name].row if name in self._names else at_build

@@ -58,7 +58,9 @@ def area_at(sheet: str, address: str) -> Area:
 
 
 def last_row(sheet: bytes) -> int:
-    found = _ROW.match(sheet, max(sheet.rfind(b"<row "), 0))
+    """The last with a value. After a deletion, LibreOffice saves empty rows at the very foot."""
+    end = max(sheet.rfind(b"</v>"), sheet.rfind(b"</is>"))
+    found = _ROW.match(sheet, max(sheet.rfind(b"<row ", 0, end), 0))
     return int(found[1]) if found else LAST_ROW
 
 

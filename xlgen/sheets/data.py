@@ -4,21 +4,20 @@ No formula refers to a cell of the table. They read whole columns by position, s
 cutting, inserting and deleting move the data and nothing else.
 """
 
-from typing import Any
-
 import numpy as np
 
 from xlgen.dataset import Field
 from xlgen.layout import theme
-from xlgen.layout.page import FIRST_ROW, Calc, Content, Entry, Fixed, Page, fitted
+from xlgen.layout.page import FIRST_ROW, Calc, Entry, Fixed, Named, Page, Phrase, fitted
 from xlgen.parts import encoding, phrases, row_states, settings
 from xlgen.parts.book import DATA_HEADINGS, Book, Tab
 from xlgen.rules import COUNT, NUMBER, Choice, Rule, as_text
-from xlgen.study.rows import padded
+from xlgen.study.rows import Kind, padded
 from xlgen.xlsx.description import LAST_ROW, Area, Style
 
 _HEADINGS = DATA_HEADINGS
-_FIRST_TYPED = 5
+_STATE, _FIRST_TYPED = 2, 5
+_FIRST_SCREEN = 15
 _FILTER_PIXELS = 18
 _HERE = "ROW()-data_top"
 
@@ -26,14 +25,17 @@ _HERE = "ROW()-data_top"
 def describe(book: Book) -> None:
     page, fields, room = book.page("data", theme.SAMPLE), book.data.fields, book.plan.room
     page.sheet.heights.update({_HEADINGS - 1: 4, _HEADINGS: 24})
-    page.put(_HEADINGS, 1, Fixed("data_corner", book.words("data.line")), theme.PLAIN.heading)
+    page.put(_HEADINGS, 1, Fixed("data_corner", book.words("data.line")), _heading(theme.PLAIN))
     lines = Fixed("data_lines", padded(book.data.lines, room))
-    page.put(_HEADINGS + 1, 1, lines, theme.PLAIN.number(theme.WHOLE)._replace(color=theme.MUTED))
-    page.set_widths(1, 62, 140, 136, 76)
-    states = _answers(book, page)
+    page.put(_HEADINGS + 1, 1, lines, theme.PLAIN.word._replace(color=theme.MUTED))
+    # A workbook that starts empty has no source file, and so no lines to show.
+    page.set_widths(1, 72 * bool(book.plan.rows), 176, 136, 76)
+    _answers(book, page)
+    tally = theme.LABEL._replace(color=theme.SAMPLE.strong, bold=True, align="right")
+    page.put(FIRST_ROW, 1, _tally(book).named("data_tally"), tally, _FIRST_TYPED - 1)
 
     headings = Fixed("data_headings", [[field.name for field in fields]])
-    page.put(_HEADINGS, _FIRST_TYPED, headings, theme.SAMPLE.heading._replace(align="left"))
+    corner = page.put(_HEADINGS, _FIRST_TYPED, headings, _heading(theme.SAMPLE))
     areas = [_column(book, page, i, field) for i, field in enumerate(fields)]
     page.name("data_rows", areas[0], areas[-1])
     page.name("data_head", page.area(1, _FIRST_TYPED, _HEADINGS, len(fields)))
@@ -44,13 +46,56 @@ def describe(book: Book) -> None:
     page.name("data_x", built[book.data.features[0]], built[book.data.features[-1]])
     page.name("data_t", built[book.data.target])
 
-    lacking = f"COUNTA({states})<ROWS({states})"
-    remark = phrases.when(lacking, book.witness.has_gaps(states.name), book.say("data.fill_down"))
-    book.open("data", max(areas[-1].column, 12), remark=remark)
+    book.open("data", max(areas[-1].column, 12), remark=_remark(book, page))
     page.sheet.filtered = page.area(_HEADINGS, 1).through(areas[-1])
-    page.sheet.frozen, page.sheet.selected = (_HEADINGS, 0), areas[0]
+    page.sheet.frozen = (_HEADINGS, 0)
+    page.sheet.selected = areas[0] if book.plan.rows else corner
     # Its formulas move with sorted rows, and a guard would not.
     page.sheet.formula_warning = ""
+
+
+def _heading(role: theme.Role) -> Style:
+    """To the left, clear of the filter's button."""
+    return role.heading._replace(align="left")
+
+
+def _tally(book: Book) -> Phrase:
+    rows = book.rows
+    asked = Fixed(
+        f"COUNTIF({rows.kind},{Kind.TO_PREDICT})", (rows.kind.values == Kind.TO_PREDICT).sum()
+    )
+    samples = Fixed(f"SUM({rows.samples})", rows.samples.values.sum())
+    counts = {"samples": samples, "asked": asked, "incomplete": rows.incomplete}
+    tally = book.say("data.tally", **{key: phrases.whole(n) for key, n in counts.items()})
+    is_empty = rows.kind.values.max() == Kind.EMPTY
+    return phrases.when(f"MAX({rows.kind})={Kind.EMPTY}", is_empty, book.say("data.here"), tally)
+
+
+def _remark(book: Book, page: Page) -> Phrase:
+    """What may puzzle someone who has edited the table, though the results are right."""
+    kind, filled = book.rows.kind, book.witness.filled
+
+    def showing(name: str, column: int) -> str:
+        # A whole column outlives any deletion of rows.
+        page.name(name, page.area(1, column, LAST_ROW))
+        return f'(COUNTIF({name},"?*")+COUNT({name}))'
+
+    # Descending, the spare rows' empty texts sort before every probability.
+    top = min(_FIRST_SCREEN, book.plan.room)
+    remark = phrases.when(
+        f"MAX([{kind}(1:{top},1)])={Kind.EMPTY}",
+        kind.values[:top].max() == Kind.EMPTY,
+        book.say("data.further_down"),
+    )
+    wanted = 1 + int((kind.values > Kind.EMPTY).sum())
+    lacking = f'IFERROR({showing("data_states", _STATE)}<=COUNTIF({kind},">{Kind.EMPTY}"),FALSE)'
+    is_lacking = filled("data_states", wanted) < wanted
+    remark = phrases.when(lacking, is_lacking, book.say("data.fill_down"), remark)
+    if book.plan.rows:
+        return remark
+    wider = f"IFERROR({showing('data_beside', _FIRST_TYPED + len(book.data.fields))}>0,FALSE)"
+    too_wide = book.say("data.too_wide", inputs=book.plan.features)
+    return phrases.when(wider, filled("data_beside", 0), too_wide, remark)
 
 
 def _column(book: Book, page: Page, i: int, field: Field) -> Area:
@@ -81,7 +126,7 @@ def _column(book: Book, page: Page, i: int, field: Field) -> Area:
     return area
 
 
-def _answers(book: Book, page: Page) -> Calc:
+def _answers(book: Book, page: Page) -> None:
     """Each row's state, probability and class: the fit's where there is one, and else SGD's."""
     rows, words, target = book.rows, book.words, book.data.target
     _, y, predicted = book.part(settings.final_predictions)
@@ -100,39 +145,36 @@ def _answers(book: Book, page: Page) -> Calc:
         chosen = f"INDEX(levels_{encoding.TARGET},{chosen}+1)"
     within = f'IF({_HERE}>{book.plan.room},"",{{}})'.format
     if_known = within(f'IF({pick(rows.complete)}*{rows.count}=0,"",{{}})').format
-    shared: dict[str, Any] = {"under": "data_corner", "otherwise": ""}
-    states = Calc(
-        "data_state",
-        within(pick("row_state")),
-        book.part(row_states.describe).values,
-        under="data_corner",
+
+    def add(column: int, title: Named, content: Calc, role: theme.Role, style: Style) -> Area:
+        content.under = title.name
+        page.put(_HEADINGS, column, title, _heading(role))
+        return page.put(_HEADINGS + 1, column, content, style)
+
+    states = add(
+        _STATE,
+        Fixed("data_state_heading", words("data.state")),
+        Calc("data_state", within(pick("row_state")), book.part(row_states.describe).values),
+        theme.PLAIN,
+        theme.PLAIN.word._replace(align="left"),
     )
-    columns: tuple[tuple[Content, Calc, Style], ...] = (
-        (words("data.state"), states, theme.PLAIN.word._replace(align="left")),
-        (
-            heading.named("data_probability_heading"),
-            Calc(
-                "data_probability",
-                if_known(probability),
-                np.where(known, y.values, np.nan),
-                **shared,
-            ),
-            theme.PREDICTION.number(),
-        ),
-        (
-            words("term.class"),
-            Calc("data_class", if_known(chosen), classes, **shared),
-            theme.PREDICTION.word,
-        ),
+    for level, look in ((2, theme.ALERT), (1, theme.CAUTION)):
+        page.highlight(states, f"IFERROR({pick('row_concern')}={level},FALSE)", look)
+    chances = np.where(known, y.values, np.nan)
+    add(
+        _STATE + 1,
+        heading.named("data_probability_heading"),
+        Calc("data_probability", if_known(probability), chances, otherwise=""),
+        theme.PREDICTION,
+        theme.PREDICTION.number()._replace(align="center"),
     )
-    for column, (title, content, style) in enumerate(columns, 2):
-        role = theme.PLAIN if content is states else theme.PREDICTION
-        page.put(_HEADINGS, column, title, role.heading._replace(align="left"))
-        area = page.put(_HEADINGS + 1, column, content, style)
-        if content is states:
-            for level, look in ((2, theme.ALERT), (1, theme.CAUTION)):
-                page.highlight(area, f"IFERROR({pick('row_concern')}={level},FALSE)", look)
-    return states
+    add(
+        _STATE + 2,
+        Fixed("data_class_heading", words("term.class")),
+        Calc("data_class", if_known(chosen), classes, otherwise=""),
+        theme.PREDICTION,
+        theme.PREDICTION.word,
+    )
 
 
 TAB = Tab(

@@ -76,7 +76,7 @@ class Iterations:
                 information.add(np.diag(zeros))
                 unit.add(zeros)
                 move = step.add(move / newton.RETREAT if going else move, 0)
-            promised = float(gain.add(slope @ move, np.abs(slope) @ np.abs(move)))
+            promised = float(gain.add(slope @ move, np.abs(slope) @ np.abs(move) + last_gain))
             finished = takes and (promised / last_gain < 1 or lowest < floor)
             going = bool(goes_on.add(going and not finished))
         self.beta, self.base, self.step = beta.result, base.result, step.result

@@ -102,7 +102,7 @@ class Block:
     scale: ArrayLike = 1.0
     # What NaN stands for: a text, or one per cell. By default #N/A, or nothing among constants.
     otherwise: str | Cells | None = None
-    # For formulas among rows that users insert and delete: the name of a cell in the row above.
+    # For formulas among rows that users insert and delete: the name of the cell above them.
     # Each goes by its distance from there, and any may be missing.
     under: str = ""
     rule: Rule | None = None

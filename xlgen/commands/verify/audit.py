@@ -122,11 +122,10 @@ class Audit:
 
     def _find(self, block: Block) -> _Found:
         cells = self.cells
-        area = cells.package.area(block.name)
         if block.under:
-            top = cells.package.area(block.under).row + 1
-            area = area._replace(row=top, height=block.area.height, width=1)
+            area = cells.package.area(block.under).cell(1, 0)._replace(height=block.area.height)
             return _Found(area, np.arange(area.height), np.arange(1), cells.values.read(area))
+        area = cells.package.area(block.name)
         own = cells.required(block.name, block.values.size)
         typed = cells.raw(block.name)
         return _Found(area, *own, typed if typed.size == block.values.size else typed[np.ix_(*own)])

@@ -173,7 +173,7 @@ def _stale_values(audit: Audit, stored: Values) -> Audit | None:
         differs = kept != fresh
         return bool(close(as_floats(kept[differs]), as_floats(fresh[differs]), 1e-3).all())
 
-    if all(same(block.name) for block in audit.blocks):
+    if all(same(block.name) for block in audit.blocks if block.name in cells.package.names):
         return None
     # They may differ and still be right: the program that stored them rounded in its own way.
     second = Audit(cells)

@@ -12,6 +12,7 @@ from xlgen.layout.panel import Panel
 from xlgen.parts import encoding, formulas, lookup, phrases, row_states
 from xlgen.parts.book import ALERT, NOTICE, Book, Entered
 from xlgen.rules import Choice, Interval
+from xlgen.sheets.about import waking
 from xlgen.study.rows import Kind
 from xlgen.words import rule_wording
 from xlgen.xlsx.resolve import quote
@@ -46,6 +47,7 @@ def describe(book: Book, panel: Panel) -> None:
     first = phrases.either(Phrase(message, ""), row_states.problem(book))
     line(words("checks.alert"), first.named(ALERT))
     line(words("checks.notice"), book.notice.named(NOTICE))
+    line(words("checks.arrays_read"), waking.probe(book))
 
 
 def _checked(book: Book, entered: Entered) -> Calc:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from xlgen.layout import theme
-from xlgen.layout.page import FIRST_ROW, Calc, Page
+from xlgen.layout.page import FIRST_ROW, Calc, Fixed, Page
 from xlgen.layout.panel import Panel, below
 from xlgen.parts import fitted, phrases, ranking, settings, status
 from xlgen.parts.book import Book, Tab
@@ -100,7 +100,7 @@ def _summary(book: Book, panel: Panel) -> None:
     panel.page.highlight(panel.page.area(panel.row - 1, 2), "@>0", theme.CAUTION)
     line("loglik", fitted.only_if(f"{fit.exists}=1", loglik, f"-SUM({fit.errors})"))
     line("null_loglik", figure("fit_null_loglik", null, found.null_loglik, fit.exists))
-    degrees = phrases.whole(fit.degrees)
+    degrees = phrases.whole(Fixed(f"MAX({fit.degrees},0)", max(fit.degrees.number, 0)))
     line(book.say("fit.chi_square", degrees=degrees).named("fit_chi_square_label"), chi_square)
     tested = f"IF({fit.testable}=1,{fit.degrees}>0,FALSE)"
     line("chi_square_p", fitted.only_if(tested, p, f"CHIDIST({chi_square},{fit.degrees})"))

@@ -1,0 +1,39 @@
+"""A running LibreOffice, in which tests make real edits. Its calls are those of `Hands`."""
+
+import json
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+from books import UNO_PYTHON, need
+
+from xlgen.commands.verify.engines import find_libreoffice
+
+
+class Office:
+    def __init__(self, process):
+        self._process = process
+
+    def __getattr__(self, name):
+        def call(*arguments):
+            print(json.dumps([name, arguments], default=str), file=self._process.stdin, flush=True)
+            answer = json.loads(self._process.stdout.readline())
+            assert "error" not in answer, answer["error"]
+            return answer["value"]
+
+        return call
+
+    def __getitem__(self, place):
+        """A single value, or else a flat list."""
+        cells = [cell for row in self.read(place) for cell in row]
+        return cells if len(cells) > 1 else cells[0]
+
+
+@contextmanager
+def running():
+    need("libreoffice")
+    need("uno")
+    command = [UNO_PYTHON, Path(__file__).with_name("office_hands.py"), find_libreoffice()]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, text=True, **pipes) as process:
+        yield Office(process)

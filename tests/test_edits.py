@@ -1,0 +1,367 @@
+"""Real edits in LibreOffice. After each, the workbook matches statsmodels on the table as it then
+stands and verifies once saved, or else shows a message and no result."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+import office as libreoffice
+import pytest
+import statsmodels.api as sm
+from books import ALL_SHEETS, differences, names, stored
+from openpyxl.utils import get_column_letter
+
+import xlgen
+from xlgen.words import words_in
+
+# One process serves them all.
+pytestmark = pytest.mark.xdist_group("office")
+
+ROWS, SPARE, STEPS = 40, 20, 12
+TOP, END, LAST = 6, 5 + ROWS, 5 + ROWS + SPARE
+HEADINGS = ("group", "dose", "age", "outcome")
+GROUPS = ("a", "b", "c")
+LABELS = ("no", "yes")
+BANNERS = ("data_banner", "fit_banner", "sgd_banner", "lesson_banner", "report_banner")
+
+
+def patients(seed, count):
+    draw = random.Random(seed)
+    doses = [round(draw.uniform(1, 9), 2) for _ in range(count)]
+    return [
+        [GROUPS[i % 3], dose, draw.randint(20, 70), LABELS[draw.uniform(-9, 19) < dose]]
+        for i, dose in enumerate(doses)
+    ]
+
+
+def columns(headings, rows):
+    return dict(zip(headings, map(list, zip(*rows, strict=True)), strict=True))
+
+
+@pytest.fixture(scope="module")
+def office():
+    with libreoffice.running() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def clinic(tmp_path_factory):
+    path = tmp_path_factory.mktemp("edits") / "clinic.xlsx"
+    options = {"steps": STEPS, "batch_steps": 2, "room": SPARE, "sheets": "fit,lesson,sgd,batch"}
+    return xlgen.build(columns(HEADINGS, patients(1, ROWS)), path, target="outcome", **options).path
+
+
+@pytest.fixture
+def book(office, clinic):
+    return opened(office, clinic)
+
+
+def opened(office, path):
+    office.open(Path(path).resolve())
+    # As drawing any banner does.
+    assert office["arrays_read"] == 0
+    return office
+
+
+def on_data(office):
+    """The Data sheet's columns as a reader finds them: by their headings."""
+    rows = office.read("Data!A1:T150")
+    top = next(i for i, row in enumerate(rows) if "state" in row)
+    return columns(rows[top], rows[top + 1 :])
+
+
+def regression(design, t, weights=None):
+    return sm.GLM(t, design, sm.families.Binomial(), freq_weights=weights).fit(tol=1e-13)
+
+
+def assert_retrained(office):
+    table = on_data(office)
+    rows = list(zip(*(table[name] for name in HEADINGS), strict=True))
+    complete = [i for i, row in enumerate(rows) if "" not in row[:3]]
+    used = [i for i in complete if rows[i][3]]
+    design = {
+        i: [1, rows[i][0] == "b", rows[i][0] == "c", rows[i][1], rows[i][2]] for i in complete
+    }
+    x = np.array([design[i] for i in used], dtype=float)
+    t = np.array([rows[i][3] == "yes" for i in used], dtype=float)
+    fit = regression(x, t)
+    assert (office["alert"], office["fit_status"], office["fit_rows"]) == ("", "OK", len(used))
+    assert [cell for cell in office["fit_coef"] if cell != ""] == pytest.approx(list(fit.params))
+    assert [office["fit_aic"], office["fit_bic"]] == pytest.approx([fit.aic, fit.bic_llf])
+    started = sum(any(cell != "" for cell in row[:3]) or bool(row[3]) for row in rows)
+    assert office["fit_incomplete"] == started - len(complete)
+
+    # SGD, from the samples that it says it drew.
+    scaled = np.column_stack([(x[:, 1:] - x[:, 1:].mean(0)) / x[:, 1:].std(0), x[:, 0]])
+    weights = np.zeros(5)
+    for n in [int(n) - 1 for n in office["sgd_n"] if n != ""]:
+        weights += office["eta"] * (t[n] - 1 / (1 + np.exp(-scaled[n] @ weights))) * scaled[n]
+    assert [w for w in office["final_weights"] if w != ""] == pytest.approx(list(weights))
+
+    unlabelled = 0
+    for i, (state, y) in enumerate(zip(table["state"], table["probability (fit)"], strict=True)):
+        if i in design and y != "":
+            assert y == pytest.approx(fit.predict([design[i]])[0])
+            assert state.startswith("used" if i in used else "to predict")
+        else:
+            assert y == ""
+            unlabelled += i in design
+    assert not unlabelled or "no state" in office["data_banner"]
+    assert not [each for each in office.errors() if each[1] != "#N/A" or "Plots" not in each[0]]
+
+
+def saved(office):
+    path = Path("saved.xlsx").resolve()
+    office.save(path)
+    return path
+
+
+def assert_verifies(office):
+    result = xlgen.verify(saved(office))
+    assert result.ok, result.first_mismatch
+    # A note that its stored values are stale would mean that LibreOffice has missed a cell.
+    assert not result.cells_skipped
+    assert not [note for note in result.notes if words_in("en")("verify.stale") == note]
+
+
+def assert_refused(office, message, refusal):
+    for banner in BANNERS:
+        assert message in office[banner]
+    assert not any(isinstance(cell, float) for cell in office["fit_coef"] + office["final_weights"])
+    assert office["fit_status"] != "OK"
+    with pytest.raises(xlgen.XlgenError, match=refusal):
+        xlgen.verify(saved(office))
+
+
+def move(office, source, destination):
+    office.do(f"Data!{source}", "Cut")
+    office.do(f"Data!{destination}", "Paste")
+
+
+def whole(first, last=None):
+    return f"Data!A{first}:AMJ{last or first}"
+
+
+def insert_row(office, name, down):
+    sheet, row, _ = office.where(name)
+    office.do(f"{sheet}!A{row + down}", "InsertRowsBefore")
+
+
+def swap_two_rows(office):
+    move(office, "E7:H7", f"E{END + 1}")
+    move(office, "E20:H20", "E7")
+    move(office, f"E{END + 1}:H{END + 1}", "E20")
+    assert [office["Data!E7:H7"], office["Data!E20:H20"]] == [patients(1, ROWS)[i] for i in (14, 1)]
+
+
+def move_the_first_row_with_its_formulas(office):
+    move(office, f"A{TOP}:H{TOP}", f"A{END + 3}")
+
+
+def move_the_whole_table_down(office):
+    move(office, f"E{TOP}:H{END}", f"E{TOP + 4}")
+
+
+def swap_two_columns_of_values(office):
+    move(office, f"F{TOP}:F{LAST}", f"K{TOP}")
+    move(office, f"G{TOP}:G{LAST}", f"F{TOP}")
+    move(office, f"K{TOP}:K{LAST}", f"G{TOP}")
+
+
+def sort_from_the_toolbar(office):
+    office.do("Data!F10", "SortDescending")
+    rows = office.read(f"Data!E{TOP}:H{END}")
+    assert rows == sorted(patients(1, ROWS), key=lambda row: -row[1])
+
+
+def sort_by_probability(office):
+    office.do("Data!C10", "SortDescending")
+    shown = [y for y in on_data(office)["probability (fit)"] if y != ""]
+    assert shown == sorted(shown, reverse=True)
+    assert "further down" in office["data_banner"]
+
+
+def filter_and_delete_what_shows(office):
+    office.filter(4, "a")
+    shown = office.visible_rows(f"Data!E{TOP}:E{END}")
+    assert len(shown) == sum(row[0] == "a" for row in patients(1, ROWS))
+    assert_retrained(office)
+    office.do(f"Data!E{shown[1]}", "DeleteRows")
+    assert office["fit_rows"] == ROWS - 1
+
+
+def insert_rows_and_type(office):
+    for row, typed in zip((TOP, 15), patients(2, 2), strict=True):
+        office.do(f"Data!E{row}", "InsertRowsBefore")
+        office.put(f"Data!E{row}", [typed])
+    assert office["fit_rows"] == ROWS + 2
+    assert "no state" in office["data_banner"]
+
+
+def delete_rows(office):
+    office.do(f"Data!E{TOP}:E{TOP + 2}", "DeleteRows")
+    office.do("Data!E20", "DeleteRows")
+    assert office["fit_rows"] == ROWS - 4
+
+
+def delete_every_row_and_paste(office):
+    office.do(f"Data!A{TOP}:A{LAST + 5}", "DeleteRows")
+    assert "no samples" in office["data_banner"]
+    office.paste(f"Data!E{TOP}", patients(3, 50))
+
+
+def insert_and_delete_cells(office):
+    office.do(f"Data!F{TOP}:F{TOP + 1}", "InsertCell", {"Flags": "V"})
+    office.do("Data!E12:H13", "DeleteCell", {"Flags": "U"})
+    assert office["fit_incomplete"] == 4
+
+
+def paste_more_rows(office):
+    office.paste(f"Data!E{TOP - 1}", [HEADINGS, *patients(4, ROWS + SPARE)])
+    assert office["fit_rows"] == ROWS + SPARE
+
+
+def clear_and_paste_fewer(office):
+    office.do("data_rows", "ClearContents")
+    assert "no samples" in office["fit_banner"]
+    office.paste(f"Data!E{TOP}", patients(5, 30))
+
+
+def paste_rows_to_predict(office):
+    office.paste(f"Data!E{END + 1}", [["b", 5, 40], ["c", 50, 40], ["a", None, 40]])
+    states = ["to predict", "to predict: out of range", "missing: dose"]
+    assert office[f"Data!B{END + 1}:B{END + 3}"] == states
+
+
+def insert_columns(office):
+    for column in "HFB":
+        office.do(f"Data!{column}10", "InsertColumnsBefore")
+    office.put("Data!J5", [["remark"], ["phoned"], [3]])
+
+
+def insert_rows_above_the_table(office):
+    office.do("Data!A1", "InsertRowsBefore")
+    office.do("Data!A6", "InsertRowsBefore")
+    office.put("Data!A1", [["Checked in May"]])
+
+
+def insert_blank_rows_on_other_sheets(office):
+    for name, down in (("fit_coef", 2), ("sgd_z", 4), ("initial_w", 2)):
+        insert_row(office, name, down)
+
+
+EDITS = [
+    swap_two_rows,
+    move_the_first_row_with_its_formulas,
+    move_the_whole_table_down,
+    swap_two_columns_of_values,
+    sort_from_the_toolbar,
+    sort_by_probability,
+    filter_and_delete_what_shows,
+    insert_rows_and_type,
+    delete_rows,
+    delete_every_row_and_paste,
+    insert_and_delete_cells,
+    paste_more_rows,
+    clear_and_paste_fewer,
+    paste_rows_to_predict,
+    insert_columns,
+    insert_rows_above_the_table,
+    insert_blank_rows_on_other_sheets,
+]
+
+
+@pytest.mark.parametrize("edit", EDITS, ids=lambda edit: edit.__name__)
+def test_an_ordinary_edit_retrains(book, edit):
+    edit(book)
+    assert_retrained(book)
+    assert_verifies(book)
+
+
+@pytest.mark.parametrize(
+    ("cell", "typed", "heading"),
+    [("F9", "n/a", "dose"), ("G9", "41", "age"), ("E9", "d", "group"), ("H9", 1, "outcome")],
+)
+def test_a_value_that_cannot_be_right_stops_everything_until_undone(book, cell, typed, heading):
+    book.paste(f"Data!{cell}", [[typed]])
+    assert book["Data!B9"] == f"bad value: {heading}"
+    assert_refused(book, f"row 9: the value under {heading}", f"Data!{cell} ")
+    book.do(f"Data!{cell}", "Undo")
+    assert_retrained(book)
+
+
+def test_rows_beyond_the_room_get_a_message_and_a_way_out(book):
+    rows = patients(6, ROWS + SPARE + 3)
+    book.paste(f"Data!E{TOP}", rows)
+    assert_refused(book, "xlgen build BOOK", f"Data!E{LAST + 1} lies below")
+    opened(book, xlgen.build("saved.xlsx", "roomy.xlsx").path)
+    assert book["fit_rows"] == len(rows)
+    assert_retrained(book)
+
+
+@pytest.mark.parametrize(
+    ("cell", "command"), [("F9", "DeleteColumns"), ("H9", "DeleteColumns"), ("E5", "DeleteRows")]
+)
+def test_deleting_a_column_or_the_headings_gets_a_message(book, cell, command):
+    book.do(f"Data!{cell}", command)
+    assert_refused(book, "has been deleted", "deleted")
+
+
+def test_filling_down_continues_the_training_and_says_where_the_results_stop(book, build):
+    _, top, _ = book.where("sgd_k")
+    before, foot = book["final_weights"], top + STEPS - 1
+    book.do(f"SGD!A{foot}:Z{foot + 5}", "FillDown")
+    _, _, left = book.where("sgd_w")
+    weights = f"SGD!{get_column_letter(left)}{foot + 5}:{get_column_letter(left + 4)}{foot + 5}"
+    table = columns(HEADINGS, patients(1, ROWS))
+    longer = xlgen.build(table, "longer.xlsx", target="outcome", steps=STEPS + 5, eta=book["eta"])
+    assert book[f"SGD!A{foot + 5}"] == STEPS + 5
+    assert book[weights] == pytest.approx([*longer.weights, longer.bias])
+    assert book["final_weights"] == before
+    assert str(STEPS) in book["sgd_banner"]
+    assert_verifies(book)
+
+
+@pytest.mark.parametrize(
+    ("place", "typed"), [("Data!F8", "50"), ("eta", "0.5"), ("holdout", "0.2")]
+)
+def test_the_first_edit_after_opening_reaches_every_cell(office, build, place, typed):
+    table = columns(HEADINGS, patients(1, ROWS))
+    path = build(table, target="outcome", steps=STEPS, batch_steps=2, room=SPARE, sheets=ALL_SHEETS)
+    office.open(path)
+    office.paint(Path("screen.png").resolve())
+    office.do(place, "EnterString", {"StringName": typed})
+    edited = stored(saved(office), names(path))
+    office.do(place, "CalculateHard")
+    assert edited["reference_code"] == 1
+    assert not differences(edited, stored(saved(office), names(path)))
+
+
+def random_edit(office, draw):
+    row, other = draw.sample(range(TOP, END), 2)
+    column, new = draw.choice("EFGH"), patients(draw.random(), draw.randint(1, 4))
+    return draw.choice(
+        [
+            lambda: move(office, f"E{row}:H{row + 1}", f"E{other}"),
+            lambda: move(office, f"{column}{row}", f"{column}{other}"),
+            lambda: office.do(f"Data!{column}{row}", "SortAscending"),
+            lambda: office.do(f"Data!{column}{row}", "SortDescending"),
+            lambda: office.do(f"Data!E{row}", "InsertRowsBefore"),
+            lambda: office.do(f"Data!E{row}", "DeleteRows"),
+            lambda: office.do(f"Data!{column}{row}", "InsertCell", {"Flags": "V"}),
+            lambda: office.do(f"Data!{column}{row}", "DeleteCell", {"Flags": "U"}),
+            lambda: office.do(f"Data!{column}{row}", "ClearContents"),
+            lambda: office.paste(f"Data!E{row}", new),
+            lambda: office.paste(f"Data!E{END + 1}", new),
+            lambda: office.do(f"Data!{column}{row}", "Undo"),
+        ]
+    )()
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_random_sequence_of_edits(book, seed):
+    draw = random.Random(seed)
+    for _ in range(20):
+        random_edit(book, draw)
+        assert_retrained(book)
+    assert_verifies(book)
