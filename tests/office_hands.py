@@ -55,9 +55,13 @@ class Hands:
             self._book.close(True)
         self._book = self.desktop.loadComponentFromURL(Path(path).as_uri(), "_blank", 0, ())
 
-    def paint(self, path):
-        """Draw the sheet in front, as a window would. A headless one never does."""
-        self._book.storeToURL(Path(path).as_uri(), properties(FilterName="calc_png_Export"))
+    def paint(self, place):
+        """Draw some cells, as a window would. A headless one never does."""
+        view = self._book.CurrentController
+        view.select(self._cells(place))
+        picture = view.Transferable
+        flavor = next(each for each in picture.TransferDataFlavors if each.MimeType == "image/png")
+        return len(picture.getTransferData(flavor))
 
     def save(self, path):
         self._book.storeToURL(Path(path).as_uri(), properties(FilterName="Calc MS Excel 2007 XML"))

@@ -58,8 +58,7 @@ def book(office, clinic):
 
 def opened(office, path):
     office.open(Path(path).resolve())
-    # As drawing any banner does.
-    assert office["arrays_read"] == 0
+    office.paint("data_banner")
     return office
 
 
@@ -98,8 +97,9 @@ def assert_retrained(office):
         weights += office["eta"] * (t[n] - 1 / (1 + np.exp(-scaled[n] @ weights))) * scaled[n]
     assert [w for w in office["final_weights"] if w != ""] == pytest.approx(list(weights))
 
+    assert "maximum-likelihood" in office["data_source"]
     unlabelled = 0
-    for i, (state, y) in enumerate(zip(table["state"], table["probability (fit)"], strict=True)):
+    for i, (state, y) in enumerate(zip(table["state"], table["probability"], strict=True)):
         if i in design and y != "":
             assert y == pytest.approx(fit.predict([design[i]])[0])
             assert state.startswith("used" if i in used else "to predict")
@@ -169,14 +169,16 @@ def swap_two_columns_of_values(office):
 
 
 def sort_from_the_toolbar(office):
-    office.do("Data!F10", "SortDescending")
-    rows = office.read(f"Data!E{TOP}:H{END}")
-    assert rows == sorted(patients(1, ROWS), key=lambda row: -row[1])
+    office.do("Data!F10", "SortAscending")
+    office.do("Data!E10", "SortDescending")
+    by_dose = sorted(patients(1, ROWS), key=lambda row: row[1])
+    rows = office.read(f"Data!E{TOP - 1}:H{END}")
+    assert rows == [list(HEADINGS), *sorted(by_dose, key=lambda row: row[0], reverse=True)]
 
 
 def sort_by_probability(office):
     office.do("Data!C10", "SortDescending")
-    shown = [y for y in on_data(office)["probability (fit)"] if y != ""]
+    shown = [y for y in on_data(office)["probability"] if y != ""]
     assert shown == sorted(shown, reverse=True)
     assert "further down" in office["data_banner"]
 
@@ -329,7 +331,7 @@ def test_the_first_edit_after_opening_reaches_every_cell(office, build, place, t
     table = columns(HEADINGS, patients(1, ROWS))
     path = build(table, target="outcome", steps=STEPS, batch_steps=2, room=SPARE, sheets=ALL_SHEETS)
     office.open(path)
-    office.paint(Path("screen.png").resolve())
+    assert office.paint(place)
     office.do(place, "EnterString", {"StringName": typed})
     edited = stored(saved(office), names(path))
     office.do(place, "CalculateHard")

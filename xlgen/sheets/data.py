@@ -29,10 +29,8 @@ def describe(book: Book) -> None:
     lines = Fixed("data_lines", padded(book.data.lines, room))
     page.put(_HEADINGS + 1, 1, lines, theme.PLAIN.word._replace(color=theme.MUTED))
     # A workbook that starts empty has no source file, and so no lines to show.
-    page.set_widths(1, 72 * bool(book.plan.rows), 176, 136, 76)
+    page.set_widths(1, 72 * bool(book.plan.rows), 176, 110, 96)
     _answers(book, page)
-    tally = theme.LABEL._replace(color=theme.SAMPLE.strong, bold=True, align="right")
-    page.put(FIRST_ROW, 1, _tally(book).named("data_tally"), tally, _FIRST_TYPED - 1)
 
     headings = Fixed("data_headings", [[field.name for field in fields]])
     corner = page.put(_HEADINGS, _FIRST_TYPED, headings, _heading(theme.SAMPLE))
@@ -57,18 +55,6 @@ def describe(book: Book) -> None:
 def _heading(role: theme.Role) -> Style:
     """To the left, clear of the filter's button."""
     return role.heading._replace(align="left")
-
-
-def _tally(book: Book) -> Phrase:
-    rows = book.rows
-    asked = Fixed(
-        f"COUNTIF({rows.kind},{Kind.TO_PREDICT})", (rows.kind.values == Kind.TO_PREDICT).sum()
-    )
-    samples = Fixed(f"SUM({rows.samples})", rows.samples.values.sum())
-    counts = {"samples": samples, "asked": asked, "incomplete": rows.incomplete}
-    tally = book.say("data.tally", **{key: phrases.whole(n) for key, n in counts.items()})
-    is_empty = rows.kind.values.max() == Kind.EMPTY
-    return phrases.when(f"MAX({rows.kind})={Kind.EMPTY}", is_empty, book.say("data.here"), tally)
 
 
 def _remark(book: Book, page: Page) -> Phrase:
@@ -131,12 +117,12 @@ def _answers(book: Book, page: Page) -> None:
     rows, words, target = book.rows, book.words, book.data.target
     _, y, predicted = book.part(settings.final_predictions)
     pick = f"INDEX({{}},{_HERE})".format
-    probability, chosen, heading = pick(y), pick(predicted), book.say("data.by_sgd")
+    probability, chosen, source = pick(y), pick(predicted), book.say("data.by_sgd")
     if book.has("fit"):
         fit, assessed = book.study.fit, book.study.assessment
         probability = f"IF({fit.exists}=1,{pick(assessed.y)},{probability})"
         chosen = f"IF({fit.exists}=1,{pick(assessed.predicted)},{chosen})"
-        heading = phrases.when(f"{fit.exists}=1", fit.ok, book.say("data.by_fit"), heading)
+        source = phrases.when(f"{fit.exists}=1", fit.ok, book.say("data.by_fit"), source)
         y, predicted = (assessed.y, assessed.predicted) if fit.ok else (y, predicted)
     known = (rows.complete.values == 1) & bool(book.samples.count)
     labels = np.array([*(target.levels or (0.0, 1.0)), ""], dtype=object)
@@ -145,6 +131,13 @@ def _answers(book: Book, page: Page) -> None:
         chosen = f"INDEX(levels_{encoding.TARGET},{chosen}+1)"
     within = f'IF({_HERE}>{book.plan.room},"",{{}})'.format
     if_known = within(f'IF({pick(rows.complete)}*{rows.count}=0,"",{{}})').format
+    # LibreOffice would sort the headings in with the rows if one of them were a formula.
+    is_empty = f"MAX({rows.kind})={Kind.EMPTY}"
+    here = book.say("data.here")
+    above = phrases.when(is_empty, rows.kind.values.max() == Kind.EMPTY, here, source)
+    style = theme.PREDICTION.equation._replace(fit="shrink")
+    area = page.put(FIRST_ROW, _STATE + 1, above.named("data_source"), style, across=2)
+    page.highlight(area, is_empty, theme.CURRENT)
 
     def add(column: int, title: Named, content: Calc, role: theme.Role, style: Style) -> Area:
         content.under = title.name
@@ -163,7 +156,7 @@ def _answers(book: Book, page: Page) -> None:
     chances = np.where(known, y.values, np.nan)
     add(
         _STATE + 1,
-        heading.named("data_probability_heading"),
+        Fixed("data_probability_heading", words("data.probability")),
         Calc("data_probability", if_known(probability), chances, otherwise=""),
         theme.PREDICTION,
         theme.PREDICTION.number()._replace(align="center"),
