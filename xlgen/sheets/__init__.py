@@ -25,8 +25,12 @@ def tab(key: str) -> Tab:
     return declared
 
 
+def _is_choosable(key: str) -> bool:
+    return tab(key).choosable
+
+
 def choosable() -> list[str]:
-    return [key for key in known() if tab(key).choosable]
+    return list(filter(_is_choosable, known()))
 
 
 def checked(names: Iterable[str]) -> tuple[str, ...]:
@@ -64,11 +68,13 @@ def _needed_first(plan: Plan) -> list[str]:
 
 def with_needs(plan: Plan) -> Plan:
     """The chosen sheets in their order, followed by those that they need."""
-    needed = sorted(_needed_first(plan), key=lambda key: tab(key).place)
+    # What a sheet needs can depend on the others, as Inputs stands in for a missing Lesson.
+    whole = replace(plan, sheets=(*plan.sheets, *filter(_is_choosable, _needed_first(plan))))
+    needed = sorted(_needed_first(whole), key=lambda key: tab(key).place)
     tabs = [
         each
         for key in (*plan.sheets, *(key for key in needed if tab(key).place))
-        for each in (key, *(other for other in tab(key).needs(plan) if not tab(other).place))
+        for each in (key, *(other for other in tab(key).needs(whole) if not tab(other).place))
     ]
     return replace(plan, sheets=tuple(dict.fromkeys(tabs)))
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import cache
-from typing import cast
+from typing import Any, cast
 
 from openpyxl.chart import ScatterChart
 from openpyxl.chart.axis import ChartLines, NumericAxis
@@ -14,7 +14,11 @@ from openpyxl.chart.data_source import (
     NumFmt,
     NumRef,
     NumVal,
+    StrData,
+    StrRef,
+    StrVal,
 )
+from openpyxl.chart.label import DataLabelList
 from openpyxl.chart.layout import Layout, ManualLayout
 from openpyxl.chart.legend import Legend, LegendEntry
 from openpyxl.chart.marker import Marker
@@ -31,7 +35,7 @@ from openpyxl.drawing.text import (
     RegularTextRun,
 )
 
-from xlgen.xlsx.description import Axis, Block, Chart, Series, Sheet
+from xlgen.xlsx.description import Area, Axis, Block, Chart, Part, Series, Sheet
 
 _ROW_PIXELS = 20
 _EMU_PER_POINT = 12_700
@@ -40,11 +44,11 @@ _INK, _AXIS, _GRID = "1F2933", "9AA5B1", "E4E7EB"
 
 def draw(chart: Chart, sheet: Sheet, blocks: Mapping[str, Block]) -> ScatterChart:
     @cache
-    def reference(name: str) -> NumRef:
-        values = blocks[name].values.ravel().tolist()
+    def reference(name: str | Part) -> NumRef:
+        area, values = _cells(name, blocks)
         points = [NumVal(idx=i, v=repr(v)) for i, v in enumerate(values) if math.isfinite(v)]
         stored = NumData(formatCode="General", ptCount=len(values), pt=points)
-        return NumRef(f=blocks[name].area.absolute(), numCache=stored)
+        return NumRef(f=area.absolute(), numCache=stored)
 
     drawn = ScatterChart(scatterStyle="lineMarker", varyColors=False)
     if chart.title:
@@ -56,7 +60,12 @@ def draw(chart: Chart, sheet: Sheet, blocks: Mapping[str, Block]) -> ScatterChar
     drawn.x_axis.axPos = "b"
     for series in chart.series:
         drawn.series.append(_series(series, reference(series.x), reference(series.y)))
-    unlisted = [LegendEntry(i, delete=True) for i, s in enumerate(chart.series) if not s.label]
+        _label(drawn.series[-1], series, blocks)
+    unlisted = [
+        LegendEntry(i, delete=True)
+        for i, s in enumerate(chart.series)
+        if s.beside or not (s.label or s.live_label)
+    ]
     legend = Legend(legendPos="b", legendEntry=unlisted, overlay=False, txPr=_text_style(10))
     drawn.legend = legend if len(unlisted) < len(chart.series) else None
     area = chart.area
@@ -68,12 +77,44 @@ def draw(chart: Chart, sheet: Sheet, blocks: Mapping[str, Block]) -> ScatterChar
     return drawn
 
 
+def _cells(named: str | Part, blocks: Mapping[str, Block]) -> tuple[Area, list[Any]]:
+    name, row, column = Part(named) if isinstance(named, str) else named
+    area, values = blocks[name].area, blocks[name].values
+    if row is not None:
+        area, values = area._replace(row=area.row + row, height=1), values[[row]]
+    if column is not None:
+        area, values = area._replace(column=area.column + column, width=1), values[:, [column]]
+    return area, values.ravel().tolist()
+
+
+def _label(drawn: XYSeries, series: Series, blocks: Mapping[str, Block]) -> None:
+    if series.live_label:
+        area, (value,) = _cells(series.live_label, blocks)
+        text = value if isinstance(value, str) else f"{value:.10g}"
+        stored = StrData(ptCount=1, pt=[StrVal(idx=0, v=text)])
+        drawn.tx = SeriesLabel(strRef=StrRef(f=area.absolute(), strCache=stored))
+    else:
+        drawn.tx = SeriesLabel(v=series.label or " ")
+    if series.beside:
+        drawn.dLbls = DataLabelList(
+            dLblPos=series.beside,
+            txPr=_text_style(10),
+            showSerName=True,
+            showVal=False,
+            showCatName=False,
+            showLegendKey=False,
+            showPercent=False,
+            showBubbleSize=False,
+        )
+
+
 def _plot_area(chart: Chart, sheet: Sheet, has_legend: bool) -> Layout:
     """Fixed margins in pixels: left to itself, the plot shrinks and shifts with its labels."""
     area = chart.area
     width = sum(sheet.widths[column] for column in range(area.column, area.last_column + 1))
     height = sum(sheet.heights.get(row, _ROW_PIXELS) for row in range(area.row, area.last_row + 1))
     left, right, top, bottom = 60, 18, 46 if chart.title else 12, 78 if has_legend else 48
+    bottom -= 0 if chart.x.title else 20
     return Layout(
         ManualLayout(
             layoutTarget="inner",
@@ -101,7 +142,6 @@ def _series(series: Series, x: NumRef, y: NumRef) -> XYSeries:
         line = _line(series.color, series.size)
         line.prstDash = series.line
     return XYSeries(
-        tx=SeriesLabel(v=series.label or " "),
         xVal=AxDataSource(numRef=x),
         yVal=NumDataSource(numRef=y),
         spPr=GraphicalProperties(ln=line),
@@ -111,7 +151,7 @@ def _series(series: Series, x: NumRef, y: NumRef) -> XYSeries:
 
 
 def _set_axis(drawn: NumericAxis, axis: Axis) -> None:
-    drawn.title = _title(axis.title, size=10, bold=False)
+    drawn.title = _title(axis.title, size=10, bold=False) if axis.title else None
     # openpyxl's default makes Excel hide the axis.
     drawn.delete = False
     drawn.scaling.min, drawn.scaling.max, drawn.majorUnit = axis.low, axis.high, axis.unit

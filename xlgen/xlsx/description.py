@@ -132,17 +132,29 @@ class Highlight(NamedTuple):
     style: Style
 
 
+class Part(NamedTuple):
+    """A named block, or one row, column or cell of it, counted from 0."""
+
+    name: str
+    row: int | None = None
+    column: int | None = None
+
+
 class Series(NamedTuple):
     """Points from two named ranges. Without a label, it stays out of the legend."""
 
-    x: str
-    y: str
+    x: str | Part
+    y: str | Part
     label: str = ""
     color: str = "000000"
     line: Literal["solid", "dash", "sysDot"] | None = "solid"
     marker: Marker | None = None
     size: float = 2.25
     hollow: bool = False
+    # A cell to take the label from instead, so that it follows the workbook.
+    live_label: Part | None = None
+    # If set, the label stands below or to the left of each point, and not in the legend.
+    beside: Literal["b", "l"] | None = None
 
 
 class Axis(NamedTuple):

@@ -9,7 +9,7 @@ _LISTED = """
     derivation_batch_change derivation_batch_after derivation_sgd_change derivation_sgd_after
     sgd_n sgd_z sgd_y sgd_loglik sgd_error sgd_w sgd_b
     data_mean data_spread sample_y sample_class row_x row_t row_count row_probability
-    batch_w batch_b batch_error batch_gradient
+    batch_w batch_b batch_error batch_gradient surface_optimum
     fit_status fit_coef fit_se fit_z fit_p fit_odds fit_odds_low fit_odds_high fit_score
     fit_loglik fit_null_loglik fit_chi_square fit_chi_square_p fit_mcfadden fit_aic fit_bic
     fit_confusion fit_accuracy fit_precision fit_recall fit_specificity fit_auc

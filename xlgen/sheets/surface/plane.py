@@ -1,0 +1,203 @@
+"""The plane of the two chosen weights, and a low point in it from which the rays set out.
+
+The plane passes through an anchor: the optimum or, failing that, the end of batch descent. So
+nothing here depends on eta or on the shown update. A point in the plane is a row (across, up, 1)
+of offsets from the anchor.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xlgen.engine import contours, logistic, newton
+from xlgen.engine.logistic import Floats
+from xlgen.layout import theme
+from xlgen.layout.page import Calc, Fixed, Named
+from xlgen.parts import passes
+from xlgen.parts.book import Book
+from xlgen.results import Result, Series
+from xlgen.sheets.surface.workings import add, group
+
+_STEPS = 10
+# This share of the inputs' own products keeps the curvature from vanishing where the error does.
+_RIDGE = 0.001
+# These keep it invertible where the two inputs are proportional, or one is 0 throughout.
+_INFLATION, _FLAT = 1.000000001, 0.0001
+# A point is the lowest if a further step promises less than this times its error squared. An
+# error that dwindles towards 0 never passes.
+_SETTLED = 0.0001
+_PRODUCTS = ((1, 1), (1, 2), (2, 2))
+
+
+class Anchor(NamedTuple):
+    # Every weight, bias last.
+    held: Result
+    # 1 if that is the lowest point of the whole surface.
+    exact: Calc
+
+
+class Plane(NamedTuple):
+    # The two weights' numbers, from 1, in a row.
+    pair: Calc
+    held: Result
+    # The anchor's two chosen weights, in a row.
+    origin: Result
+    exact: Calc
+    # For each row of the data: its two inputs, and its z at the anchor.
+    inputs: Result
+    products: Result
+    centre: Result
+    # The mean error there.
+    floor: Result
+    # The gradient at the centre, then the metric of the curvature there.
+    shape: Result
+    # 1 if the centre is the plane's lowest point.
+    lowest: Calc
+
+
+def anchor(book: Book) -> Anchor:
+    fit, gain, shift = book.study.fit, book.samples.gain, book.samples.shift
+    group(book, "plane")
+    is_exact = fit.testable.number and not fit.unbounded.number
+    exact = add(
+        book, Calc("surface_exact", f"IF({fit.unbounded}=0,{fit.testable},0)", int(is_exact))
+    )
+    # The fit's coefficients, as SGD's weights.
+    weights = fit.beta.values / gain.values[0]
+    shifts = weights * shift.values[0]
+    optimum = np.append(weights[1:], weights[0] - shifts.sum())
+    sizes = np.append(0 * weights[1:], np.abs(shifts).sum())
+    held = book.result("surface_held", optimum if is_exact else book.study.descent.path[-1], sizes)
+    slopes = [f"[{fit.beta}({j})]/[{gain}(1,{j})]" for j in range(2, book.inputs + 2)]
+    bias = f"[{fit.beta}(1)]-SUM(TRANSPOSE({shift}/{gain})*{fit.beta})"
+    ended = f"[batch_weights({book.plan.batch_steps},k)]"
+    rows = [f"IF({exact}=1,{each},{ended})" for each in (*slopes, bias)]
+    add(book, Calc.of(held, rows, array_rows=1))
+    return Anchor(held, exact)
+
+
+def describe(book: Book, through: Anchor, across: Named, up: Named) -> Plane:
+    samples, rows, d, (held, exact) = book.samples, book.rows, book.inputs, through
+    first, second = across.values, up.values
+    chosen = np.array([first, first % (d + 1) + 1 if first == second else second])
+    numbers = [str(across), f"IF({across}={up},MOD({across},{d + 1})+1,{up})"]
+    pair = add(book, Calc("surface_pair", numbers, chosen[None], by_column=True))
+    origin = book.result("surface_origin", held.values[None, chosen - 1], 0)
+    add(book, Calc.of(origin, f"INDEX({held},[{pair}])"))
+
+    mapping = samples.mapping.values
+    columns = np.column_stack([mapping[:, chosen - 1], mapping @ held.values])
+    basis = book.result("surface_basis", columns, np.abs(mapping) @ np.abs(held.values)[:, None])
+    picks = [f"INDEX({samples.mapping},[k],[{pair}(1,{j})])" for j in (1, 2)]
+    picks.append(f"SUM(MMULT([{samples.mapping}(k,:)],{held}))")
+    add(book, Calc.of(basis, picks, by_column=True, array_cells=True))
+    sizes = np.abs(samples.design) @ np.abs(basis.values)
+    x = book.result("surface_inputs", samples.design @ basis.values, sizes)
+    book.tables["rows"].group(book.words("surface.tab"))
+    book.tables["rows"].add(
+        [book.words("plots.x"), book.words("plots.y"), "z"],
+        ["x", "x", book.words("surface_workings.held")],
+        theme.SAMPLE,
+        Calc.array(x, f"MMULT({passes.DESIGN},{basis})"),
+    )
+    count = rows.training.count
+    products = book.result("surface_products", *_mean_products(book, x, count.values))
+    sums = [f"SUMPRODUCT({count},[{x}(:,{i})],[{x}(:,{j})])/{rows.divisor}" for i, j in _PRODUCTS]
+    add(book, Calc.of(products, sums, by_column=True))
+
+    centre = _descend(book, x, products, exact)
+    floor = error_at(book, x, "surface_floor", centre)
+    shape = book.result("surface_shape", *_shape(book, x, products, centre.values))
+    formulas = _shape_formulas(book, x, products, f"[{centre}(1,#)]")
+    add(book, Calc.of(shape, formulas, by_column=True, array_cells=True))
+    gradient, metric = np.split(shape.values[0], [2])
+    promise = "-" + "-".join(f"[{shape}(1,{j})]*{s}" for j, s in enumerate(_step(shape), 1))
+    settled = -gradient @ contours.newton_step(gradient, metric) < _SETTLED * floor.number**2
+    formula = f"IF({promise}<{_SETTLED:G}*{floor}^2,1,{exact})"
+    is_low = settled or exact.values
+    if d == 1:
+        # The plane is then the whole surface, on which the fit's verdict is final.
+        fit = book.study.fit
+        formula = f"IF({fit.unbounded}=0,{fit.exists},0)*{formula}"
+        is_low = is_low and fit.ok and not fit.unbounded.number
+    lowest = add(book, Calc("surface_lowest", formula, int(is_low)))
+    return Plane(pair, held, origin, exact, x, products, centre, floor, shape, lowest)
+
+
+def errors(book: Book, inputs: Result, points: Floats) -> tuple[Floats, Floats]:
+    """The mean error at each of some points, and the size of the terms behind it."""
+    (count, ones), x, divisor = book.rows.training.values, inputs.values, book.samples.divisor
+    totals = logistic.row_errors(points @ x.T, count, ones).sum(axis=1)
+    return totals / divisor, 1 + np.abs(points) @ (count @ np.abs(x)) / divisor
+
+
+def error_at(book: Book, x: Result, name: str, point: Result) -> Result:
+    (error,), (size,) = errors(book, x, point.values)
+    result, z = book.result(name, error, size), f"MMULT({x},TRANSPOSE({point}))"
+    total = f"SUM({passes.row_errors(z, book.rows.training)})"
+    add(book, Calc.array(result, f"{total}/{book.rows.divisor}"))
+    return result
+
+
+def _mean_products(book: Book, x: Result, weights: Floats) -> tuple[Floats, Floats]:
+    (p, q), (_, r) = newton.products(x.values[:, :2], weights) / book.samples.divisor
+    return np.array([[p, q, r]]), np.array([[p, np.sqrt(p * r), r]])
+
+
+def _shape(book: Book, x: Result, products: Result, point: Floats) -> tuple[Floats, Floats]:
+    count, ones = book.rows.training.values
+    at, own = np.append(point[0, :2], 1), products.values[0]
+    z, blur = x.values @ at, 1 + (np.abs(x.values) @ np.abs(at)).max()
+    gradient = -newton.score(x.values[:, :2], count, ones, z) / book.samples.divisor
+    metric = _mean_products(book, x, count * newton.curvature(z))[0][0] + _RIDGE * own
+    metric[::2] = metric[::2] * _INFLATION + _FLAT * (own[::2] == 0)
+    a, b = np.sqrt(own[::2])
+    return np.append(gradient, metric)[None], blur * np.array([[a, b, a * a, a * b, b * b]])
+
+
+def _shape_formulas(book: Book, x: Result, products: Result, offset: str) -> list[str]:
+    """In `offset`, # stands for 1 or 2. Each formula must be array-entered."""
+    (count, ones), divisor = book.rows.training, book.rows.divisor
+    moved = (f"[{x}(:,{j})]*{offset.replace('#', j)}" for j in "12")
+    z = f"({'+'.join(moved)}+[{x}(:,3)])"
+    formulas = [f"SUM(({count}*{passes.sigmoids(z)}-{ones})*[{x}(:,{j})])/{divisor}" for j in "12"]
+    for at, (i, j) in enumerate(_PRODUCTS, 1):
+        own = f"[{products}(1,{at})]"
+        bend = f"SUM({count}*(1-TANH({z}/2)^2)*[{x}(:,{i})]*[{x}(:,{j})])/4/{divisor}"
+        entry = f"{bend}+{_RIDGE}*{own}"
+        formulas.append(entry if i != j else f"({entry})*{_INFLATION}+{_FLAT}*(1-SIGN({own}))")
+    return formulas
+
+
+def _step(shape: Result) -> list[str]:
+    g1, g2, p, q, r = (f"[{shape}(k,{j})]" for j in range(1, 6))
+    return [f"({q}*{b}-{c}*{a})/({p}*{r}-{q}*{q})" for a, b, c in ((g1, g2, r), (g2, g1, p))]
+
+
+def _descend(book: Book, x: Result, products: Result, exact: Calc) -> Result:
+    """Damped Newton steps within the plane, from an anchor that is not its lowest point."""
+    parts = [Series(book.witness, f"surface_{key}", _STEPS) for key in ("shapes", "steps", "walk")]
+    at, still = np.zeros((1, 2)), (0, 0, 1, 0, 1)
+    for _ in range(_STEPS):
+        found = (np.array([still]), 1) if exact.values else _shape(book, x, products, at)
+        gradient, metric = np.split(parts[0].add(*found)[0], [2])
+        (p, q, r), (g1, g2) = np.abs(metric), np.abs(gradient)
+        blur = 1 + 1e-4 * p * r / (p * r - q * q)
+        sizes = np.array([[q * g2 + r * g1, q * g1 + p * g2]]) / (p * r - q * q) * blur
+        step = parts[1].add(contours.newton_step(gradient, metric)[None], sizes)[0]
+        sizes = np.abs(at) + np.abs(step) * (1 + 1e-4 * step**2 @ products.values[0, ::2])
+        at = parts[2].add(at + contours.damped(step, products.values[0]), sizes)
+    shapes, steps, walk = (part.result for part in parts)
+    formulas = _shape_formulas(book, x, products, f"[{walk}(k-1,#)]")
+    guarded = [f"IF({exact}=1,{rest},{each})" for each, rest in zip(formulas, still, strict=True)]
+    add(book, Calc.of(shapes, guarded, by_column=True, array_cells=True))
+    add(book, Calc.of(steps, _step(shapes), by_column=True))
+    square = "+".join(
+        f"{1 + (i != j)}*[{products}(1,{n})]*[{steps}(k,{i})]*[{steps}(k,{j})]"
+        for n, (i, j) in enumerate(_PRODUCTS, 1)
+    )
+    damped = f"[{steps}]/SQRT(1+ABS({square})/{contours.LONGEST_STEP**2})"
+    add(book, Calc.of(walk, f"[{walk}(k-1)]+{damped}"), Fixed("", [[0, 0]]))
+    centre = book.result("surface_centre", logistic.with_bias_input(at), 0)
+    add(book, Calc.of(centre, [*[f"[{walk}({_STEPS},j)]"] * 2, "1"], by_column=True))
+    return centre
