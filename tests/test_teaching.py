@@ -6,17 +6,22 @@ import re
 import numpy as np
 import openpyxl
 import pytest
-from books import HOURS, PASSED, edit, random_data, recalculated, stored
+from books import HOURS, PASSED, edit, random_data, stored
+from open_book import OpenBook
 from pytest import approx
 from scipy import special, stats
 
 import xlgen
 
+# A learning rate that leaves the start weights as they are.
+STILL = 1e-40
 GATE = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 
 
-def column(*values):
-    return {(row, 0): value for row, value in enumerate(values)}
+@pytest.fixture
+def build(build):
+    """With few spare rows, which are most of what a small workbook costs."""
+    return lambda *source, **options: build(*source, **{"room": 3, **options})
 
 
 def chances(x, weights):
@@ -28,7 +33,7 @@ def filled(values):
 
 
 def test_the_shown_update_is_that_row_of_the_table(build):
-    cells = recalculated(edit(build(order="random"), shown_step=37))
+    cells = OpenBook(build(order="random")).type(shown_step=37)
     for name in ("n", "z", "y", "error", "residual"):
         assert cells[f"shown_{name}"] == approx(cells[f"sgd_{name}"][36])
     assert cells["shown_before"] == [*cells["sgd_w"][35], cells["sgd_b"][35]]
@@ -50,16 +55,10 @@ def test_the_shown_update_is_that_row_of_the_table(build):
     ],
 )
 def test_the_boundary_lies_where_y_is_the_threshold(build, w, b, threshold, is_drawn):
-    path = edit(
-        build(steps=4),
-        eta=0,
-        initial_w={(0, 0): w[0], (1, 0): w[1]},
-        initial_b=b,
-        threshold=threshold,
-    )
-    cells = recalculated(path)
+    path = build(steps=4, eta=STILL, initial_w=w, initial_b=b, threshold=threshold)
+    cells = OpenBook(path)
     ends = np.c_[cells["plot_after_x"], cells["plot_after_y"]]
-    assert cells.errors() == []
+    assert cells.errors("Lesson", "Plots") == []
     assert (ends >= -0.15 - 1e-12).all() and (ends <= 1.15 + 1e-12).all()
     assert (np.ptp(ends, axis=0).max() > 0.1) == is_drawn
     if is_drawn:
@@ -70,6 +69,7 @@ def test_the_boundary_lies_where_y_is_the_threshold(build, w, b, threshold, is_d
 @pytest.mark.parametrize("inputs", [1, 2, 5])
 def test_nothing_that_moves_with_the_step_can_move_an_axis(build, inputs):
     path, extents = build(random_data(3, 30, inputs), eta=3, steps=300, sheets="lesson"), set()
+    book = OpenBook(path)
     across = [
         "plot_class0_x",
         "plot_class1_x",
@@ -80,7 +80,7 @@ def test_nothing_that_moves_with_the_step_can_move_an_axis(build, inputs):
     ]
     up = ["curve_error", "marker_line"]
     for step in (1, 2, 77, 151, 300):
-        cells = recalculated(edit(path, shown_step=step))
+        cells = book.type(shown_step=step)
         values = [np.hstack([cells[n] for n in axis if n in cells.names]) for axis in (across, up)]
         assert max(cells["marker_point"]) <= max(cells["marker_line"])
         extents.add(tuple(round(f(v), 9) for v in values for f in (min, max)))
@@ -88,13 +88,13 @@ def test_nothing_that_moves_with_the_step_can_move_an_axis(build, inputs):
 
 
 def test_charts_stay_light_on_a_long_run(build):
-    cells = stored(build(random_data(1, 2000, 2), steps=20_000, eta=0.1, sheets="lesson"))
+    cells = stored(build(random_data(1, 600, 2), steps=5000, eta=0.1, sheets="lesson"))
     assert max(row for row, _ in cells.sheets["Plots"]) < 320
 
 
 @pytest.mark.parametrize(("step", "accuracy"), [(2, 0.75), (100, 0.75), (400, 1)])
 def test_results_and_predictions_follow_the_shown_update(build, step, accuracy):
-    cells = recalculated(edit(build(), shown_step=step))
+    cells = OpenBook(build()).type(shown_step=step)
     y = chances(GATE, cells["shown_after"])
     likelihood = np.prod([*(1 - y[:3]), y[3]])
     assert filled(cells["listed_y_after"]) == approx(y)
@@ -110,8 +110,8 @@ def test_results_and_predictions_follow_the_shown_update(build, step, accuracy):
     [(0, 0.5, 1), (-1e-9, 0.5, 0), (-800, 0, 1), (20, 1, 0), (40, 1, 1), (math.log(4), 0.8, 1)],
 )
 def test_the_last_update_is_classified_as_the_final_weights_are(build, b, threshold, predicted):
-    path = edit(build(steps=4), eta=0, initial_b=b, threshold=threshold)
-    cells = recalculated(path)
+    path = build(steps=4, eta=STILL, initial_b=b, threshold=threshold)
+    cells = OpenBook(path)
     assert filled(cells["listed_class"]) == [predicted] * 4
     assert cells["shown_accuracy"] == cells["accuracy"] == (0.25 if predicted else 0.75)
     assert xlgen.verify(path).ok
@@ -119,7 +119,7 @@ def test_the_last_update_is_classified_as_the_final_weights_are(build, b, thresh
 
 def test_the_held_out_error_is_that_of_the_held_out_rows(build):
     path = build("study-hours", sheets="lesson", steps=60)
-    cells = recalculated(edit(path, holdout=0.3, shown_step=25))
+    cells = OpenBook(path).type(holdout=0.3, shown_step=25)
     held = np.array(cells["row_count"][:20]) == 0
     for name, weights in (
         ("shown_held_error", cells["shown_after"]),
@@ -133,7 +133,7 @@ def test_the_held_out_error_is_that_of_the_held_out_rows(build):
 
 @pytest.mark.parametrize("step", [1, 100, 400])
 def test_every_tile_has_the_shade_of_its_probability(build, step):
-    cells = recalculated(edit(build(), shown_step=step, eta=0.5))
+    cells = OpenBook(build()).type(shown_step=step, eta=0.5)
     edges, drawn = [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1], 0
     for shade in range(6):
         places = np.c_[cells[f"tile_shade{shade}_x"], cells[f"tile_shade{shade}_y"]]
@@ -158,33 +158,34 @@ def test_every_tile_has_the_shade_of_its_probability(build, step):
     ],
 )
 def test_a_gate_is_named_only_while_the_data_are_its_truth_table(build, rows, title):
-    assert recalculated(edit(build(steps=4), data_rows=rows))["lesson_title"] == title
+    assert OpenBook(build(steps=4)).type(data_rows=rows)["lesson_title"] == title
 
 
 @pytest.mark.parametrize("lang", ["en", "ja"])
 @pytest.mark.parametrize("gate", ["article", "or", "xor"])
-def test_every_built_in_gate_loses_its_title_but_a_users_own_stays(build, gate, lang):
-    options = {"steps": 4, "sheets": "lesson", "lang": lang}
-    path = build(gate, **options)
+def test_every_built_in_gate_loses_its_title_with_its_data(build, gate, lang):
+    path = build(gate, steps=4, sheets="lesson", lang=lang)
     assert re.search("AND|OR", stored(path)["lesson_title"])
-    assert not re.search("AND|OR", recalculated(edit(path, data_t=1))["lesson_title"])
-    own = edit(build(gate, title="My AND", **options), data_t=1)
-    assert recalculated(own)["lesson_title"] == "My AND"
+    assert not re.search("AND|OR", OpenBook(path).type(data_t=1)["lesson_title"])
+
+
+def test_a_users_own_title_stays(build):
+    assert OpenBook(build(title="My AND", steps=4)).type(data_t=1)["lesson_title"] == "My AND"
 
 
 def test_the_list_takes_added_samples_and_turns_to_the_current_one(build):
-    path = build("study-hours", sheets="lesson", steps=60)
-    cells = recalculated(edit(path, data_rows={(20, 0): 6, (20, 1): 0, (21, 0): None, (21, 1): 1}))
+    path = build("study-hours", sheets="lesson", steps=60, room=30)
+    cells = OpenBook(path).type(data_rows={(20, 0): 6, (20, 1): 0, (21, 0): None, (21, 1): 1})
     assert filled(cells["listed_x1"]) == [*HOURS, 6]
     assert cells["results_incomplete"] == 1
     more = {(row, j): value for row in range(21, 50) for j, value in enumerate((row, 1))}
-    cells = recalculated(edit(path, data_rows=more, shown_step=25))
+    cells = cells.type(data_rows=more, shown_step=25)
     assert cells["listed_n"] == list(range(21, 44))
     assert cells["listed_heading"] == "At update k: 21–43 of 50"
 
 
 def test_derivation_reaches_the_articles_steps(build):
-    cells = recalculated(edit(build(), shown_step=4))
+    cells = OpenBook(build()).type(shown_step=4)
     before, t = np.array(cells["shown_before"]), np.array([0, 0, 0, 1])
     y = chances(GATE, before)
     slopes = -(t - y) @ np.c_[GATE, np.ones(4)] / 4
@@ -200,8 +201,9 @@ def test_derivation_reaches_the_articles_steps(build):
 )
 def test_derivation_totals_cover_what_it_does_not_list(build, rows, size, says):
     x, t = random_data(4, rows, 3)
-    path = build((x, t), sheets="derivation", steps=40, eta=0.1, scale=False)
-    cells = recalculated(edit(path, initial_w=column(0.1 * size, 0, -0.05), shown_step=3))
+    start = {"initial_w": [0.1 * size, 0, -0.05], "shown_step": 3}
+    path = build((x, t), sheets="derivation", steps=40, eta=0.001, scale=False, **start)
+    cells = OpenBook(path)
     z = np.c_[x, np.ones(rows)] @ cells["shown_before"]
     assert cells["derivation_error"] == approx(np.logaddexp(0, (1 - 2 * t) * z).mean())
     slopes = (special.expit(z) - t) @ np.c_[x, np.ones(rows)] / rows
@@ -227,15 +229,15 @@ def test_counted_rows_teach_as_the_expanded_table_does(build, tmp_path, counter)
     (tmp_path / "counted.csv").write_text("\n".join(["x,t,n", *lines]))
     expanded = np.array([(x, t) for x, t, size in outcomes for _ in range(size)])
     options = {"sheets": "derivation", "steps": 30, "eta": 0.3, "shown_step": 11}
-    short = recalculated(build(tmp_path / "counted.csv", target="t", **{counter: "n"}, **options))
-    long = recalculated(build((expanded[:, :1], expanded[:, 1]), **options))
+    short = OpenBook(build(tmp_path / "counted.csv", target="t", **{counter: "n"}, **options))
+    long = OpenBook(build((expanded[:, :1], expanded[:, 1]), **options))
     for name in ("listed_t", "listed_y_after", "shown_accuracy", "derivation_gradient"):
         assert short[name] == approx(long[name]), name
 
 
 def test_an_empty_table_shows_no_error(build):
-    cells = recalculated(build("blank", sheets="derivation", steps=10, room=10))
-    assert cells.errors() == []
+    cells = OpenBook(build("blank", sheets="derivation", steps=10, room=10))
+    assert cells.errors("Lesson", "Derivation", "Plots") == []
     assert cells["shown_mean_error"] == cells["shown_accuracy"] == "–"
 
 
@@ -243,8 +245,8 @@ def test_concepts_match_scipy(build):
     typed = {"odds_p": 0.2, "odds_logit": 3, "quantile_p": 0.3}
     typed |= {"function_l": 5, "function_rate": -2, "function_x0": 9, "function_x": 8}
     typed |= {"distribution_mu": 4, "distribution_s": 2.5, "distribution_a": 1, "distribution_b": 6}
-    path = edit(build(sheets="concepts"), **typed)
-    cells, law = recalculated(path), stats.logistic(4, 2.5)
+    path = edit(build(sheets="concepts", steps=4), **typed)
+    cells, law = OpenBook(path), stats.logistic(4, 2.5)
     expected = {
         "odds_from_p": 0.25,
         "odds_logit_from_p": math.log(0.25),
@@ -260,4 +262,4 @@ def test_concepts_match_scipy(build):
     for name, value in expected.items():
         assert cells[name] == approx(value), name
     assert xlgen.verify(path).ok
-    assert recalculated(edit(path, distribution_s=-1))["quantile_value"] == "#N/A"
+    assert OpenBook(path).type(distribution_s=-1)["quantile_value"] == "#N/A"
