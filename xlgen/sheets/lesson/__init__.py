@@ -9,6 +9,7 @@ import numpy as np
 from xlgen import inputs
 from xlgen.layout import theme
 from xlgen.layout.page import FIRST_ROW, Page, stretched
+from xlgen.layout.panel import Panel
 from xlgen.parts import phrases, scores, settings, title
 from xlgen.parts.book import Book, Tab
 from xlgen.parts.formulas import SIGMOID_EQUATION
@@ -18,7 +19,8 @@ from xlgen.xlsx.description import Style
 
 _GAP = 6
 _CHART_ROWS = (14, 16)
-_HEADING_ROWS = 4
+# Above the first row of the worked update, and above that of a table on the left.
+_HEADING_ROWS, _TABLE_HEADING_ROWS = 4, 2
 # What a 1366 x 768 window has beneath the banner, in rows of the usual and of the least height.
 _SCREEN_ROWS, _TIGHT_ROWS, _TIGHT_PIXELS = 26, 29, 18
 
@@ -30,8 +32,6 @@ def describe(book: Book) -> None:
     settings.training(book, panel, inputs.SHOWN_STEP)
     now = phrases.joined(phrases.fixed("k = "), k).named("shown_label")
     scores.panel(book, panel, (now, book.part(shown.scored)))
-    settings.weights(book, panel)
-    settings.switches(book, panel)
 
     stages, listed = _stages(book), sample_list.SampleList(book)
     left, update_rows = panel.width + 2, _HEADING_ROWS + book.inputs + 1
@@ -45,6 +45,7 @@ def describe(book: Book) -> None:
         page.sheet.heights.update(dict.fromkeys(rows, _TIGHT_PIXELS))
 
     top = FIRST_ROW + chart_rows
+    _weights(book, panel, top + _HEADING_ROWS)
     heading = book.say("lesson.update", k=k).named("shown_heading")
     page.put(top, left, heading, theme.SECTION, len(stages))
     first, *_, last = lay_out(book, page, top + 1, left, stages, equation_rows=2)
@@ -54,6 +55,18 @@ def describe(book: Book) -> None:
     _charts(book, page, chart_rows, left, widths)
     book.open("lesson", right + len(listed.widths), book.part(title.describe))
     page.sheet.one_page = True
+
+
+def _weights(book: Book, panel: Panel, first_row: int) -> None:
+    """Level with the update's rows, which they label. The switches go above if there is room."""
+    heading_row = first_row - _TABLE_HEADING_ROWS
+    fit_above = panel.row + _TABLE_HEADING_ROWS + book.plan.features <= heading_row
+    if fit_above:
+        settings.switches(book, panel)
+    panel.row = heading_row
+    settings.weights(book, panel)
+    if not fit_above:
+        settings.switches(book, panel)
 
 
 def _stages(book: Book) -> list[Stage]:
