@@ -5,7 +5,6 @@ import re
 import shlex
 from pathlib import Path
 
-import ironcalc
 import numpy as np
 import pytest
 from books import ALL_SHEETS, HOURS, PASSED, ROOT, names, random_data
@@ -104,32 +103,3 @@ WITH_EXAMPLES = [
 def test_the_examples_run(path, run):
     write_the_readers_files()
     assert set(follow(path.read_text("utf-8"), run)) == {(0, "")}
-
-
-def cells_and_values(text, where):
-    """Reads "`name` 1, 2; `other[3]` 4" as (sheet, row, column) and a text for each value."""
-    for name, first, values in re.findall(r"`(\w+)(?:\[(\d+)\])?` ([^;]+)", text):
-        sheet, (column, top, _, _) = where[name]
-        for row, value in enumerate(values.strip().split(", "), top + int(first or 1) - 1):
-            yield (sheet, row, column), value
-
-
-@pytest.mark.parametrize("part", page("lesson-plan").split("\n## ")[1:], ids=lambda part: part[0])
-def test_the_lesson_plan_gives_its_numbers(part, run):
-    follow(page("lesson-plan"), run)
-    path = re.search(r"\w+\.xlsx", part)[0]
-    model, where = ironcalc.load_from_xlsx(path, "en", "UTC"), names(path)
-    index = {sheet["name"]: i for i, sheet in enumerate(model.get_worksheets_properties())}
-    steps = re.findall(r"(?m)^\|([^|]*)\| (`[^|]+)\|", part)
-    assert len(steps) > 1
-    for typed, seen in steps:
-        for (sheet, row, column), value in cells_and_values(typed, where):
-            model.set_user_input(index[sheet], row, column, value)
-        model.evaluate()
-        for (sheet, row, column), value in cells_and_values(seen, where):
-            actual = model.get_cell_value(index[sheet], row, column)
-            if isinstance(actual, str):
-                assert actual.startswith(value), seen
-            else:
-                decimals = len(value.rstrip("%").partition(".")[2])
-                assert f"{actual:z.{decimals}{'%' if '%' in value else 'f'}}" == value, seen

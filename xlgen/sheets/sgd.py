@@ -11,9 +11,6 @@ from xlgen.parts import formulas, lookup, phrases
 from xlgen.parts.book import Book, Tab
 from xlgen.xlsx.resolve import quote
 
-# Any of these brings Lesson, which then holds the settings.
-_WITH_LESSON = {"lesson", "derivation"}
-
 
 def describe(book: Book) -> None:
     words, run, d, steps = book.words, book.study.training, book.inputs, book.plan.steps
@@ -106,6 +103,6 @@ def _workings(book: Book, table: Table, n: Calc) -> None:
 
 TAB = Tab(
     describe,
-    needs=lambda plan: ("rows", "data", *["inputs"] * _WITH_LESSON.isdisjoint(plan.sheets)),
+    needs=lambda plan: ("rows", "data", *["inputs"] * ("lesson" not in plan.sheets)),
     cells=lambda plan: plan.steps * (2 * plan.inputs + 11),
 )
