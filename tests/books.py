@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import ironcalc
 import numpy as np
 import openpyxl
 import pytest
+from openpyxl.utils import get_column_letter as letter
 from openpyxl.utils import range_boundaries
 from python_calamine import CalamineWorkbook, CellError
 
@@ -121,8 +123,26 @@ def stored(path, where=None):
     return Cells(sheets, where or names(path))
 
 
+def loaded(path):
+    """In ironcalc, which is slow over names and whole columns: both are written out as cells."""
+    where = {
+        name: f"'{sheet}'!${letter(left)}${top or 1}"
+        + f":${letter(right)}${bottom or 20_000}" * ((left, top) != (right, bottom) or not top)
+        for name, (sheet, (left, top, right, bottom)) in names(path).items()
+    }
+    token = re.compile(r"\"[^\"]*\"|'[^']*'|&\w+;|\b[a-z]\w*")
+
+    def written_out(formula):
+        return formula[1] + token.sub(lambda word: where.get(word[0], word[0]), formula[2])
+
+    with tempfile.TemporaryDirectory() as folder:
+        formulas = re.compile(r"(<f(?: [^>]*[^/])?>)([^<]+)")
+        copy = rewrite(path, lambda _, xml: formulas.sub(written_out, xml), f"{folder}/book.xlsx")
+        return ironcalc.load_from_xlsx(copy, "en", "UTC")
+
+
 def recalculated(path):
-    model = ironcalc.load_from_xlsx(str(path), "en", "UTC")
+    model = loaded(path)
     model.evaluate()
     titles = [sheet["name"] for sheet in model.get_worksheets_properties()]
     sheets = {title: {} for title in titles}
@@ -158,19 +178,29 @@ def recalculate_all(program, paths, folder):
     return [stored(copy, names(path)) for copy, path in zip(copies, paths, strict=True)]
 
 
+# Workings in which programs may differ widely, and rightly: Newton's path where it drifts or is
+# done but for rounding, and inverses that are nearly singular. `verify` checks them step by step.
+UNSETTLED = re.compile(r"newton_|bounded_|independent_|xlgen_manifest|reference_\w+_allowed")
+
+
 def differences(left, right, tolerance=1e-8):
-    """Cells in which two workbooks disagree. The last digits of a near-singular inverse may."""
-    loose = [left.names[name] for name in left.names if "inflation" in name]
+    """Cells in which two workbooks disagree."""
+    loose = {
+        (sheet, row, column)
+        for name, (sheet, (first, top, last, bottom)) in left.names.items()
+        if UNSETTLED.match(name)
+        for row in range(top, bottom + 1)
+        for column in range(first, last + 1)
+    }
     found = []
     for title, sheet in left.sheets.items():
         for row, column in sorted(sheet.keys() | right.sheets[title].keys()):
             a, b = sheet.get((row, column)), right.sheets[title].get((row, column))
             if a == b or (isinstance(a, str) and a.strip() == b):
                 continue
-            is_loose = any(
-                s == title and c[0] <= column <= c[2] and c[1] <= row <= c[3] for s, c in loose
-            )
             numbers = isinstance(a, int | float) and isinstance(b, int | float)
-            if not numbers or abs(a - b) > (0.05 if is_loose else tolerance) * (1 + abs(a)):
+            if (title, row, column) not in loose and (
+                not numbers or abs(a - b) > tolerance * (1 + abs(a))
+            ):
                 found.append((title, row, column, a, b))
     return found

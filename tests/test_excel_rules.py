@@ -16,29 +16,35 @@ import xlgen
 
 # All in Excel 2007, none volatile. Each maps to the arguments that may be ranges.
 ANY = range(255)
-TAKE_NO_RANGE = """ABS AND CHIDIST CHOOSE EXP FIND FIXED IF IFERROR INT ISERROR ISNUMBER LEN LN
-    LOG10 MID MOD NA NORMSDIST NORMSINV NOT OR PI ROUND ROW SIGN SIN SQRT TANH"""
-TAKE_ANY_RANGE = """AVERAGE COUNT COUNTA FREQUENCY MAX MIN MINVERSE MMULT ROWS STDEVP
-    SUM SUMPRODUCT SUMSQ TRANSPOSE"""
+TAKE_NO_RANGE = """ABS AND ASINH CHIDIST CHOOSE COS EXACT EXP FIND FIXED IF IFERROR INT ISBLANK ISERROR
+    ISNUMBER LEN LN LOG10 LOWER MID MOD NA NORMSDIST NORMSINV NOT OR PI ROUND ROW SIGN SIN SQRT TANH
+    TRIM"""
+TAKE_ANY_RANGE = """AVERAGE COUNT COUNTA FREQUENCY MAX MEDIAN MIN MINVERSE MMULT PRODUCT ROWS SUM
+    SUMPRODUCT SUMSQ TRANSPOSE"""
 FUNCTIONS = {
     **dict.fromkeys(TAKE_NO_RANGE.split(), ()),
     **dict.fromkeys(TAKE_ANY_RANGE.split(), ANY),
-    **{"COUNTIF": (0,), "INDEX": (0,), "MATCH": (1,), "RANK": (1,), "SUMIF": (0, 2)},
+    **{"COUNTIF": (0,), "INDEX": (0,), "MATCH": (1,), "RANK": (1,), "SMALL": (0,)},
 }
 CATEGORIES = {
-    "kind": [f"level {i % 40}, long enough" for i in range(400)],
+    "kind": [f"level {i % 25}, long enough" for i in range(400)],
     "t": [0, 1, 1] * 133 + [0],
 }
+TRIALS = {"dose": [1, 2, 3, 4], "died": [1, 3, 6, 8], "n": [9, 9, 8, 9]}
 BOOKS = {
     "article": lambda path: xlgen.build("article", path, sheets=ALL_SHEETS),
     "japanese": lambda path: xlgen.build(
         "study-hours", path, sheets=ALL_SHEETS, lang="ja", eta=100, steps=50
     ),
-    "categories": lambda path: xlgen.build(CATEGORIES, path, target="t", steps=5, eta=0.1),
-    "widest": lambda path: xlgen.build(random_data(1, 30, 100), path, steps=3, eta=0.1),
-    "banded": lambda path: xlgen.build(
-        random_data(1, 5001, 1), path, steps=3, eta=0.1, sheets="fit"
+    "categories": lambda path: xlgen.build(
+        CATEGORIES, path, target="t", steps=5, eta=0.1, room=1, batch_steps=2
     ),
+    "widest": lambda path: xlgen.build(
+        random_data(1, 30, 100), path, steps=3, eta=0.1, room=1, sheets="lesson"
+    ),
+    "long": lambda path: xlgen.build(random_data(1, 1500, 1), path, steps=3, eta=0.1, sheets="fit"),
+    "trials": lambda path: xlgen.build(TRIALS, path, target="died", trials="n", steps=3, room=3),
+    "blank": lambda path: xlgen.build("blank", path, steps=3, room=3),
     "one class": lambda path: xlgen.build(([1, 2], [1, 1]), path, steps=3),
     "homework": lambda path: xlgen.build("article", path, sheets="homework,lesson", steps=3),
     "compare": lambda path: xlgen.compare(np.array([[0, 0, -0.05], [1.001, 2, 3]]), output=path),
@@ -113,6 +119,32 @@ def test_formulas(path):
                 assert formula_faults(formula.text, formula.get("t") == "array", ranges) == [], (
                     formula.text
                 )
+
+
+def test_shared_formulas_hold_no_relative_reference_to_another_sheet(path):
+    for sheet in trees(path, "worksheets"):
+        for formula in sheet.iterfind(".//{*}f[@t='shared'][@ref]"):
+            for cells in re.findall(r"'!([$A-Z\d:]+)", formula.text):
+                assert re.fullmatch(r"(\$[A-Z]+\$\d+:?)+", cells), formula.text
+
+
+def test_no_two_validations_share_a_cell(path):
+    for sheet in trees(path, "worksheets"):
+        boxes = np.array(
+            [
+                range_boundaries(cells)
+                for rule in sheet.iterfind(".//{*}dataValidation")
+                for cells in rule.get("sqref").split()
+            ]
+        ).reshape(-1, 4)
+        meets = (boxes[:, None, :2] <= boxes[:, 2:]).all(axis=2)
+        assert (meets & meets.T).sum() == len(boxes)
+
+
+def test_font_0_is_off_the_themes_scheme(build):
+    styles = ElementTree.fromstring(parts(build())["xl/styles.xml"])
+    assert styles.find("{*}fonts/{*}font/{*}name") is not None
+    assert styles.find(".//{*}scheme") is None
 
 
 def test_names(path):
@@ -197,7 +229,8 @@ def test_inputs_are_marked_and_validated(build):
         title, (left, top, _, _) = where[name]
         cell = book[title].cell(top, left)
         assert cell.fill.fgColor.rgb == "FFFFF8D6"
-        assert any(
-            cell.coordinate in rule.sqref for rule in book[title].data_validations.dataValidation
+        (rule,) = (
+            r for r in book[title].data_validations.dataValidation if cell.coordinate in r.sqref
         )
-    assert book["SGD"].freeze_panes == "A5"
+        assert rule.type == "list" or rule.imeMode == "off"
+        assert book["SGD"].freeze_panes[1:] in "56"

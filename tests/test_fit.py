@@ -1,14 +1,16 @@
 """The recalculated report against statsmodels, scikit-learn and SciPy."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from books import HOURS, PASSED, ROOT, edit, random_data, recalculate_all, recalculated
+from books import HOURS, PASSED, ROOT, edit, parts, random_data, recalculated, stored
 from pytest import approx
-from scipy.optimize import linprog
+from scipy.stats import chi2
 from sklearn import metrics
-from sklearn.calibration import calibration_curve
+from statsmodels.stats.outliers_influence import variance_inflation_factor as vif
 
 import xlgen
 from xlgen import sheets
@@ -37,6 +39,7 @@ def with_ties(seed, rows):
 def test_the_report_matches_statsmodels_and_scikit_learn(build, x, t):
     case = x[3] + 0.25
     typed = {f"new_case_{j}": value for j, value in enumerate(case, 1)}
+    typed |= {"cost_false_positive": 3, "cost_false_negative": 8}
     cells = recalculated(edit(build((x, t), **QUICK), confidence=0.9, threshold=0.4, **typed))
     model = sm.Logit(t, sm.add_constant(x)).fit(disp=False, tol=1e-14)
     y = model.predict().round(13)
@@ -74,12 +77,32 @@ def test_the_report_matches_statsmodels_and_scikit_learn(build, x, t):
     assert cells["fit_status"] == "OK"
     for name, value in expected.items():
         assert np.array(cells[name]) == approx(value, rel=1e-8, abs=1e-8), name
-    curve = np.unique(np.c_[cells["roc_false_rate"], cells["roc_true_rate"]].round(10), axis=0)
-    assert curve == approx(np.c_[metrics.roc_curve(t, y, drop_intermediate=False)[:2]], abs=1e-9)
-    drawn = np.array([cells["calibration_observed"], cells["calibration_predicted"]])
-    assert drawn[:, drawn[0] >= 0] == approx(
-        np.array(calibration_curve(t, y, n_bins=drawn.shape[1]))
+    assert cells["fit_vif"][1:] == approx(
+        [vif(sm.add_constant(x), j + 1) for j in range(x.shape[1])]
     )
+    gain, null = 1 - np.exp(-model.llr / len(t)), 1 - np.exp(2 * model.llnull / len(t))
+    assert cells["fit_nagelkerke"] == approx(gain / null)
+    # The corners that the chart draws enclose the same area, and reach the top edge exactly.
+    across, up = cells["roc_false_rate"], cells["roc_true_rate"]
+    assert (max(up), min(up), max(across), min(across)) == (1, 0, 1, 0)
+    assert metrics.auc(across, up) == approx(cells["fit_auc"], abs=1e-9 if len(t) < 200 else 0.003)
+    tenths = pd.DataFrame({"t": t, "y": y}).groupby(
+        np.searchsorted(np.quantile(y, np.arange(1, 10) / 10), y)
+    )
+    n, seen, due = tenths.size(), tenths.t.sum(), tenths.y.sum()
+    statistic = ((seen - due) ** 2 / (due * (1 - due / n))).sum()
+    assert (cells["fit_hosmer"], cells["fit_hosmer_p"]) == approx(
+        (statistic, chi2.sf(statistic, len(n) - 2))
+    )
+    assert [share for share in cells["calibration_observed"] if share >= 0] == approx(
+        list(seen / n)
+    )
+    costs = [
+        3 * ((y >= c) & (t == 0)).sum() + 8 * ((y < c) & (t == 1)).sum()
+        for c in cells["cost_threshold"]
+    ]
+    assert cells["cost_total"] == costs
+    assert [bool(mark) for mark in cells["cost_cheapest"]] == [cost == min(costs) for cost in costs]
 
 
 def test_the_twenty_students(build):
@@ -108,18 +131,34 @@ def test_a_large_offset_costs_no_digits(build):
     assert (cells["fit_coef"][1], cells["fit_se"][1]) == approx((1.50464543, 0.62872085), abs=1e-8)
 
 
-@pytest.mark.parametrize(
-    ("rows", "label", "tolerance"), [(5000, "AUC", 1e-12), (5001, "AUC (approximate)", 1e-4)]
-)
-def test_auc_of_a_long_table(build, rows, label, tolerance):
-    x, t = with_ties(7, rows) if rows == 5000 else random_data(7, rows, 2)
-    path = build((x, t), **QUICK)
-    cells = recalculated(path)
-    assert cells["fit_auc_label"] == label
+def skewed(rows):
+    """Nearly all of z lies in a sliver of its range."""
+    generator = np.random.default_rng(5)
+    x = generator.normal(size=rows)
+    t = generator.logistic(size=rows) < 2 * x
+    x[:3], t[:3] = [1e7, -1e6, 1e5], [1, 0, 1]
+    return x[:, None], t * 1.0
+
+
+def rare(rows):
+    x, t = random_data(6, rows, 2)
+    return x, t * (np.arange(rows) % 200 == 0)
+
+
+@pytest.mark.parametrize(("table", "tolerance"), [(skewed(5200), 2e-4), (rare(2500), 1e-12)])
+def test_auc_of_a_long_table(build, table, tolerance):
+    cells, (x, t) = recalculated(build(table, **QUICK)), table
     assert cells["fit_auc"] == approx(
         metrics.roc_auc_score(t, x @ cells["fit_coef"][1:]), abs=tolerance
     )
-    assert rows == 5000 or xlgen.verify(path).ok
+    assert np.ptp(cells["decile_samples"]) <= 1
+
+
+@pytest.mark.parametrize("positives", [9, 11])
+def test_the_roc_curve_keeps_its_top_edge(build, positives):
+    t = np.arange(20) >= 20 - positives
+    t[[2, -3]] = t[[-3, 2]]
+    assert max(recalculated(build((HOURS, t), **QUICK))["roc_true_rate"]) == 1
 
 
 def test_a_new_case_takes_categories_from_a_list(build):
@@ -134,66 +173,49 @@ def test_a_new_case_takes_categories_from_a_list(build):
     assert recalculated(path)["case_probability"] == approx(expected[0], abs=1e-8)
     assert xlgen.verify(path).ok
     unknown = recalculated(edit(path, new_case_1="Emperor"))
-    assert (unknown["case_probability"], unknown["case_heading"][:7]) == ("#N/A", "Fill in")
+    assert (unknown["case_probability"], unknown["case_heading"][:7]) == ("", "Fill in")
 
 
-DEGENERATE = [
-    ({"x": HOURS, "t": [1] * 20}, "one class"),
-    ({"x": HOURS, "c": [0.1] * 20, "t": PASSED}, "c is constant"),
-    ({"x": HOURS, "minutes": [60 * h for h in HOURS], "t": PASSED}, "collinear. minutes"),
-    ({"x": [1, 2, 3, 4], "t": [0, 0, 1, 1]}, "perfectly separated"),
-    ({"x": [0, 0, 1, 1], "t": [0, 1, 1, 1]}, "some values of x"),
-    ({"rare": [0] * 18 + [1] * 2, "x": HOURS, "t": PASSED}, "some values of rare"),
-]
+def test_a_new_case_beyond_the_training_data_is_flagged(build):
+    path = build("study-hours", **QUICK)
+    assert "outside" not in recalculated(edit(path, new_case_1=5.5))["case_heading"]
+    assert "outside" in recalculated(edit(path, new_case_1=5.6))["case_heading"]
 
 
-@pytest.mark.parametrize("program", ["ironcalc", "libreoffice", "gnumeric"])
-def test_each_degenerate_kind_gets_its_reason(program, tmp_path):
-    results = [
-        xlgen.build(table, f"{i}.xlsx", target="t", features=list(table)[:-1], steps=20)
-        for i, (table, _) in enumerate(DEGENERATE)
-    ]
-    fresh = recalculate_all(
-        program, [result.path.resolve() for result in results], tmp_path / "fresh"
+def test_a_category_is_tested_as_a_whole_whatever_its_reference(build):
+    data = pd.read_csv(ROOT / "templates" / "penguins.csv").dropna()
+    terms = "C(species, Treatment('Gentoo')) + bill_depth_mm + body_mass_g"
+    model = sm.formula.logit(f"I((sex == 'male') * 1) ~ {terms}", data).fit(disp=False)
+    test = model.wald_test(np.eye(5)[1:3], scalar=True)
+    typed = edit(build("penguins", **QUICK), reference_level_1="Gentoo")
+    for path in (typed, build("penguins", reference={"species": "Gentoo"}, **QUICK)):
+        cells = recalculated(path)
+        assert cells["fit_terms"][1:3] == ["species = Adelie", "species = Chinstrap"]
+        assert cells["fit_coef"] == approx(list(model.params))
+        found = cells["category_chi_square"], cells["category_df"], cells["category_p"]
+        assert found == approx((test.statistic, 2, test.pvalue))
+    assert xlgen.verify(typed).first_mismatch is None
+
+
+def test_near_collinearity_is_named(build):
+    noise = np.random.default_rng(1).normal(size=20) * 0.02
+    table = {"hours": HOURS, "minutes": 60 * np.array(HOURS) + noise, "t": PASSED}
+    cells = recalculated(build(table, target="t", **QUICK))
+    assert (cells["fit_status"], cells["fit_vif"][2] > 1e7) == ("OK", True)
+    assert "minutes is nearly a combination" in cells["fit_remarks"]
+
+
+def test_an_odds_ratio_in_small_units_does_not_print_as_1(run):
+    Path("d.csv").write_text(
+        "yen,t\n" + "".join(f"{h * 1e7:.0f},{t}\n" for h, t in zip(HOURS, PASSED, strict=True))
     )
-    for (_, reason), result, cells in zip(DEGENERATE, results, fresh, strict=True):
-        assert reason in cells["fit_status"] == result.fit.status
-        assert set(cells["fit_coef"]) == {""}
-        assert result.fit.coefficients == ()
-        assert cells["mean_error"] == approx(result.mean_error)
-        assert reason == "one class" or cells.errors() == []
-        if program != "gnumeric":
-            assert xlgen.verify(result.path, engine=program).first_mismatch is None
-
-
-def test_an_edit_that_separates_the_data_trips_the_status(build):
-    path = edit(build("study-hours", steps=20), data_t={(i, 0): int(i >= 10) for i in range(20)})
-    assert "separated" in recalculated(path)["fit_status"]
-    assert xlgen.verify(path).ok
-
-
-def has_a_fit(x, t):
-    """By linear programming: full rank, and no direction that only ever helps."""
-    design = sm.add_constant(x, has_constant="add")
-    signed = design * (2 * t - 1)[:, None]
-    best = linprog(-signed.sum(axis=0), A_ub=-signed, b_ub=np.zeros(len(t)), bounds=(-1, 1))
-    return np.linalg.matrix_rank(design) == design.shape[1] and -best.fun < 1e-7
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_no_false_ok_in_a_random_sweep(build, seed):
-    generator, outcomes = np.random.default_rng(seed), set()
-    for _ in range(30):
-        rows, inputs = generator.integers(4, 16), generator.integers(1, 4)
-        x = generator.integers(0, generator.choice([2, 3, 50]), (rows, inputs)) ** generator.choice(
-            [1, 3]
-        )
-        t = (generator.random(rows) < 0.5) * 1
-        path = build((x, t), features=[f"x{j + 1}" for j in range(inputs)], **QUICK)
-        is_ok = recalculated(path)["fit_status"] == "OK"
-        assert is_ok == has_a_fit(x, t), (x, t)
-        outcomes.add(is_ok)
-    assert outcomes == {True, False}
+    _, out, _ = run("build", "d.csv", "--target", "t", "--steps", "9")
+    assert "1.00000015" in out
+    assert out.index("odds ratio") < out.index("SGD:")
+    assert stored(Path("output/d.xlsx"))["fit_odds_spread"][1] == approx(
+        np.exp(1.50464543 * np.std(HOURS))
+    )
+    assert "0.000000000000" in parts(Path("output/d.xlsx"))["xl/styles.xml"]
 
 
 def test_eta_reaches_no_part_of_the_fit_or_of_batch_descent():

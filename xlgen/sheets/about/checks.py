@@ -77,7 +77,7 @@ def _counts(book: Book) -> list[Calc]:
     left_out = "+".join(f"COUNTIF({rows.kind},{kind})" for kind in (Kind.INCOMPLETE, Kind.UNSEEN))
     fields = dict.fromkeys(rows.value_fields)
     headings = "&".join(f"[column_heading({i})]" for i in range(1, len(fields) + 1))
-    # Whatever looks up a sample needs N first, so this has the running total worked out from its top.
+    # Whatever looks up a sample needs N first, so that total is always worked out from its top.
     in_order = f"+0*MAX({lookup.PLACE})" if lookup.is_indexed(book) else ""
     return [
         Calc("data_top", "ROW(data_corner)", book.data_top),
