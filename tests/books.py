@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 import zipfile
+from html import escape
 from pathlib import Path
 
 import ironcalc
@@ -79,6 +80,29 @@ def edit(path, tidy=True, **values):
     book.save(path)
     # ironcalc would read openpyxl's form of an empty cell as 0.
     return rewrite(path, lambda _, xml: xml.replace(' t="n" />', "/>")) if tidy else path
+
+
+def overwrite(path, target, name, typed, row=0, column=0):
+    """A copy in which one cell holds a formula, a number or nothing. All else stays as it was."""
+    sheet, (left, top, _, _) = names(path)[name]
+    titles = re.findall(r'<sheet name="([^"]+)"', parts(path)["xl/workbook.xml"])
+    at = f"{letter(left + column)}{top + row}"
+
+    def changed(cell):
+        # The rest of a shared formula's cells would lose it.
+        assert 't="shared" ref' not in cell[0], "choose a later row"
+        array = re.search(r' t="array" ref="[^"]+"', cell[0])
+        if str(typed).startswith("="):
+            return f'<c r="{at}"><f{array[0] if array else ""}>{escape(typed[1:], False)}</f></c>'
+        return "" if typed is None else f'<c r="{at}"><v>{typed}</v></c>'
+
+    own, cell = (
+        f"sheet{titles.index(sheet) + 1}.xml",
+        re.compile(rf'<c r="{at}"(?:[^>]*/>|.*?</c>)', re.DOTALL),
+    )
+    return rewrite(
+        path, lambda part, xml: cell.sub(changed, xml) if part.endswith(own) else xml, Path(target)
+    )
 
 
 class Cells:

@@ -1,6 +1,7 @@
 import itertools
 
 import pytest
+from books import ALL_SHEETS
 from hypothesis import HealthCheck, settings
 
 import xlgen
@@ -39,3 +40,12 @@ def run(capsys):
         return status, *capsys.readouterr()
 
     return command
+
+
+@pytest.fixture(scope="session")
+def every_sheet(tmp_path_factory):
+    """A small workbook with every kind of block. Tests must change only copies of it."""
+    path = tmp_path_factory.mktemp("shared") / "every-sheet.xlsx"
+    return xlgen.build(
+        "study-hours", path, sheets=ALL_SHEETS, steps=24, batch_steps=6, room=12
+    ).path

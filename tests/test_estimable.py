@@ -34,7 +34,7 @@ DEGENERATE = [
             "b": [2, 1, 1, 0, 0, 2, 0, 2],
             "t": [0, 0, 1, 0, 1, 1, 0, 1],
         },
-        "The rest are fitted. The likelihood",
+        "The rest are fitted. Some terms",
         ["no finite estimate"] * 3,
     ),
 ]
@@ -157,6 +157,15 @@ def test_claims_about_separation_match_a_linear_program(build):
         )
 
 
+def test_a_peak_too_flat_to_find_is_not_called_infinite(build):
+    # The two flagged samples pull opposite ways, but are both predicted perfectly already.
+    x = np.c_[[*HOURS, -40, 50], [0] * 20 + [1] * 2]
+    path = build((x, [*PASSED, 0, 1]), **QUICK)
+    cells = recalculated(path)
+    assert (cells["fit_coef"][:2], cells["fit_note"][2]) == (approx(STUDENTS), "not determined")
+    assert xlgen.verify(path).first_mismatch is None
+
+
 def test_it_converges_wherever_statsmodels_does(build):
     generator, checked = np.random.default_rng(1), 0
     for trial in range(90):
@@ -181,12 +190,11 @@ def test_it_converges_wherever_statsmodels_does(build):
 
 
 def test_an_overshoot_is_retreated_from(build):
-    x, t = np.c_[[0, 0, 0.001, 100, -1, -1]], np.array([0, 1, 0, 0, 1, 1])
-    counts = [500, 1, 500, 1, 1, 10]
-    path = build({"x": x[:, 0], "t": t, "n": counts}, target="t", count="n", **QUICK)
+    table = {"a": [-4, 8, -8, 0, -6], "b": [-4, 6, 2, 93, -2], "t": [0, 0, 0, 1, 1]}
+    path = build(table | {"n": [10, 100, 1, 1, 1000]}, target="t", count="n", **QUICK)
     cells = recalculated(path)
     assert 0 in cells["newton_accepted"][: int(sum(cells["newton_goes_on"]))]
-    assert cells["fit_score"] == approx([0, 0], abs=1e-9)
+    assert cells["fit_score"] == approx([0, 0, 0], abs=1e-8)
     assert xlgen.verify(path).first_mismatch is None
 
 

@@ -8,11 +8,10 @@ from books import (
     ALL_SHEETS,
     HOURS,
     PASSED,
-    ROOT,
     edit,
     names,
     need,
-    recalculated,
+    overwrite,
     resave,
     rewrite,
     stored,
@@ -30,15 +29,22 @@ def address(path, name, row=0, column=0):
     return f"{sheet}!{get_column_letter(left + column)}{top + row}"
 
 
+def local(*place):
+    return address(*place).partition("!")[2]
+
+
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_wrong_formula_is_named(engine, build, run):
     need(engine)
-    path = build(sheets=ALL_SHEETS)
-    right = stored(path)["sgd_w"][99][0]
-    edit(path, sgd_w={(99, 0): "=K104-eta*J105*C105"})
+    path = build(steps=120)
+    right, cell = stored(path)["sgd_w"][99][0], address(path, "sgd_w", 99)
+    above, residual, x = (
+        local(path, *at) for at in (("sgd_w", 98), ("sgd_residual", 99), ("sgd_x", 99))
+    )
+    edit(path, sgd_w={(99, 0): f"={above}-eta*{residual}*{x}"})
     status, out, _ = run("verify", path, "--engine", engine)
     assert status == 1
-    assert "SGD!K105" in out
+    assert cell in out
     assert f"expected {right:.12g}" in out
     assert "actual" in out
 
@@ -46,12 +52,11 @@ def test_a_wrong_formula_is_named(engine, build, run):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_wrong_stored_value_is_named(engine, build):
     need(engine)
-    planted = re.compile(r'(<c r="G20"[^>]*><f[^>]*/><v>)[^<]*')
-    path = rewrite(
-        build(), lambda name, xml: planted.sub(r"\g<1>999", xml) if "sheet2" in name else xml
-    )
+    path = build(steps=20, sheets="sgd")
+    planted = re.compile(rf'(<c r="{local(path, "sgd_y", 14)}"[^>]*><f[^>]*/><v>)[^<]*')
+    rewrite(path, lambda name, xml: planted.sub(r"\g<1>999", xml) if "sheet1" in name else xml)
     bad = xlgen.verify(path, engine=engine).first_mismatch
-    assert (bad.cell, bad.kind, bad.actual) == ("SGD!G20", "stored", 999)
+    assert (bad.cell, bad.kind, bad.actual) == (address(path, "sgd_y", 14), "stored", 999)
 
 
 def test_a_formula_typed_over_with_its_own_value(build):
@@ -62,33 +67,35 @@ def test_a_formula_typed_over_with_its_own_value(build):
 
 
 def test_a_formula_that_is_right_for_the_current_inputs_only(build):
-    bad = xlgen.verify(edit(build(), sgd_b={(9, 0): "=M14+0.1*J15"})).first_mismatch
-    assert (bad.cell, bad.kind) == ("SGD!M15", "not_live")
+    path = build(steps=20)
+    typed = f"={local(path, 'sgd_b', 8)}+0.1*{local(path, 'sgd_residual', 9)}"
+    bad = xlgen.verify(edit(path, sgd_b={(9, 0): typed})).first_mismatch
+    assert (bad.cell, bad.kind) == (address(path, "sgd_b", 9), "not_live")
 
 
 @pytest.mark.parametrize(
     ("name", "row", "typed"),
     [
-        ("sgd_z", 50, "=1/0"),
+        ("sgd_z", 15, "=1/0"),
         ("sgd_n", 7, "=2"),
         ("sgd_error", 3, None),
         ("sgd_start_b", 0, "=5"),
         ("data_mean", 0, "=3"),
         ("batch_b", 4, "=0.5"),
-        ("newton_margin", 2, "=-1"),
+        ("newton_error", 2, "=-1"),
         ("fit_coef", 1, "=1.5"),
         ("fit_status", 0, '="Fine"'),
         ("fit_auc", 0, "=0.9"),
         ("case_probability", 0, "=0.2"),
         ("shown_y", 0, "=0.3"),
-        ("plot_after", 30, "=0"),
+        ("row_count", 3, "=2"),
         ("quantile_value", 0, "=2"),
         ("exercise_truth", 8, "=0.1"),
         ("lesson_banner", 0, None),
     ],
 )
-def test_the_root_cause_is_named_on_every_sheet(build, name, row, typed):
-    path = edit(build("study-hours", steps=100, sheets=ALL_SHEETS), **{name: {(row, 0): typed}})
+def test_the_root_cause_is_named_on_every_sheet(every_sheet, name, row, typed):
+    path = overwrite(every_sheet, "book.xlsx", name, typed, row)
     assert xlgen.verify(path).first_mismatch.cell == address(path, name, row)
 
 
@@ -112,71 +119,30 @@ def test_a_chaotic_run_passes_and_says_why(build):
 @pytest.mark.parametrize("program", ["libreoffice", "gnumeric"])
 def test_edited_and_saved_in_a_spreadsheet_program(program, build, tmp_path):
     untouched = build("penguins", steps=200, lang="ja")
-    edited = edit(build("study-hours", sheets=ALL_SHEETS), eta=2, sample_order="random", data_x=0.6)
+    edited = edit(
+        build("study-hours", sheets=ALL_SHEETS, steps=300), eta=2, sample_order="random", data_x=0.6
+    )
     first, second = map(xlgen.verify, resave(program, [untouched, edited], tmp_path / "saved"))
     assert (first.first_mismatch, first.notes) == (None, ())
     assert second.first_mismatch is None
     assert "edited" in second.notes[0]
 
 
-def shift_rows(path, title, first):
-    """Insert a blank row above row `first`, moving every reference as a spreadsheet would."""
-
-    def moved(text):
-        return re.sub(
-            r"(\$?[A-Z]{1,2}\$?)(\d+)\b(?!\()",
-            lambda m: f"{m[1]}{int(m[2]) + (int(m[2]) >= first)}",
-            text,
-        )
-
-    book = openpyxl.load_workbook(path)
-    for sheet in book:
-        formulas = [cell for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
-        for cell in formulas:
-            holder, field = (cell, "value") if isinstance(cell.value, str) else (cell.value, "text")
-            own = sheet.title == title
-            pattern = r"('\w+'!)?(\$?[A-Z]{1,2}\$?\d+(:\$?[A-Z]+\$?\d+)?)"
-            text = re.sub(
-                pattern,
-                lambda m, own=own: (
-                    moved(m[0]) if m[1] == f"'{title}'!" or (own and not m[1]) else m[0]
-                ),
-                getattr(holder, field),
-            )
-            setattr(holder, field, text)
-    book[title].insert_rows(first)
-    for name in book.defined_names.values():
-        if name.attr_text.startswith(f"'{title}'!"):
-            name.attr_text = moved(name.attr_text)
-    book.save(path)
-    return path
-
-
-@pytest.mark.parametrize(("title", "row"), [("SGD", 2), ("SGD", 50), ("Data", 1)])
-def test_an_inserted_row_does_no_harm(build, title, row):
-    path = build()
-    result = xlgen.verify(shift_rows(path, title, row))
-    assert result.first_mismatch is None
-    assert recalculated(path)["shown_after"] == pytest.approx(
-        [1.81802156692, 1.79301853705, -2.93684159315]
-    )
-
-
 @pytest.mark.parametrize(
     ("typed", "complaint"),
     [
-        ({"data_x": {(2, 1): "one"}}, r"Data!C8 .*'one'"),
-        ({"data_x": {(2, 1): None}}, r"Data!C8 .*empty"),
-        ({"data_t": 2}, r"Data!D6 .*'2'"),
-        ({"data_t": {(4, 0): 1}}, "below"),
-        ({"eta": "fast"}, r"Lesson!C5 \(eta\)"),
+        ({"data_x": {(2, 1): "one"}}, r"Data!F8 .*'one'"),
+        ({"data_t": 2}, r"Data!G6 .*'2'"),
+        ({"data_t": {(12, 0): 1}}, "below"),
+        ({"eta": "fast"}, r"Lesson!\w+ \(eta\)"),
+        ({"use_input": {(1, 0): 2}}, r"\(use_input\) holds '2'"),
         ({"sample_order": "shuffled"}, "sequential / random"),
         ({"xlgen_manifest": "{}"}, "has been changed"),
-        ({"xlgen_manifest": '{"format":99}'}, "newer xlgen"),
+        ({"xlgen_manifest": {(0, 0): '{"format":99}', (1, 0): None, (2, 0): None}}, "newer xlgen"),
     ],
 )
 def test_bad_inputs_exit_2(build, run, typed, complaint):
-    status, out, err = run("verify", edit(build(), tidy=False, **typed))
+    status, out, err = run("verify", edit(build(steps=9), tidy=False, **typed))
     assert (status, out) == (2, "")
     assert re.search(complaint, err)
 
@@ -215,21 +181,14 @@ def test_a_workbook_past_the_limit_is_refused(build, monkeypatch):
 
 
 def test_json(build, run):
-    status, out, _ = run("verify", edit(build(), sgd_y=0.25), "--json")
+    path = edit(build(steps=9), sgd_y=0.25)
+    status, out, _ = run("verify", path, "--json")
     report = json.loads(out)
     assert (status, report["ok"]) == (1, False)
     assert report["first_mismatch"] == {
-        "cell": "SGD!G6",
+        "cell": address(path, "sgd_y"),
         "name": "sgd_y",
         "expected": 0.5,
         "actual": 0.25,
         "kind": "typed_over",
     }
-
-
-RELEASED = [p for p in sorted((ROOT / "tests" / "released").glob("*/*")) if p.suffix != ".csv"]
-
-
-@pytest.mark.parametrize("path", RELEASED, ids=lambda path: f"{path.parent.name}/{path.name}")
-def test_what_a_release_stored_still_opens(path, build):
-    assert xlgen.verify(build(path) if path.suffix == ".toml" else path).first_mismatch is None

@@ -14,7 +14,8 @@ ITERATIONS = 45
 RIDGE = 1e-13
 # The same for the covariance, where it must not show in the result.
 FINAL_RIDGE = 1e-15
-# A trial whose error is higher by more than this share is given up for a step this much shorter.
+# A trial whose error is higher by more than this share is given up for a step at least this much
+# shorter.
 SLACK, RETREAT = 1e-10, 4
 # One sample on the wrong side costs LN(2), so a lower total proves the classes separated.
 SEPARATED_ERROR = 0.69

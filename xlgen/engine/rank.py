@@ -4,6 +4,7 @@ A Cholesky factorisation in column order passes over each column that the earlie
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xlgen.engine.logistic import Floats
 
@@ -33,7 +34,6 @@ def without_rounding(directions: Floats) -> Floats:
     return directions * (np.abs(directions) > LEAST_PART)
 
 
-def is_estimable(row: Floats, directions: Floats) -> bool:
-    """Whether a row's logit stays put along every flat direction."""
-    drift, size = np.abs(row @ directions), np.abs(row) @ np.abs(directions)
-    return not (drift > LEAST_PART * size).any()
+def moves(rows: Floats, directions: Floats) -> NDArray[np.bool_]:
+    """Whether a row's logit changes along a direction, for each row and each direction."""
+    return np.asarray(np.abs(rows @ directions) > LEAST_PART * (np.abs(rows) @ np.abs(directions)))

@@ -22,6 +22,8 @@ from xlgen.study.samples import Samples
 LEAST_LEAN = 1e-6
 NEARLY_AS_HIGH = 0.71
 SCREENED_ROWS = 200
+# A smaller change in z is rounding.
+LEAST_MOVE = 1e-3
 
 
 class Status(IntEnum):
@@ -45,7 +47,10 @@ class State(IntEnum):
     NO_FIT = 3
     CONSTANT = 4
     REDUNDANT = 5
-    UNBOUNDED = 6
+    # Only samples that are predicted perfectly bear on it, so the likelihood is flat to every
+    # digit. Whether it has a finite peak far out is not known.
+    UNDETERMINED = 6
+    UNBOUNDED = 7
 
 
 class Fit:
@@ -55,6 +60,7 @@ class Fit:
         self._set_decided_rows_aside()
         self._iterate()
         self._find_unbounded_terms()
+        self._prove_unbounded()
         self._judge()
 
     def _choose_terms(self) -> None:
@@ -143,26 +149,40 @@ class Fit:
         self.flat = result("newton_flat", rank.without_rounding(self.flat_raw.values), 0)
         self.origin = result("newton_origin", np.append(1, -self.samples.centre.values), 0)
 
+    def _prove_unbounded(self) -> None:
+        """The flat directions are unbounded if Newton's last step takes every row that they
+        touch further onto its own side."""
+        result, design, (count, ones) = self.witness.result, self.samples.design, self.live.values
+        blend = np.sqrt(np.arange(2, design.shape[1] + 2))
+        flat, unit = self.flat.values, self.bound.unit.values
+        self.drift = result("newton_drift", unit * (flat @ blend), unit * (np.abs(flat) @ blend))
+        step = self.iterations.step.values[-len(blend) :]
+        touched = rank.moves(design, self.drift.values) & (count > 0)
+        gains = np.sign(2 * ones - count) * (design @ step) > LEAST_MOVE
+        self.unproven = result("newton_unproven", (touched & ~gains).sum())
+
     def is_estimable(self, row: Floats) -> bool:
         """Whether the fit gives a design row a finite logit."""
-        return rank.is_estimable(row * self.bound.unit.values, self.flat.values)
+        return not rank.moves(row * self.bound.unit.values, self.flat.values).any()
 
     def _judge(self) -> None:
         rows, result = self.samples.rows, self.witness.result
         unbounded = np.asarray(self.flat.values.any(axis=1))
         unbounded[0] = not self.is_estimable(self.origin.values)
+        doubtful = (np.append(0, self.sign.values) == 0) & bool(self.unproven.number)
         reasons = {
             State.OFF: np.append(1, [rows.switches[term.feature] for term in rows.terms]) == 0,
             State.EMPTY: np.append(1, rows.term_on.values) == 0,
             State.NO_FIT: np.full(len(unbounded), not self.ok),
             State.CONSTANT: self.varies.values == 0,
             State.REDUNDANT: self.active.values == 0,
+            State.UNDETERMINED: unbounded & doubtful,
             State.UNBOUNDED: unbounded,
         }
         self.states = result("fit_state", np.select(list(reasons.values()), list(reasons), 0))
         self.estimated = self.states.values == State.ESTIMATED
         self.lacking = result("fit_lacking", (self.states.values > State.NO_FIT).sum())
-        self.unbounded = result("fit_unbounded", (self.states.values == State.UNBOUNDED).sum())
+        self.unbounded = result("fit_unbounded", (self.states.values > State.REDUNDANT).sum())
         self.status = Status(int(self.outcome.number or min(self.lacking.number, 1)))
         self.code = result("fit_code", self.status)
         self.degrees = result("fit_degrees", self.active.values.sum() - 1)

@@ -75,7 +75,9 @@ class Iterations:
                 slope = score.add(zeros)
                 information.add(np.diag(zeros))
                 unit.add(zeros)
-                move = step.add(move / newton.RETREAT if going else move, 0)
+                # Far out, the error grows as the step does, so its size says how far to go back.
+                shorter = max(newton.RETREAT, cost / (1 + lowest)) if going else 1
+                move = step.add(move / shorter, 0)
             promised = float(gain.add(slope @ move, np.abs(slope) @ np.abs(move) + last_gain))
             finished = takes and (promised / last_gain < 1 or lowest < floor)
             going = bool(goes_on.add(going and not finished))

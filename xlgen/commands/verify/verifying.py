@@ -20,7 +20,7 @@ from xlgen.saved.restore import require_manifest
 from xlgen.saved.values import Stored, Values, as_floats, is_blank, open_within_limits
 from xlgen.sheets.about import reference
 from xlgen.words import LANGUAGES, words_in
-from xlgen.xlsx.description import Area, Cells
+from xlgen.xlsx.description import Area, Block, Cells
 
 # Up to the first, the inputs that switch results off get a trial apart from the rest. Beyond the
 # second, any trial would double a wait that is already long.
@@ -156,24 +156,28 @@ class _Filled:
 
     def read(self, area: Area) -> Cells:
         cells = self.stored.read(area)
-        gaps = is_blank(cells) if cells.dtype == object else None
-        return (
-            np.where(gaps, self.live.read(area), cells)
-            if gaps is not None and gaps.any()
-            else cells
-        )
+        if cells.dtype != object or not (gaps := is_blank(cells)).any():
+            return cells
+        # What is left of an array whose first cell lost its value is of no use either.
+        fresh = self.live.read(area)
+        return fresh if (gaps & ~is_blank(fresh)).any() else cells
 
 
 def _stale_values(audit: Audit, stored: Values) -> Audit | None:
     """An audit of the stored values, which previews show, if they fail one."""
     cells = NamedCells(audit.cells.package, _Filled(stored, audit.cells.values))
 
-    def same(name: str) -> bool:
-        kept, fresh = cells.raw(name), audit.cells.raw(name)
+    def same(block: Block) -> bool:
+        kept, fresh = cells.raw(block.name), audit.cells.raw(block.name)
         differs = kept != fresh
-        return bool(close(as_floats(kept[differs]), as_floats(fresh[differs]), 1e-3).all())
+        scale = (
+            np.broadcast_to(block.scale, kept.shape)[differs]
+            if kept.shape == block.values.shape
+            else 0
+        )
+        return bool(close(as_floats(kept[differs]), as_floats(fresh[differs]), 1e-3 + scale).all())
 
-    if all(same(block.name) for block in audit.blocks if block.name in cells.package.names):
+    if all(same(block) for block in audit.blocks if block.name in cells.package.names):
         return None
     # They may differ and still be right: the program that stored them rounded in its own way.
     second = Audit(cells)

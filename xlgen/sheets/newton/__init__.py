@@ -16,7 +16,7 @@ from xlgen.parts.book import Book, Tab
 from xlgen.parts.passes import DESIGN
 from xlgen.sheets.newton import iterations
 from xlgen.sheets.newton.matrices import IDENTITY, Workings, outer, scaled_inverse
-from xlgen.study.fitting import LEAST_LEAN, NEARLY_AS_HIGH, SCREENED_ROWS, State, Status
+from xlgen.study.fitting import LEAST_LEAN, LEAST_MOVE, NEARLY_AS_HIGH, SCREENED_ROWS, State, Status
 
 
 def describe(book: Book) -> None:
@@ -144,6 +144,18 @@ def _find_unbounded_terms(book: Book, sheet: Workings) -> None:
     sheet.matrix("flat", Calc.array(fit.flat, cleaned))
     sheet.add("origin", Calc.of(fit.origin, origin))
 
+    size, drift, (live, ones) = book.inputs + 1, fit.drift, fit.live
+    blend = Fixed("newton_blend", np.sqrt(np.arange(2, size + 2)))
+    step = (
+        f"[{fit.iterations.step}({(newton.ITERATIONS - 1) * size + 1}:{newton.ITERATIONS * size})]"
+    )
+    moved = f"ABS(MMULT({DESIGN},{drift}))-{rank.LEAST_PART:G}*MMULT(ABS({DESIGN}),ABS({drift}))"
+    stays = f"SIGN(2*{ones}-{live})*MMULT({DESIGN},{step})<={LEAST_MOVE}"
+    unproven = f"IF(SUMSQ({fit.flat})>0,SUM(SIGN({live})*(SIGN({moved})>0)*({stays})),0)"
+    sheet.add("blend", blend)
+    sheet.add("drift", Calc.array(drift, f"{bound.unit}*MMULT({fit.flat},{blend})"))
+    sheet.add("unproven", Calc.array(fit.unproven, unproven), theme.WHOLE)
+
 
 def _judge(book: Book, sheet: Workings) -> None:
     fit, rows, switches = book.study.fit, book.rows, book.checked(inputs.USE_INPUT)
@@ -153,7 +165,11 @@ def _judge(book: Book, sheet: Workings) -> None:
         return f"{nested}{State.ESTIMATED}{')' * len(tests)}"
 
     no_fit = {State.NO_FIT: f"{fit.exists}=0"}
-    states = [first_of({**no_fit, State.UNBOUNDED: f"NOT({fitted.estimable(book, fit.origin)})"})]
+    doubt, adrift = f"{fit.unproven}>0", f"NOT({fitted.estimable(book, fit.origin)})"
+    states = [
+        first_of({**no_fit, State.UNDETERMINED: f"AND({adrift},{doubt})", State.UNBOUNDED: adrift})
+    ]
+    adrift = f"SUMSQ([{fit.flat}(k,:)])>0"
     for j, term in enumerate(rows.terms, 1):
         tests = {
             State.OFF: f"IFERROR([{switches}({term.feature + 1})]=0,FALSE)",
@@ -161,7 +177,8 @@ def _judge(book: Book, sheet: Workings) -> None:
             **no_fit,
             State.CONSTANT: f"[{fit.varies}]=0",
             State.REDUNDANT: f"[{fit.active}]=0",
-            State.UNBOUNDED: f"SUMSQ([{fit.flat}(k,:)])>0",
+            State.UNDETERMINED: f"AND({adrift},{doubt},[{fit.sign}({j})]=0)",
+            State.UNBOUNDED: adrift,
         }
         states.append(first_of(tests))
     lacking = "+".join(f"COUNTIF({fit.states},{state})" for state in State if state > State.NO_FIT)
@@ -169,7 +186,7 @@ def _judge(book: Book, sheet: Workings) -> None:
     sheet.add("state", Calc.of(fit.states, states, array_rows=1), theme.WHOLE)
     for key, result, formula in (
         ("lacking", fit.lacking, lacking),
-        ("unbounded", fit.unbounded, f"COUNTIF({fit.states},{State.UNBOUNDED})"),
+        ("unbounded", fit.unbounded, f"SUMPRODUCT(({fit.states}>{State.REDUNDANT})*1)"),
         ("code", fit.code, f"IF({fit.outcome}>0,{fit.outcome},MIN({fit.lacking},1))"),
         ("degrees", fit.degrees, f"SUM({fit.active})-1"),
     ):

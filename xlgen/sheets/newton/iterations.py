@@ -64,7 +64,8 @@ def _bands(book: Book, sheet: Workings) -> None:
     matrix, unit = f"[{done.information}(k,:)]", f"[{done.unit}]"
     diagonal = f"MMULT({matrix}*{IDENTITY},{zeros}+1)"
     inverse = scaled_inverse(matrix, unit, f"{newton.RIDGE:G}")
-    retreat = f"[{done.step}(k-1)]/IF([{done.goes_on}(k-1)]=1,{newton.RETREAT},1)"
+    shorter = f"MAX({newton.RETREAT},[{done.error}]/(1+[{done.best}]))"
+    retreat = f"[{done.step}(k-1)]/IF([{done.goes_on}(k-1)]=1,{shorter},1)"
     start = [f"LN((SUM({ones})+0.5)/(SUM({count})-SUM({ones})+0.5))", *["0"] * book.inputs]
 
     sheet.group("iterations", lead=size)
