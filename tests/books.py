@@ -22,7 +22,7 @@ from xlgen.commands.verify.engines import find_libreoffice, recalculate_in_libre
 ROOT = Path(__file__).parent.parent
 # Debian's python3-uno is built for the system's Python.
 UNO_PYTHON = Path("/usr/bin/python3")
-ALL_SHEETS = "lesson,sgd,batch,fit,concepts,exercise,surface"
+ALL_SHEETS = "lesson,sgd,batch,fit,concepts,exercise,surface,derivation"
 EXAMPLES = ("article", "or", "xor", "study-hours", "penguins")
 HOURS = [0.5, 0.75, 1, 1.25, 1.5, 1.75, 1.75, 2, 2.25, 2.5]
 HOURS += [2.75, 3, 3.25, 3.5, 4, 4.25, 4.5, 4.75, 5, 5.5]

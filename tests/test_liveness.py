@@ -12,7 +12,7 @@ from xlgen import words
 from xlgen.commands.verify import verifying
 from xlgen.commands.verify.audit import Audit
 from xlgen.commands.verify.engines import IronCalc
-from xlgen.commands.verify.trial import other_inputs
+from xlgen.commands.verify.trial import trials
 from xlgen.results import Witness
 from xlgen.saved.cells import NamedCells
 from xlgen.saved.package import Package
@@ -59,7 +59,8 @@ def test_a_frozen_cell_is_found_in_every_block_and_every_formula_is_checked(ever
     cells, frozen = stored(every_sheet), {}
     for block in sound.blocks:
         # The last cell of a shared formula, and the first of an array.
-        area, k = block.area, 0 if block.array_rows else block.area.height - 1
+        area = sound.cells.package.names.get(block.name, block.area)
+        k = 0 if block.array_rows else area.height - 1
         if any(names_used(block.template(k, 0))):
             value = cells.sheets[area.sheet].get((area.row + k, area.column), "")
             frozen[area.sheet, area.cell(k, 0).address()] = block.name, literal(value)
@@ -93,7 +94,7 @@ def area_size(cells):
 
 def test_the_trials_reach_every_yellow_cell_and_every_data_column(build):
     audit = audited(build("penguins", sheets="fit,lesson,batch,concepts,exercise", steps=9))
-    edits = dict(edit for drastic in (False, True) for edit in other_inputs(audit, drastic))
+    edits = dict(edit for edits in trials(audit, apart=True) for edit in edits)
     changed = [
         cell for cell, value in edits.items() if audit.cells.values.read(cell)[0, 0] != value
     ]

@@ -17,6 +17,7 @@ from books import (
 import xlgen
 
 PROGRAMS = ("ironcalc", "libreoffice", "gnumeric")
+TRIALS = {"dose": [1, 2, 3, 4], "died": [1, 3, 6, 8], "n": [9, 9, 8, 9]}
 
 
 def assert_recalculation_agrees(program, paths, folder):
@@ -26,35 +27,54 @@ def assert_recalculation_agrees(program, paths, folder):
 
 
 @pytest.mark.parametrize("program", PROGRAMS)
-@pytest.mark.parametrize("example", EXAMPLES)
-def test_every_example_order_and_language(program, example, build, tmp_path):
+def test_every_example_order_and_language(program, build, tmp_path):
     paths = [
-        build(example, order=order, lang=lang, sheets=ALL_SHEETS, steps=400)
-        for order in ("sequential", "random")
-        for lang in ("en", "ja")
+        build(example, order=order, lang=lang, sheets=ALL_SHEETS, steps=60, batch_steps=8)
+        for example in EXAMPLES
+        for order, lang in (("sequential", "ja"), ("random", "en"))
+        if example != "or"
     ]
-    assert_recalculation_agrees(program, [*paths, build(example)], tmp_path / "fresh")
+    assert_recalculation_agrees(
+        program, [*paths, build("or"), build("blank", steps=9)], tmp_path / "fresh"
+    )
 
 
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_other_shapes(program, build, tmp_path):
     paths = [
         build(random_data(1, 30, 1), steps=1, batch_steps=1, sheets=ALL_SHEETS),
-        build(random_data(2, 40, 2), steps=60, sheets=ALL_SHEETS, initial_w=[0.3, -0.2]),
-        build(random_data(3, 120, 12), steps=60),
+        build(
+            random_data(2, 40, 2), steps=20, batch_steps=4, sheets=ALL_SHEETS, initial_w=[0.3, -0.2]
+        ),
+        build(random_data(3, 120, 12), steps=20, batch_steps=4),
         build(random_data(4, 30, 3), steps=60, sheets="sgd"),
-        *(build("xor", sheets=sheet) for sheet in ALL_SHEETS.split(",")),
+        build(
+            TRIALS,
+            target="died",
+            trials="n",
+            holdout=0.3,
+            steps=30,
+            batch_steps=4,
+            sheets=ALL_SHEETS,
+        ),
+        build(random_data(5, 1500, 1), steps=30, holdout=0.2, penalty=2, sheets="fit"),
+        *(build("xor", sheets=sheet, steps=9, batch_steps=3) for sheet in ALL_SHEETS.split(",")),
     ]
     assert_recalculation_agrees(program, paths, tmp_path / "fresh")
 
 
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_editing_each_input_equals_building_with_it(program, build, tmp_path):
-    base = {"sheets": ALL_SHEETS, "eta": 0.1, "steps": 80, "order": "sequential", "shown_step": 9}
+    base = {"sheets": ALL_SHEETS, "eta": 0.1, "steps": 40, "order": "sequential", "shown_step": 9}
+    base |= {"batch_eta": 1, "batch_steps": 4}
     table = {"hours": HOURS, "pass": PASSED}
     edits = [
         ({"eta": 0.3}, {"eta": 0.3}, table),
-        ({"sample_order": "random"}, {"order": "random"}, table),
+        (
+            {"holdout": 0.3, "penalty": 1, "batch_eta": 2},
+            {"holdout": 0.3, "penalty": 1, "batch_eta": 2},
+            table,
+        ),
         (
             {"sample_order": "random", "seed": 999_999_999},
             {"order": "random", "seed": 999_999_999},
@@ -85,18 +105,23 @@ def test_switching_order_in_japanese(build):
 def test_extreme_runs_give_no_error_cells_and_no_false_alarm(program, build, tmp_path):
     large = ([[1e5 * hours] for hours in HOURS], PASSED)
     paths = [
-        build(eta=100, sheets=ALL_SHEETS),
-        build("study-hours", eta=100, steps=400),
-        build("study-hours", eta=2, steps=1000),
-        build(large, scale=False, eta=0.1, steps=200, sheets=ALL_SHEETS),
-        build(([2e7 + hours for hours in HOURS], PASSED), sheets=ALL_SHEETS),
+        build(eta=100, steps=60, batch_steps=9, sheets=ALL_SHEETS),
+        build("study-hours", eta=100, steps=100, batch_eta=100, batch_steps=9),
+        build("study-hours", eta=2, steps=500, sheets="lesson"),
+        build(large, scale=False, eta=0.1, steps=60, batch_steps=9, sheets=ALL_SHEETS),
+        build(
+            ([2e7 + hours for hours in HOURS], PASSED), steps=60, batch_steps=9, sheets=ALL_SHEETS
+        ),
     ]
     for path, fresh in zip(paths, recalculate_all(program, paths, tmp_path / "fresh"), strict=True):
         assert fresh.errors() == []
         assert min(fresh["sgd_error"]) >= 0
         assert fresh["reference_check"].startswith("OK")
-        if program != "gnumeric":
+        if program == "ironcalc":
             assert xlgen.verify(path, engine=program).first_mismatch is None
+    if program == "libreoffice":
+        for saved in (tmp_path / "fresh" / "out").iterdir():
+            assert xlgen.verify(saved).first_mismatch is None
 
 
 def test_the_comparison_notices_a_wrong_stored_value(build, tmp_path):

@@ -164,7 +164,12 @@ class Audit:
             # Within a loop of blocks, a cell with no live formula cannot have been misled.
             misled = not any(bad.any() for kind, bad in finding.kinds.items() if kind != "value")
             band = row // (block.array_rows or 1)
-            return len(self._upstream(block.name)), misled, band, block.area.column
+            return (
+                len(self._upstream(block.name) & self._all.keys()),
+                misled,
+                band,
+                block.area.column,
+            )
 
         block, found, kinds = finding = min(self._findings, key=rank)
         k, j = np.argwhere(finding.bad)[0].tolist()

@@ -13,18 +13,21 @@ Edit = tuple[Area, float | str | None]
 _ROWS_RETYPED, _ROWS_ADDED = 60, 30
 
 
-def other_inputs(audit: Audit, drastic: bool) -> Iterator[Edit]:
-    """Either the inputs whose trial values switch results off, or all the rest."""
+def trials(audit: Audit, apart: bool) -> list[list[Edit]]:
+    """Sets of edits, each to be made on top of the last. An input whose trial value switches
+    results off would hide whether those are live, so with `apart` it waits its turn."""
     witness = audit.restored.witness
+    found: list[list[Edit]] = [list(_other_data(audit)), [], []]
     for cell, value, _ in audit.book.entered.values():
-        home = witness.home(cell.name)
-        if home == cell.name and cell.drastic == drastic:
-            trials = cell.trial if isinstance(cell.trial, tuple) else (cell.trial,)
-            places = audit.cells.places(home, cell.size or 1)
-            for place, now, trial in zip(places, value if cell.size else [value], cycle(trials)):
-                yield place, cell.shown(cell.default if trial == now else trial, witness.words)
-    if not drastic:
-        yield from _other_data(audit)
+        if witness.home(cell.name) == cell.name:
+            # Switching off the only feature leaves nothing else to try.
+            turn = (cell.drastic + (cell.drastic and cell.size == 1)) * apart
+            others = cell.trial if isinstance(cell.trial, tuple) else (cell.trial,)
+            places = audit.cells.places(cell.name, cell.size or 1)
+            for place, now, other in zip(places, value if cell.size else [value], cycle(others)):
+                typed = cell.default if other == now else other
+                found[turn].append((place, cell.shown(typed, witness.words)))
+    return [edits for edits in found if edits]
 
 
 def _other_data(audit: Audit) -> Iterator[Edit]:

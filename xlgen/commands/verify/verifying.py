@@ -10,7 +10,7 @@ import numpy as np
 
 from xlgen.commands.verify.audit import Audit, Mismatch
 from xlgen.commands.verify.engines import ENGINES, IronCalc, libreoffice_values
-from xlgen.commands.verify.trial import other_inputs
+from xlgen.commands.verify.trial import trials
 from xlgen.dataset import Note
 from xlgen.errors import XlgenError
 from xlgen.results import close
@@ -186,9 +186,7 @@ def _stale_values(audit: Audit, stored: Values) -> Audit | None:
 
 def _with_other_inputs(audit: Audit, live: IronCalc) -> Audit:
     """The first trial that fails, or else the last."""
-    gentle, drastic = (list(other_inputs(audit, kind)) for kind in (False, True))
-    apart = drastic and audit.checked <= _CELLS_TRIED_TWICE
-    for edits in [gentle, drastic] if apart else [gentle + drastic]:
+    for edits in trials(audit, apart=audit.checked <= _CELLS_TRIED_TWICE):
         for cell, value in edits:
             live.write(cell, value)
         live.recalculate()
