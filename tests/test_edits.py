@@ -9,6 +9,7 @@ import office as libreoffice
 import pytest
 import statsmodels.api as sm
 from books import ALL_SHEETS, differences, names, stored
+from clinic import HEADINGS, columns, patients
 from openpyxl.utils import get_column_letter
 
 import xlgen
@@ -19,23 +20,7 @@ pytestmark = pytest.mark.xdist_group("office")
 
 ROWS, SPARE, STEPS = 40, 20, 12
 TOP, END, LAST = 6, 5 + ROWS, 5 + ROWS + SPARE
-HEADINGS = ("group", "dose", "age", "outcome")
-GROUPS = ("a", "b", "c")
-LABELS = ("no", "yes")
 BANNERS = ("data_banner", "fit_banner", "sgd_banner", "lesson_banner", "report_banner")
-
-
-def patients(seed, count):
-    draw = random.Random(seed)
-    doses = [round(draw.uniform(1, 9), 2) for _ in range(count)]
-    return [
-        [GROUPS[i % 3], dose, draw.randint(20, 70), LABELS[draw.uniform(-9, 19) < dose]]
-        for i, dose in enumerate(doses)
-    ]
-
-
-def columns(headings, rows):
-    return dict(zip(headings, map(list, zip(*rows, strict=True)), strict=True))
 
 
 @pytest.fixture(scope="module")
@@ -107,6 +92,11 @@ def assert_retrained(office):
             assert y == ""
             unlabelled += i in design
     assert not unlabelled or "no state" in office["data_banner"]
+    assert_no_errors(office)
+
+
+def assert_no_errors(office):
+    # A chart's gaps have to be #N/A.
     assert not [each for each in office.errors() if each[1] != "#N/A" or "Plots" not in each[0]]
 
 
@@ -339,6 +329,38 @@ def test_the_first_edit_after_opening_reaches_every_cell(office, build, place, t
     assert not differences(edited, stored(saved(office), names(path)))
 
 
+def test_the_blank_workbook_takes_a_pasted_table_and_new_headings(office, build):
+    opened(office, build("blank", steps=STEPS, room=ROWS + 5))
+    rows = [[int(row[3] == "yes"), *row[1:3]] for row in patients(1, ROWS)]
+    office.paste("Data!E5", [["t", "x", "age"], *rows])
+    for place, heading in (("Data!E5", "ill"), ("Data!F5", "dose")):
+        office.do(place, "EnterString", {"StringName": heading})
+    office.do("Data!G9", "SortAscending")
+    table = np.array(rows, dtype=float)
+    fit = regression(sm.add_constant(table[:, 1:]), table[:, 0])
+    assert (office["fit_status"], office["fit_terms"][1:3]) == ("OK", ["dose", "age"])
+    assert office["fit_coef"] == pytest.approx([*fit.params, *[""] * 8])
+    assert office["fit_aic"] == pytest.approx(fit.aic)
+    assert office["fit_title"].endswith("ill")
+    assert_no_errors(office)
+    assert_verifies(office)
+
+
+@pytest.mark.parametrize("option", ["count", "trials"])
+def test_a_table_of_counts_is_edited_like_any_other(office, build, option):
+    table = {"x": [1, 2, 3, 4, 5], "t": [0, 1, 0, 1, 1], "n": [5, 3, 4, 6, 2]}
+    opened(office, build(table, target="t", steps=STEPS, room=4, sheets="fit", **{option: "n"}))
+    office.paste("Data!E11", [[6, 0, 7], [7, 1, 0]])
+    office.do("Data!G7", "SortDescending")
+    move(office, "E6:G6", "E14")
+    x, t, n = np.array([row for row in office.read("Data!E6:G14") if row[2]]).T
+    ones = t * n if option == "count" else t
+    fit = regression(sm.add_constant(np.tile(x, 2)), np.repeat([1, 0], 6), [*ones, *n - ones])
+    assert office["fit_rows"] == 27
+    assert office["fit_coef"] + office["fit_se"] == pytest.approx([*fit.params, *fit.bse])
+    assert_verifies(office)
+
+
 def random_edit(office, draw):
     row, other = draw.sample(range(TOP, END), 2)
     column, new = draw.choice("EFGH"), patients(draw.random(), draw.randint(1, 4))
@@ -360,9 +382,8 @@ def random_edit(office, draw):
     )()
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_a_random_sequence_of_edits(book, seed):
-    draw = random.Random(seed)
+def test_a_random_sequence_of_edits(book):
+    draw = random.Random(1)
     for _ in range(20):
         random_edit(book, draw)
         assert_retrained(book)

@@ -1,17 +1,22 @@
 """The migration of a format-1 workbook, through the names that were documented for it."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from xlgen import manifest, sheets
-from xlgen.dataset import Dataset, Field
+from xlgen.dataset import Dataset, Field, Level
+from xlgen.errors import XlgenError
 from xlgen.plan import Plan, shapes_of
-from xlgen.saved.cells import CellWitness, NamedCells
+from xlgen.saved import format1_notes
+from xlgen.saved.cells import CellWitness, NamedCells, refusal
+from xlgen.saved.format1_notes import Notes
 from xlgen.saved.restore import Restored, column_under, heading_text, read_log
-from xlgen.saved.values import as_floats, is_blank
+from xlgen.saved.values import as_floats
 from xlgen.xlsx.description import Area, Cells
 
 # What each sheet must still define. The rest of its documented names are checked if they are there.
@@ -24,105 +29,121 @@ _REQUIRED = {
 }
 # Guessed answers no longer earn marks.
 _REMARKED = ("exercise_marks", "exercise_score")
-# Names that the format gave no home were only told in notes on About.
-_LABELS = re.compile(
-    r"Target .*: the positive class \(t = 1\) is (.*) \([\d,]+ of the rows\), and t = 0 is (.*) \("
-    r"|正解の列は.*t = 1 は (.*)（[\d,]+ 行）、t = 0 は (.*)（"
-)
-_ABOUT_ROWS = 40
+
+
+class _Column(NamedTuple):
+    """A model column, or the target, as format 1's Data sheet held it."""
+
+    name: str
+    cells: Cells
+    home: Area
+
+
+class _Feature(NamedTuple):
+    field: Field
+    # None for a category, which the workbook holds as columns of 0 and 1.
+    home: Area | None
+    # The name of its cell in the new case, if it has one.
+    new_case: str | None
 
 
 def migrate(record: Mapping[str, Any], cells: NamedCells) -> Restored:
-    area = cells.package.area
-    x, t, about = area("data_x"), area("data_t"), area(manifest.NAME)
-    rows = max(cells.values.last_row(t.sheet) - t.row + 1, t.height)
-    headings = cells.raw("data_names")[0]
-    named = np.flatnonzero(~is_blank(headings)).tolist()
-    homes = [Area(x.sheet, x.row, area("data_names").column + j) for j in named]
-    columns = [column_under(cells, home.cell(-1, 0), rows) for home in homes]
-    names = [heading_text(headings[j]) for j in named]
-    notes = [str(c) for c in cells.values.read(Area(about.sheet, 1, 1, _ABOUT_ROWS)).ravel()]
-    fields: list[tuple[Field, Area | None]] = []
-    renamed: dict[str, str | None] = {"batch_eta": "eta"}
     try:
-        for i, count in enumerate(record["levels"], 1):
-            own = slice(0, max(count - 1, 1))
-            category = count and _category(cells, i, names[own], columns[own], notes)
-            parts: list[tuple[Field, Area | None]]
-            if category:
-                parts = [(category, None)]
-            else:
-                parts = [
-                    (Field(n, "feature", c), h)
-                    for n, c, h in zip(names[own], columns[own], homes[own], strict=True)
-                ]
-            for each in parts:
-                fields.append(each)
-                renamed[f"new_case_{len(fields)}"] = (
-                    f"new_case_{i}" if category or not count else None
-                )
-            del names[own], columns[own], homes[own]
-        (name,), (column,) = names, columns
-        fields.append((_target(name, column, notes), None))
-        data = Dataset(tuple(field for field, _ in fields), np.full(rows, np.nan))
         plan = {key: record[key] for key in ("lang", "sheets", "steps", "batch_steps", "scale")}
-        plan |= {"rows": t.height, "room": t.height, "columns": shapes_of(data)}
-        plan["captions"] = {record["lang"]: _captions(cells)}
+        level_counts = [int(count) for count in record["levels"]]
         required = " ".join(_REQUIRED.get(key, "") for key in record["sheets"]).split()
     except (ValueError, TypeError, KeyError) as error:
         raise manifest.changed() from error
     for name in required:
-        area(name)
+        cells.package.area(name)
+    notes, built_rows = format1_notes.read(cells), cells.package.area("data_t").height
+    widths = [max(count - 1, 1) for count in level_counts]
+    *columns, target = _columns(cells, sum(widths))
+    groups = [
+        columns[end - width : end] for width, end in zip(widths, accumulate(widths), strict=True)
+    ]
+    features = list(_features(cells, groups, level_counts, notes))
+    fields = (*(each.field for each in features), _target(target, notes.labels))
+    data = Dataset(fields, np.full(len(target.cells), np.nan))
+
+    plan |= {"rows": built_rows, "room": built_rows, "columns": shapes_of(data)}
+    plan["captions"] = {str(plan["lang"]): _captions(cells) | {"credit": notes.credit}}
     described = manifest.decode({"plan": plan, "wording": {}, "blocks": ""}, sheets.known())
     described = described._replace(plan=sheets.with_needs(described.plan))
-    witness = CellWitness(cells, described, renamed)
+    renamed = {f"new_case_{i}": each.new_case for i, each in enumerate(features, 1)}
     outdated = _outdated(cells, described.plan, None in renamed.values())
+    if "batch" in described.plan.sheets:
+        renamed["batch_eta"] = "eta"
     return Restored(
         described,
-        witness,
+        CellWitness(cells, described, renamed),
         data,
-        [home for _, home in fields],
+        [*(each.home for each in features), None],
         read_log(cells, described.plan),
         outdated,
     )
 
 
-def _category(
-    cells: NamedCells, number: int, names: list[str], columns: list[Cells], notes: list[str]
-) -> Field | None:
-    """Columns of 0 and 1 as the category that they stood for, if they still spell one."""
-    flags = np.column_stack([as_floats(column) for column in columns])
-    filled = ~np.column_stack(
-        [is_blank(c) if c.dtype == object else np.isnan(c) for c in columns]
-    ).all(axis=1)
-    if not np.isin(flags[filled], (0, 1)).all() or (flags[filled].sum(axis=1) > 1).any():
-        return None
-    name = names[0].partition(" = ")[0]
-    if f"levels_{number}" in cells.package.names:
-        levels = cells.cells(f"levels_{number}", len(names) + 1).ravel().tolist()
-    else:
-        told = re.search(
-            rf"(?:: |：|, ){re.escape(name)} = (.*?)(?:, [^,]+ = |[.。]$)", _references(notes)
+def _columns(cells: NamedCells, count: int) -> list[_Column]:
+    """The model columns and then the target, down to the last row that holds anything."""
+    x, t = cells.package.area("data_x"), cells.package.area("data_t")
+    heading_row = cells.package.area("data_names").row
+    rows = max(cells.values.last_row(t.sheet) - t.row + 1, t.height)
+
+    def column(home: Area) -> _Column:
+        heading = heading_text(cells.values.read(home._replace(row=heading_row))[0, 0])
+        return _Column(heading, column_under(cells, home.cell(-1, 0), rows), home)
+
+    columns = [column(x.cell(0, j)) for j in range(x.width)]
+    if len(columns) > count:
+        columns = [each for each in columns if each.name]
+    if len(columns) != count:
+        raise XlgenError(
+            f"{x.place()} should hold the {count} columns of inputs that it was built with. "
+            "Move any column of your own to the right of the target."
         )
-        levels = [told[1] if told else "–", *(each.partition(" = ")[2] or each for each in names)]
-    chosen = np.nan_to_num(flags) @ np.arange(1, len(levels))
-    typed = np.where(filled, np.array(levels, dtype=object)[chosen.astype(int)], np.array(None))
-    return Field(name, "feature", typed, tuple(levels)) if len(set(levels)) == len(levels) else None
+    return [*columns, column(t.cell(0, 0))]
 
 
-def _references(notes: list[str]) -> str:
-    return next((note for note in notes if re.match("Categories are compared|.*基準", note)), "")
+def _features(
+    cells: NamedCells, groups: list[list[_Column]], level_counts: list[int], notes: Notes
+) -> Iterator[_Feature]:
+    names = [group[0].name.partition(" = ")[0] for group in groups]
+    categories = [i for i, count in enumerate(level_counts) if count]
+    told = notes.reference_levels([names[i] for i in categories])
+    references = dict(zip(categories, told, strict=True))
+    for i, group in enumerate(groups):
+        case, listed = f"new_case_{i + 1}", f"levels_{i + 1}"
+        if i in references:
+            # Only a workbook with a Fit sheet lists the levels.
+            texts = [references[i], *(each.name.partition(" = ")[2] or each.name for each in group)]
+            if listed in cells.package.names:
+                texts = list(map(heading_text, cells.cells(listed, len(texts)).ravel().tolist()))
+            if category := _category(names[i], format1_notes.as_levels(texts), group):
+                yield _Feature(category, None, case)
+                continue
+        for each in group:
+            field = Field(each.name, "feature", each.cells)
+            yield _Feature(field, each.home, None if i in references else case)
 
 
-def _target(name: str, column: Cells, notes: list[str]) -> Field:
-    told = next(filter(None, map(_LABELS.match, notes)), None)
-    positive, negative = filter(None, told.groups()) if told else ("1", "0")
-    labels = (0.0, 1.0) if positive in ("1", negative) else (negative, positive)
-    typed = [
-        {0: labels[0], 1: labels[1]}.get(cell, cell) if cell == cell else None
-        for cell in column.tolist()
-    ]
-    return Field(name, "target", np.array(typed, dtype=object), labels)
+def _category(name: str, levels: tuple[Level, ...], group: list[_Column]) -> Field | None:
+    """Columns of 0 and 1 as the category that they stood for, if they still spell one."""
+    filled = np.any([Field(name, "feature", each.cells).filled for each in group], axis=0)
+    flags = np.column_stack([as_floats(each.cells) for each in group])[filled]
+    if not np.isin(flags, (0, 1)).all() or (flags.sum(axis=1) > 1).any():
+        return None
+    typed = np.full(len(filled), None)
+    typed[filled] = np.array(levels, dtype=object)[flags.astype(int) @ np.arange(1, len(levels))]
+    return Field(name, "feature", typed, levels) if len(set(levels)) == len(levels) else None
+
+
+def _target(column: _Column, labels: tuple[Level, ...]) -> Field:
+    field, t = Field(column.name, "target", column.cells, labels), as_floats(column.cells)
+    for row in np.flatnonzero(field.filled & ~np.isin(t, (0, 1))).tolist():
+        raise refusal(column.home.cell(row, 0), "data_t", column.cells[row], "0 or 1")
+    typed = np.array([*labels, None], dtype=object)[np.nan_to_num(t, nan=2).astype(int)]
+    return replace(field, cells=typed)
 
 
 def _captions(cells: NamedCells) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """A saved workbook's plan, and its table as it now stands."""
 
 from dataclasses import dataclass, field, replace
+from itertools import count
 
 import numpy as np
 
@@ -16,6 +17,13 @@ from xlgen.saved.package import Package
 from xlgen.saved.values import as_floats, is_blank
 from xlgen.words import words_in
 from xlgen.xlsx.description import Area, Cells
+
+_BESIDE_THE_TABLE = (
+    "data_corner",
+    "data_state_heading",
+    "data_probability_heading",
+    "data_class_heading",
+)
 
 
 @dataclass(frozen=True)
@@ -34,9 +42,13 @@ class Restored:
     def plan(self) -> Plan:
         return self.manifest.plan
 
+    def bad_value(self, column: Field, row: int, wanted: str) -> XlgenError:
+        return refusal(self.place(column, row), column.name, column.cells[row], wanted)
+
     def place(self, column: Field, row: int) -> Area:
-        home = self.homes[self.data.fields.index(column)]
-        return (home or Area("", 1, 1)).cell(row, 0)
+        # Format 1's categories and target have no home, and are checked as they are migrated.
+        home = self.homes[self.data.fields.index(column)] or next(filter(None, self.homes), None)
+        return (home or Area("Data", 1, 1)).cell(row, 0)
 
 
 def require_manifest(package: Package) -> None:
@@ -74,6 +86,27 @@ def restore(cells: NamedCells) -> Restored:
     return Restored(
         described, witness, Dataset(tuple(fields), lines), list(homes), read_log(cells, plan)
     )
+
+
+def added_columns(cells: NamedCells, restored: Restored) -> list[Field]:
+    """Columns that the user has inserted in the table, or started right beside it."""
+    names = cells.package.names
+    if "data_corner" not in names:
+        return []
+    corner, rows = names["data_corner"], len(restored.data.lines)
+    own = {area.column for area in filter(None, restored.homes)}
+    own |= {names[name].column for name in _BESIDE_THE_TABLE if name in names}
+    fields = []
+    for column in count(1):
+        if column in own:
+            continue
+        top = corner._replace(column=column)
+        heading = heading_text(cells.values.read(top)[0, 0])
+        if not heading and column > max(own):
+            break
+        added = Field(heading, "kept", column_under(cells, top, rows))
+        fields += [added] * bool(added.filled.any())
+    return fields
 
 
 def heading_text(cell: object) -> str:

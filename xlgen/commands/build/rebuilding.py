@@ -1,6 +1,6 @@
 """Takes a workbook of xlgen's, of any format, as the source of a new one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,16 +11,19 @@ from xlgen import inputs, manifest, sheets
 from xlgen.commands.build.sources import Source
 from xlgen.data.loading import revise_dataset
 from xlgen.data.text import fold, tidy
-from xlgen.dataset import Dataset, Field, Note
+from xlgen.dataset import Dataset, Field, Level, Note
 from xlgen.errors import XlgenError
+from xlgen.plan import Log
 from xlgen.recipe import Recipe
-from xlgen.rules import as_text
-from xlgen.saved.cells import NamedCells, refusal
+from xlgen.rules import Choice, as_text
+from xlgen.saved.cells import CellWitness, NamedCells
 from xlgen.saved.package import Package
-from xlgen.saved.restore import Restored, restore
+from xlgen.saved.restore import Restored, added_columns, restore
 from xlgen.saved.values import Stored, open_within_limits
 from xlgen.study import encoding
 from xlgen.study.encoding import Mark
+from xlgen.words import words_in
+from xlgen.xlsx.description import Cells
 
 
 def load(path: Path, options: Mapping[str, Any]) -> Source | None:
@@ -48,34 +51,27 @@ def load(path: Path, options: Mapping[str, Any]) -> Source | None:
 
 
 def _source(path: Path, restored: Restored, options: Mapping[str, Any]) -> Source:
-    plan, given = restored.plan, Recipe().updated(options)
-    switches = restored.witness.typed(inputs.USE_INPUT.within(plan))
-    off = [field for field, use in zip(restored.data.features, switches, strict=True) if not use]
-    before = _cleaned(restored, given, off)
-    data = revise_dataset(before, given, label=path.name) if len(before.lines) else before
+    plan, given, witness = restored.plan, Recipe().updated(options), restored.witness
+    switches = witness.typed(inputs.USE_INPUT.within(plan))
+    before = _table(restored, given, switches)
+    data = revise_dataset(_without_empty_inputs(before), given, label=path.name)
     notes = [Note("rebuilt", {"source": path.name}), *data.notes]
 
-    # Inputs that belong to a feature follow it by its name.
-    old = {field.name: i for i, field in enumerate(restored.data.features)}
-    kept = [old.get(field.name) for field in data.features]
-    settings: dict[str, Any] = {"use_input": [1 if i is None else switches[i] for i in kept]}
-    witness = restored.witness
-    witness.renamed |= {
-        f"new_case_{new + 1}": None
-        if i is None
-        else witness.renamed.get(f"new_case_{i + 1}", f"new_case_{i + 1}")
-        for new, i in enumerate(kept)
-    }
-    same_terms = encoding.term_names(data.features) == encoding.term_names(before.features)
+    # The saved features, under the names that they have now.
+    saved = zip(restored.data.fields, before.fields, strict=False)
+    earlier = [replace(old, name=new.name) for old, new in saved if old.role == "feature"]
+    settings = {inputs.USE_INPUT.name: _follow_features(witness, earlier, data.features, switches)}
+    same_terms = encoding.term_names(data.features) == encoding.term_names(earlier)
     if not same_terms and inputs.INITIAL_W.name not in given.settings:
         notes += [Note("start_reset", {})] * any(witness.typed(inputs.INITIAL_W.within(plan)))
         witness.renamed[inputs.INITIAL_W.name] = None
-    if restored.log and (given.steps or plan.steps) != plan.steps:
-        raise XlgenError("its updates are those of the log that it holds. Leave out --steps.")
-    shown = inputs.SHOWN_STEP
+    steps, shown = given.steps or plan.steps, inputs.SHOWN_STEP
+    if restored.log:
+        _require_same_run(restored.log, steps, data, earlier)
     if shown.name not in given.settings:
+        # The last update stays the last.
         step = witness.typed(shown.within(plan))
-        if step == plan.steps or step > (given.steps or plan.steps):
+        if step == plan.steps or step > steps:
             witness.renamed[shown.name] = None
 
     chosen = tuple(key for key in plan.sheets if sheets.tab(key).choosable)
@@ -85,38 +81,92 @@ def _source(path: Path, restored: Restored, options: Mapping[str, Any]) -> Sourc
         steps=plan.steps,
         batch_steps=plan.batch_steps if "batch" in chosen else None,
         scale=plan.scale,
+        room=plan.room - plan.rows or None,
         settings=settings,
     ).updated(options)
-    if given.room is None and plan.room > plan.rows:
-        recipe = replace(recipe, room=plan.room - plan.rows)
     data = replace(data, notes=tuple(notes))
     return Source(f"{path.stem}-rebuilt", recipe, data, (), plan.captions, witness, restored.log)
 
 
-def _cleaned(restored: Restored, given: Recipe, off: list[Field]) -> Dataset:
-    """The table without its empty rows, and with each level in its listed spelling."""
+def _follow_features(
+    witness: CellWitness, earlier: list[Field], features: list[Field], switches: list[int]
+) -> list[int]:
+    """Has each feature's cell in the new case follow it, by its name. Returns their switches."""
+    places = {field.name: i for i, field in enumerate(earlier)}
+    cases = [witness.home(f"new_case_{i}") for i in range(1, len(earlier) + 1)]
+    followed = []
+    for number, field in enumerate(features, 1):
+        i = places.get(field.name)
+        followed.append(1 if i is None else switches[i])
+        is_alike = i is not None and bool(earlier[i].levels) == bool(field.levels)
+        witness.renamed[f"new_case_{number}"] = cases[i or 0] if is_alike else None
+    return followed
+
+
+def _require_same_run(log: Log, steps: int, data: Dataset, earlier: list[Field]) -> None:
+    samples = data.counter.cells[data.used].sum() if data.counter else data.used.sum()
+    if steps != len(log.samples):
+        raise XlgenError("its updates are those of the log that it holds. Leave out --steps.")
+    if [each.width for each in data.features] != [each.width for each in earlier]:
+        raise XlgenError("the log that it holds has weights for other columns. Run xlgen compare.")
+    if log.samples.max() > samples:
+        raise XlgenError("the log names a sample that the Data sheet no longer has.")
+
+
+def _table(restored: Restored, given: Recipe, switches: list[int]) -> Dataset:
+    """The saved fields and then the user's own, each with a name of its own, and no empty rows."""
     named = {fold(name) for name in (*given.exclude, *given.keep, *given.categorical)}
-    fields = []
-    for number, field in enumerate(restored.data.fields, 1):
-        cells, role = field.cells, field.role
-        if field.levels:
-            keys = encoding.levels(field, cells).keys
-            listed = dict(zip(encoding.level_keys(field, field.levels), field.levels, strict=True))
-            typed = [c if isinstance(c, float) else as_text(c) for c in cells.tolist()]
-            spelt = [
-                listed.get(key, c) if key else None for key, c in zip(keys, typed, strict=True)
-            ]
-            cells = np.array(spelt, dtype=object)
-        elif role != "kept":
-            cells, marks = encoding.numbers(cells)
-            for row in np.flatnonzero(marks == Mark.BAD)[:1].tolist():
-                if field not in off and fold(field.name) not in named:
-                    raise refusal(
-                        restored.place(field, row), field.name, field.cells[row], "a number"
-                    )
-                cells, role = field.cells, "kept"
-        fields.append(replace(field, name=tidy(field.name) or f"c{number}", role=role, cells=cells))
-    rows = np.any([field.filled for field in fields], axis=0)
-    return Dataset(
-        tuple(replace(f, cells=f.cells[rows]) for f in fields), restored.data.lines[rows]
-    )
+    off = [field for field, use in zip(restored.data.features, switches, strict=True) if not use]
+    fields: dict[str, Field] = {}
+    saved = (*restored.data.fields, *added_columns(restored.witness.cells, restored))
+    for number, field in enumerate(saved, 1):
+        name = tidy(field.name) or f"c{number}"
+        while fold(name) in fields:
+            name += f" ({number})"
+        is_retargeted = field.role == "target" and fold(given.target or name) != fold(name)
+        is_spared = field in off or fold(name) in named or is_retargeted
+        fields[fold(name)] = replace(_cleaned(restored, field, is_spared), name=name)
+    rows = np.any([field.filled for field in fields.values()], axis=0)
+    filled = tuple(replace(field, cells=field.cells[rows]) for field in fields.values())
+    return Dataset(filled, restored.data.lines[rows])
+
+
+def _cleaned(restored: Restored, field: Field, is_spared: bool) -> Field:
+    """Levels in their listed spelling. A bad value is refused, unless its column `is_spared`."""
+    if field.levels:
+        found = encoding.levels(field, field.cells)
+        bad, wanted = found.numbers.marks == Mark.BAD, words_in("en").rule(Choice(field.levels))
+        listed = dict(zip(encoding.level_keys(field, field.levels), field.levels, strict=True))
+        spelt = map(listed.get, found.keys, _as_written(field.cells, as_text))
+        cleaned = replace(field, cells=np.array(list(spelt), dtype=object))
+        # In a category, anything else is a new level.
+        is_spared |= field.role == "feature"
+    else:
+        numbers, marks = encoding.numbers(field.cells)
+        bad, wanted = marks == Mark.BAD, "a number"
+        cleaned = replace(field, cells=numbers)
+        if bad.any():
+            cleaned = Field(
+                field.name, "kept", np.array(_as_written(field.cells, str), dtype=object)
+            )
+        is_spared |= field.role == "kept"
+    if bad.any() and not is_spared:
+        raise restored.bad_value(field, int(bad.argmax()), wanted)
+    return cleaned
+
+
+def _as_written(cells: Cells, text: Callable[[str], str]) -> list[Level | None]:
+    def written(cell: object) -> Level | None:
+        if isinstance(cell, int | float) and not isinstance(cell, bool):
+            return None if np.isnan(cell) else float(cell)
+        return (text(cell) if isinstance(cell, str) else as_text(cell)) or None
+
+    return list(map(written, cells.tolist()))
+
+
+def _without_empty_inputs(data: Dataset) -> Dataset:
+    """The blank workbook's spare columns go, once it has been filled."""
+    empty = [field for field in data.features if not field.filled.any()]
+    if len(empty) in (0, len(data.features)):
+        return data
+    return replace(data, fields=tuple(field for field in data.fields if field not in empty))

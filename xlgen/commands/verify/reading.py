@@ -7,7 +7,6 @@ import numpy as np
 from xlgen import limits
 from xlgen.errors import XlgenError
 from xlgen.rules import COUNT, NUMBER, Choice
-from xlgen.saved.cells import refusal
 from xlgen.saved.restore import Restored
 from xlgen.study import Study
 from xlgen.study.rows import Kind
@@ -28,7 +27,7 @@ def checked_study(restored: Restored) -> Study:
         wanted = words_in("en").rule(rule)
         if field is data.target and rows.has_trials:
             wanted = "a whole number from 0 to the row's trials"
-        raise refusal(restored.place(as_saved[field], row), field.name, field.cells[row], wanted)
+        raise restored.bad_value(as_saved[field], row, wanted)
     off = [f for f, use in zip(data.features, rows.switches, strict=True) if not use]
     for field in dict.fromkeys(rows.value_fields):
         beyond = np.flatnonzero(as_saved[field].filled[plan.room :])
