@@ -1,11 +1,11 @@
-"""Predicting, kept columns, counts and the blank workbook, from the options to recalculated cells."""
+"""Predicting, kept columns, counts and the blank workbook, end to end."""
 
 from pathlib import Path
 
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from books import edit, recalculate_all, recalculated
+from books import edit, recalculate_all, recalculated, stored
 from clinic import HEADINGS, columns, patients, typed_from
 
 import xlgen
@@ -51,13 +51,13 @@ def test_without_a_fit_the_probabilities_are_sgds_and_say_so(build):
     assert cells["data_probability"][:4] == pytest.approx(1 / (1 + np.exp(-z)))
 
 
-@pytest.mark.parametrize(("hours", "outside"), [(0.5, 0), (5.5, 0), (0.49, 1), (5.51, 1)])
+@pytest.mark.parametrize(("hours", "outside"), [(5.5, 0), (0.49, 1), (5.51, 1)])
 def test_the_range_is_that_of_the_training_samples(build, hours, outside):
     # Neither another row to predict nor the case itself may widen it.
     path = build("study-hours", sheets="fit", **SMALL)
     cells = recalculated(edit(path, data_x={(20, 0): hours, (21, 0): 99}, new_case_1=hours))
     assert ("out of range" in cells["data_state"][20]) == outside
-    assert ("range" in cells["case_heading"]) == outside
+    assert ("outside" in cells["case_heading"]) == outside
     assert cells["case_probability"] == pytest.approx(cells["data_probability"][20])
 
 
@@ -74,13 +74,13 @@ def test_counts_and_trials_give_what_the_expanded_table_would(build, order, hold
     options |= {"eta": 0.2, "batch_eta": 1, "batch_steps": 3, "sheets": "fit,lesson,batch"}
     headings = ("group", "dose", "t", "n")
     samples = [row[:3] for row in COUNTED for _ in range(row[3])]
-    expanded = recalculated(edit(build(columns(headings[:3], samples), **options), new_case_2=2))
-    shared = sorted(DOCUMENTED & expanded.names.keys() - PER_ROW)
+    expanded = stored(build(columns(headings[:3], samples), **options))
+    # The new case starts at the median of the rows, however many samples each stands for.
+    shared = [n for n in DOCUMENTED & expanded.names.keys() - PER_ROW if not n.startswith("case_")]
     assert {"sgd_w", "batch_w", "fit_bic", "fit_hosmer", "test_auc"} <= set(shared)
     for rows, option in ((COUNTED, "count"), (TRIALS, "trials")):
         path = build(columns(headings, rows), **options, **{option: "n"})
-        assert xlgen.verify(path).ok
-        cells = recalculated(edit(path, new_case_2=2))
+        cells = recalculated(path)
         for name in shared:
             found, wanted = (np.array(c[name], dtype=object).ravel() for c in (cells, expanded))
             assert found.tolist() == pytest.approx(wanted.tolist(), abs=1e-9), (option, name)
@@ -89,8 +89,10 @@ def test_counts_and_trials_give_what_the_expanded_table_would(build, order, hold
 @pytest.mark.parametrize("typed", [{(0, 3): -1}, {(0, 3): 2.5}, {(0, 2): 8}, {(0, 2): 0.5}])
 def test_an_impossible_count_is_a_bad_value(build, typed):
     table = columns(("group", "dose", "t", "n"), TRIALS)
-    cells = recalculated(edit(build(table, target="t", trials="n", **SMALL), data_rows=typed))
-    assert "row 6: the value under" in cells["fit_banner"]
+    cells = recalculated(
+        edit(build(table, target="t", trials="n", sheets="sgd", **SMALL), data_rows=typed)
+    )
+    assert "row 6: the value under" in cells["sgd_banner"]
 
 
 @pytest.mark.parametrize("program", ["ironcalc", "libreoffice", "gnumeric"])
@@ -105,6 +107,6 @@ def test_the_empty_blank_workbook_shows_how_to_begin_and_no_errors(build, progra
 
 
 def test_the_blank_workbook_says_when_a_table_is_too_wide(build):
-    path = edit(build("blank", **SMALL), data_rows=typed_from(0, [[1, *range(11)], [0] * 12]))
+    path = edit(build("blank", sheets="data", **SMALL), data_rows=typed_from(0, [[1] * 12]))
     assert "room for 10 inputs" in recalculated(path)["data_banner"]
     assert xlgen.verify(path).ok

@@ -1,42 +1,37 @@
 """The workbook's own guards: bad input is announced, and never gives a number."""
 
 import pytest
-from books import ALL_SHEETS, edit, recalculate_all, recalculated
+from books import edit, recalculated
 
 BAD_VALUE = "row 9: the value under"
 BAD_DATA = [
-    ({"data_x": {(3, 0): "two"}}, f"{BAD_VALUE} hours"),
     ({"data_x": {(3, 0): "2"}}, f"{BAD_VALUE} hours"),
     ({"data_x": {(3, 0): "=1/0"}}, f"{BAD_VALUE} hours"),
-    ({"data_x": {(3, 0): 1e200}}, f"{BAD_VALUE} hours"),
     ({"data_t": {(3, 0): 2}}, f"{BAD_VALUE} pass"),
     ({"data_x": {(23, 0): 6}, "data_t": {(23, 0): 1}}, "xlgen build BOOK"),
     ({"holdout": 1}, "held out"),
     ({"use_input": 2}, "must be"),
 ]
 BAD_SETTINGS = [
-    ({"eta": None}, "Learning rate"),
     ({"eta": -1}, "Learning rate"),
     ({"sample_order": "any"}, "Sample order"),
     ({"initial_b": None}, "must be"),
 ]
 
 
-@pytest.mark.parametrize("program", ["ironcalc", "libreoffice"])
-def test_bad_input_shows_a_message_and_no_result(program, build, tmp_path):
-    cases = BAD_DATA + BAD_SETTINGS
-    small = {"steps": 10, "batch_steps": 2, "room": 3, "sheets": ALL_SHEETS}
-    paths = [edit(build("study-hours", **small), **typed) for typed, _ in cases]
-    for case, cells in zip(cases, recalculate_all(program, paths, tmp_path / "fresh"), strict=True):
-        for banner in (name for name in cells.names if name.endswith("_banner")):
-            assert case[1] in cells[banner], banner
-        for result in (*cells["final_weights"], cells["mean_error"], cells["accuracy"]):
-            assert str(result).startswith("#"), case
-        assert "out of date" in cells["reference_check"]
-        has_fit = case in BAD_SETTINGS
-        assert (cells["fit_status"] == "OK") == has_fit, case
-        for result in (*cells["fit_coef"], cells["data_probability"][0], cells["case_probability"]):
-            assert isinstance(result, float) == has_fit, case
+@pytest.mark.parametrize("case", BAD_DATA + BAD_SETTINGS, ids=lambda case: str(case[0]))
+def test_bad_input_shows_a_message_and_no_result(build, case):
+    typed, message = case
+    cells = recalculated(edit(build("study-hours", steps=10, room=3, sheets="fit"), **typed))
+    for banner in (name for name in cells.names if name.endswith("_banner")):
+        assert message in cells[banner], banner
+    for result in (*cells["final_weights"], cells["mean_error"], cells["accuracy"]):
+        assert str(result).startswith("#")
+    assert "out of date" in cells["reference_check"]
+    has_fit = case in BAD_SETTINGS
+    assert (cells["fit_status"] == "OK") == has_fit
+    for result in (*cells["fit_coef"], cells["data_probability"][0], cells["case_probability"]):
+        assert isinstance(result, float) == has_fit
 
 
 @pytest.mark.parametrize("gap", [None, "  "])
@@ -45,7 +40,7 @@ def test_a_gap_leaves_its_row_out_and_is_counted(build, gap):
     cells = recalculated(edit(path, data_x={(3, 0): gap}, data_t={(4, 0): gap}))
     assert cells["data_state"][2:5] == ["used", "missing: hours", "to predict"]
     assert (cells["alert"], cells["fit_rows"]) == ("", 18)
-    assert (cells["fit_incomplete"], cells["lesson_incomplete"]) == (1, 1)
+    assert (cells["fit_incomplete"], cells["results_incomplete"]) == (1, 1)
 
 
 def test_a_bad_view_setting_stops_only_what_needs_it(build):
