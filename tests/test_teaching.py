@@ -197,7 +197,8 @@ def test_derivation_reaches_the_articles_steps(build):
 
 
 @pytest.mark.parametrize(
-    ("rows", "size", "says"), [(30, 1, "other samples (22)"), (5, 90, "guard")]
+    ("rows", "size", "says"),
+    [(30, 1, "(22), together"), (5, 90, "What the guard"), (9, 90, "(1), and what the")],
 )
 def test_derivation_totals_cover_what_it_does_not_list(build, rows, size, says):
     x, t = random_data(4, rows, 3)

@@ -130,9 +130,10 @@ def _rest(book: Book, page: Page, row: int, left: int, columns: _Columns) -> lis
     z, _, _, logged, pulls = columns
     before, others = _before(book)[None], samples.count - _LISTED
     is_cut = (np.abs(np.nan_to_num(z.values)) > _GUARD).any()
+    guard_acts = f"MAX(MAX({z}),-MIN({z}))>{_GUARD}"
     needed = Calc(
         "derivation_has_rest",
-        f"IF(OR({count}>{_LISTED},MAX({z})>{_GUARD},MIN({z})<-{_GUARD}),1,0)",
+        f"IF(OR({count}>{_LISTED},{guard_acts}),1,0)",
         float(others > 0 or is_cut),
     )
     weights = Calc("derivation_weights", f"[{_BEFORE}(j)]", before)
@@ -168,10 +169,14 @@ def _rest(book: Book, page: Page, row: int, left: int, columns: _Columns) -> lis
         area = page.put(row, column, content, _number(role)._replace(italic=True))
         if result is rest:
             page.allow_exponents(area)
-    unlisted = book.say(
-        "derivation.others", count=phrases.whole(Fixed(f"({count}-{_LISTED})", others))
+    left_out = phrases.whole(Fixed(f"({count}-{_LISTED})", others))
+    unlisted = phrases.when(
+        guard_acts,
+        is_cut,
+        book.say("derivation.others_and_cut", count=left_out),
+        book.say("derivation.others", count=left_out),
     )
-    cut = phrases.when(f"{needed}=1", is_cut, book.say("derivation.cut_off"))
+    cut = phrases.when(guard_acts, is_cut, book.say("derivation.cut_off"))
     label = phrases.when(f"{count}>{_LISTED}", others > 0, unlisted, cut)
     style = theme.NOTE._replace(align="right", italic=True)
     page.put(row, 1, label.named("derivation_rest_label"), style, left + 2)

@@ -132,11 +132,7 @@ def _series(series: Series, x: NumRef, y: NumRef) -> XYSeries:
     marker = Marker(symbol=series.marker or "none")
     if series.marker:
         marker.size = round(series.size)
-        marker.spPr = GraphicalProperties(
-            noFill=series.hollow or None,
-            solidFill=None if series.hollow else series.color,
-            ln=_line(series.color, 2.5 if series.hollow else 0.5),
-        )
+        marker.spPr = GraphicalProperties(solidFill=series.color, ln=_line(series.color, 0.5))
     line = LineProperties(noFill=True)
     if series.line:
         line = _line(series.color, series.size)

@@ -150,7 +150,6 @@ class Series(NamedTuple):
     line: Literal["solid", "dash", "sysDot"] | None = "solid"
     marker: Marker | None = None
     size: float = 2.25
-    hollow: bool = False
     # A cell to take the label from instead, so that it follows the workbook.
     live_label: Part | None = None
     # If set, the label stands below or to the left of each point, and not in the legend.
