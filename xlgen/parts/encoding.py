@@ -18,6 +18,8 @@ from xlgen.xlsx.resolve import quote
 _SIGNS = np.array(["", "–", "␣", "✗", "…"], dtype=object)
 EMPTY, SPACE, BAD, UNSEEN = (quote(_SIGNS[mark]) for mark in list(Mark)[1:])
 TARGET = "target"
+# LibreOffice's CHOOSE fails beyond 30 values.
+_MOST_CHOICES = 29
 
 
 def signs(coded: Coded) -> Cells:
@@ -34,9 +36,12 @@ def level_key(levels: tuple[str | float, ...], cell: str) -> str:
     return f"LOWER(TRIM({cell}))" if ignores_case(levels) else f"TRIM({cell})"
 
 
-def which(key: str, keys: Sequence[str]) -> str:
-    """Which of some keys one is, from 1, or 0. MATCH would ignore case, and expand * and ?."""
-    return "+".join(f"{i}*EXACT({key},{other})" for i, other in enumerate(keys, 1))
+def which(key: str, keys: Sequence[str], otherwise: str, first: int = 1) -> str:
+    """Which of some keys one is. MATCH would ignore case, and expand * and ?."""
+    place = "+".join(f"{i}*EXACT({key},{other})" for i, other in enumerate(keys, 1))
+    if len(keys) > _MOST_CHOICES:
+        return f"IFERROR(ROUND(1/(1/({place})),0){first - 1:+},{otherwise})"
+    return f"CHOOSE(1+{place},{otherwise},{','.join(map(str, range(first, first + len(keys))))})"
 
 
 def add_levels(
@@ -49,11 +54,10 @@ def add_levels(
     texts = Calc(f"{scope}_text_{tag}", formula, np.array(found.keys, dtype=object), scale=np.inf)
     table.add(field.name, book.words("rows.compared"), theme.PLAIN, texts, theme.PLAIN.word)
     key, keys, seen = f"[{texts}]", f"keys_{tag}", len(field.levels) - field.unseen
-    listed = which(key, [f"[{keys}({i})]" for i in range(1, seen + 1)])
+    listed = [f"[{keys}({i})]" for i in range(1, seen + 1)]
     unknown = f"IF(ISNUMBER(MATCH({key},{keys},0)),{UNSEEN},{BAD})" if field.unseen else BAD
-    numbers = ",".join(str(i + (tag != TARGET)) for i in range(seen))
     gap = f"IF(ISBLANK({cell}),{EMPTY},{SPACE})"
-    return f'IF({key}="",{gap},CHOOSE(1+{listed},{unknown},{numbers}))'
+    return f'IF({key}="",{gap},{which(key, listed, unknown, int(tag != TARGET))})'
 
 
 def model_columns(

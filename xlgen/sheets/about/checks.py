@@ -62,7 +62,7 @@ def _checked(book: Book, entered: Entered) -> Calc:
         listed = [f"[{rule.source}({i})]" for i in numbers] if rule.source else None
         keys = [encoding.level_key(rule.options, each) for each in listed or _quoted(rule.options)]
         typed = encoding.level_key(rule.options, cell.name)
-        formula = f"CHOOSE(1+{encoding.which(typed, keys)},NA(),{','.join(map(str, numbers))})"
+        formula = encoding.which(typed, keys, "NA()")
         value = cell.rule.options.index(value) + 1
     return Calc(f"{cell.name}_checked", formula, value, scale=0)
 
