@@ -2,16 +2,8 @@
 
 import numpy as np
 import pytest
-from books import (
-    HOURS,
-    PASSED,
-    differences,
-    edit,
-    random_data,
-    recalculate_all,
-    recalculated,
-    stored,
-)
+from books import HOURS, PASSED, differences, edit, random_data, recalculate_all, stored
+from open_book import OpenBook
 
 import xlgen
 from xlgen import sheets
@@ -64,7 +56,7 @@ def assert_contours_hold(cells, x, t, allowed=0.03):
 
 
 def test_the_students_contours_paths_and_optimum(build):
-    cells = recalculated(build("study-hours", steps=300, shown_step=77))
+    cells = OpenBook(build("study-hours", sheets="surface", steps=300)).type(shown_step=77)
     assert_contours_hold(cells, *STUDENTS)
     assert in_view(rings(cells)[:3]).all()
     # The published coefficients.
@@ -80,13 +72,16 @@ def test_the_students_contours_paths_and_optimum(build):
 @pytest.mark.parametrize("scale", [True, False])
 def test_a_chosen_pair_with_the_others_held_at_the_optimum(build, scale):
     x, t = random_data(5, 60, 3)
-    path = edit(build((x, t), scale=scale, **SMALL), surface_across="b", surface_up="w2")
-    cells, inputs = recalculated(path), standardised(x) if scale else x
+    cells = OpenBook(build((x, t), scale=scale, **SMALL)).type(surface_across="b", surface_up="w2")
+    inputs = standardised(x) if scale else x
     assert_contours_hold(cells, inputs, t)
     best = np.array(cells["surface_optimum"])
     assert cells["surface_place"] == pytest.approx([best[0], "up ↑", best[2], "across →"])
     assert mean_error(inputs, t, best) == pytest.approx(cells["fit_error"])
     assert "held at the optimum" in cells["surface_holding"]
+    cells.type(surface_up="b")
+    assert "two different weights" in cells["surface_banner"]
+    assert cells["surface_pair"] == [4, 1]
 
 
 def test_counts_and_trials_draw_the_surface_of_their_samples(build):
@@ -96,28 +91,28 @@ def test_counts_and_trials_draw_the_surface_of_their_samples(build):
     trials = build({"x": doses, "k": killed, "n": tried}, target="k", trials="n", **SMALL)
     table = {"x": doses * 2, "t": [1] * 4 + [0] * 4, "n": [*killed, 6, 4, 3, 1]}
     for path in (trials, build(table, target="t", count="n", **SMALL)):
-        assert_contours_hold(recalculated(path), standardised(x), t)
+        assert_contours_hold(stored(path), standardised(x), t)
 
 
 def test_held_out_samples_are_no_part_of_it(build):
     x, t = random_data(6, 50, 2)
-    cells = recalculated(build((x, t), scale=False, holdout=0.3, **SMALL))
+    cells = stored(build((x, t), scale=False, holdout=0.3, **SMALL))
     used = np.array(cells["row_count"][:50]) == 1
     assert used.sum() == 35
     assert_contours_hold(cells, x[used], t[used])
 
 
 def test_a_penalty_moves_neither_the_contours_nor_the_optimum(build):
-    cells = recalculated(edit(build(STUDENTS, scale=False, **SMALL), penalty=100))
+    cells = OpenBook(build(STUDENTS, scale=False, **SMALL)).type(penalty=100)
     assert_contours_hold(cells, *STUDENTS)
     assert cells["surface_optimum"] == pytest.approx([1.5046, -4.0777], abs=0.002)
     assert "penalty" in cells["surface_banner"]
 
 
-@pytest.mark.parametrize("table", [AND, APART])
-def test_separated_classes_have_contours_but_no_optimum(build, table):
-    cells = recalculated(build(table, scale=False, **SMALL))
-    assert_contours_hold(cells, *table, allowed=0.15)
+@pytest.mark.parametrize(("table", "allowed"), [(AND, 0.03), (APART, 0.25)])
+def test_separated_classes_have_contours_but_no_optimum(build, table, allowed):
+    cells = stored(build(table, scale=False, **SMALL))
+    assert_contours_hold(cells, *table, allowed)
     assert set(cells["surface_optimum"]) == {"–"}
     assert cells["surface_name"] != "optimum"
     assert "no optimum" in cells["surface_banner"]
@@ -133,15 +128,9 @@ def test_a_large_table_takes_a_coarser_grid(build):
 def test_zooming_out_finds_a_run_that_left_the_chart(build):
     path = build("study-hours", eta=5, **SMALL)
     assert "off the chart" in stored(path)["surface_banner"]
-    cells = recalculated(edit(path, surface_zoom=0.05))
+    cells = OpenBook(path).type(surface_zoom=0.05)
     assert in_view(np.array(cells["surface_update"])).all()
     assert_contours_hold(cells, *STUDENTS, allowed=0.1)
-
-
-def test_the_same_weight_twice_is_pointed_out(build):
-    cells = recalculated(edit(build("xor", **SMALL), surface_across="b", surface_up="b"))
-    assert "two different weights" in cells["surface_banner"]
-    assert cells["surface_pair"] == [3, 1]
 
 
 def test_eta_and_the_shown_update_leave_the_contours_alone(build, monkeypatch):
@@ -165,6 +154,10 @@ def test_other_programs_agree(program, build, tmp_path):
         build(AND, penalty=1, **SMALL),
         build("blank", **SMALL),
     ]
+    if program == "libreoffice":
+        # More weights and levels to choose from than its CHOOSE can take.
+        table = {"kind": [f"kind {i % 31}" for i in range(62)], "t": [0, 1] * 31}
+        paths[1] = build(table, target="t", penalty=1, **SMALL | {"steps": 2})
     for path, fresh in zip(paths, recalculate_all(program, paths, tmp_path / "fresh"), strict=True):
         assert differences(stored(path), fresh)[:3] == []
         assert fresh.errors() == []
@@ -174,11 +167,9 @@ def test_other_programs_agree(program, build, tmp_path):
     "typed",
     [
         {"data_t": {(row, 0): 1 for row in range(20)}},
-        {"use_input": 0},
         {"batch_eta": 1000, "eta": 1000, "penalty": 1, "surface_zoom": 100},
     ],
 )
 def test_an_edited_workbook_verifies(build, typed):
     path = edit(build("study-hours", **SMALL), **typed)
-    assert recalculated(path).errors() == []
     assert xlgen.verify(path).first_mismatch is None

@@ -50,8 +50,8 @@ def describe(book: Book) -> None:
 
     _elsewhere(book, panel)
     panel.heading(book.words("surface.reading"))
-    page.put(panel.row, 1, book.words("surface.guide"), theme.WRAPPED_NOTE, _PANEL_COLUMNS, 5)
-    panel.row += 5
+    page.put(panel.row, 1, book.words("surface.guide"), theme.WRAPPED_NOTE, _PANEL_COLUMNS, 6)
+    panel.row += 6
     labels = _weights(book, panel, cut, shown)
     picture = Panel(page, FIRST_ROW, _LEFT, _CHART_COLUMNS)
     picture.heading(_heading(book, cut, labels).named("surface_heading"))

@@ -20,7 +20,8 @@ from xlgen.xlsx.description import Area, Axis, Chart, Marker, Part, Series
 # From the lowest contour to the highest.
 LEVEL_COLORS = ("4A3580", "5D4A94", "7160A6", "8677B5", "9B8FC4", "AFA6D1", "C2BBDD", "D3CEE7")
 MOST_SGD_POINTS, _MOST_BATCH_POINTS = 1000, 200
-_NO_NUMBERS = ";;;"
+# In place of the grid's own numbers. The spaces keep each axis's title clear of those in `_ticks`.
+_NO_NUMBERS = f'"{" " * 10}"'
 
 
 def shown_weights(book: Book) -> Result:
@@ -82,7 +83,11 @@ def chart(book: Book, area: Area, plane: Plane, rays: Rays, frame: Frame, update
     )
     # Excel draws the last series on top and LibreOffice the first, so these stand at both ends.
     downwards = (each._replace(label="", live_label=None) for each in reversed(upwards))
-    across, up = (Axis("", 0, squares, 1, _NO_NUMBERS) for squares in SQUARES)
+    # An axis's title cannot follow a cell in LibreOffice, so the heading names the weights.
+    across, up = (
+        Axis(words(f"surface.{key}"), 0, squares, 1, _NO_NUMBERS)
+        for key, squares in zip(("across", "up"), SQUARES, strict=True)
+    )
     return Chart(area, "", across, up, (*downwards, *rings, *upwards, *_ticks(book, frame)))
 
 

@@ -23,7 +23,7 @@ SQUARES = (12, 8)
 # Nothing is drawn further away than this many squares.
 FAR = 1000
 # The view holds the start and this contour, unless that runs on for many times their distance.
-_RING, _MOST_BEYOND, _MOST_BEYOND_IF_OPEN = 3, 1.7, 0.4
+_RING, _MOST_BEYOND, _MOST_BEYOND_IF_OPEN = 3, 1.7, 0.6
 # Squares to spare, for a margin and for rounding the corner to a whole unit.
 _SPARE = 1.27
 # Both axes take the same unit, which shows true angles, unless they differ by more than this.

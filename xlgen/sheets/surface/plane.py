@@ -105,7 +105,14 @@ def describe(book: Book, through: Anchor, across: Named, up: Named) -> Plane:
     sums = [f"SUMPRODUCT({count},[{x}(:,{i})],[{x}(:,{j})])/{rows.divisor}" for i, j in _PRODUCTS]
     add(book, Calc.of(products, sums, by_column=True))
 
-    centre = _descend(book, x, products, exact)
+    # With one input the plane is the whole surface, so it has no lowest point if the fit has none.
+    fit = book.study.fit
+    bounded = Calc("surface_bounded", "1", 1)
+    if d == 1:
+        is_bounded = int(fit.ok and not fit.unbounded.number)
+        bounded = Calc(bounded.name, f"IF({fit.unbounded}=0,{fit.exists},0)", is_bounded)
+    add(book, bounded)
+    centre = _descend(book, x, products, f"{bounded}>{exact}", bounded.values > exact.values)
     floor = error_at(book, x, "surface_floor", centre)
     shape = book.result("surface_shape", *_shape(book, x, products, centre.values))
     formulas = _shape_formulas(book, x, products, f"[{centre}(1,#)]")
@@ -113,14 +120,8 @@ def describe(book: Book, through: Anchor, across: Named, up: Named) -> Plane:
     gradient, metric = np.split(shape.values[0], [2])
     promise = "-" + "-".join(f"[{shape}(1,{j})]*{s}" for j, s in enumerate(_step(shape), 1))
     settled = -gradient @ contours.newton_step(gradient, metric) < _SETTLED * floor.number**2
-    formula = f"IF({promise}<{_SETTLED:G}*{floor}^2,1,{exact})"
-    is_low = settled or exact.values
-    if d == 1:
-        # The plane is then the whole surface, on which the fit's verdict is final.
-        fit = book.study.fit
-        formula = f"IF({fit.unbounded}=0,{fit.exists},0)*{formula}"
-        is_low = is_low and fit.ok and not fit.unbounded.number
-    lowest = add(book, Calc("surface_lowest", formula, int(is_low)))
+    formula = f"IF({promise}<{_SETTLED:G}*{floor}^2,{bounded},{exact})"
+    lowest = add(book, Calc("surface_lowest", formula, (bounded if settled else exact).values))
     return Plane(pair, held, origin, exact, x, products, centre, floor, shape, lowest)
 
 
@@ -174,12 +175,12 @@ def _step(shape: Result) -> list[str]:
     return [f"({q}*{b}-{c}*{a})/({p}*{r}-{q}*{q})" for a, b, c in ((g1, g2, r), (g2, g1, p))]
 
 
-def _descend(book: Book, x: Result, products: Result, exact: Calc) -> Result:
+def _descend(book: Book, x: Result, products: Result, test: str, moves: bool) -> Result:
     """Damped Newton steps within the plane, from an anchor that is not its lowest point."""
     parts = [Series(book.witness, f"surface_{key}", _STEPS) for key in ("shapes", "steps", "walk")]
     at, still = np.zeros((1, 2)), (0, 0, 1, 0, 1)
     for _ in range(_STEPS):
-        found = (np.array([still]), 1) if exact.values else _shape(book, x, products, at)
+        found = _shape(book, x, products, at) if moves else (np.array([still]), 1)
         gradient, metric = np.split(parts[0].add(*found)[0], [2])
         (p, q, r), (g1, g2) = np.abs(metric), np.abs(gradient)
         blur = 1 + 1e-4 * p * r / (p * r - q * q)
@@ -189,7 +190,7 @@ def _descend(book: Book, x: Result, products: Result, exact: Calc) -> Result:
         at = parts[2].add(at + contours.damped(step, products.values[0]), sizes)
     shapes, steps, walk = (part.result for part in parts)
     formulas = _shape_formulas(book, x, products, f"[{walk}(k-1,#)]")
-    guarded = [f"IF({exact}=1,{rest},{each})" for each, rest in zip(formulas, still, strict=True)]
+    guarded = [f"IF({test},{each},{rest})" for each, rest in zip(formulas, still, strict=True)]
     add(book, Calc.of(shapes, guarded, by_column=True, array_cells=True))
     add(book, Calc.of(steps, _step(shapes), by_column=True))
     square = "+".join(

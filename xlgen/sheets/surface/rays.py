@@ -60,11 +60,14 @@ def describe(book: Book, plane: Plane, zoom: Named) -> Rays:
     clamped = formulas.clamp(f"{top}-{floor}", _LEAST_RISE, _MOST_RISE)
     add(book, Calc.of(rise, f"{clamped}/{zoom}/MAX({zoom},1)"))
     shares = add(book, Fixed("surface_shares", np.array(SHARES)))
-    levels = book.result("surface_levels", floor.number + rise.number * shares.values)
-    add(book, Calc.of(levels, f"{floor}+{rise}*[{shares}]"))
+    # Crossings go by height, which an enormous error at the centre would swallow in a level.
+    heights = book.result("surface_heights", rise.number * shares.values, 0)
+    add(book, Calc.of(heights, f"{rise}*[{shares}]"))
+    levels = book.result("surface_levels", floor.number + heights.values)
+    add(book, Calc.of(levels, f"{floor}+[{heights}]"))
     whitening, directions = _directions(book, plane)
     stops, errors = _errors_along(book, plane, directions, rise)
-    nearness = _crossings(book, stops, errors, floor, levels)
+    nearness = _crossings(book, stops, errors, floor, heights)
     return Rays(start, rise, levels, whitening, directions, nearness)
 
 
@@ -111,7 +114,7 @@ def _errors_along(
     return stops, errors
 
 
-def _crossings(book: Book, stops: Result, errors: Result, floor: Result, levels: Result) -> Result:
+def _crossings(book: Book, stops: Result, errors: Result, floor: Result, heights: Result) -> Result:
     """Between two stops, the error is taken as the parabola through both and the centre."""
     r, last = stops.values[:, None], len(stops.values)
     sizes = np.abs(errors.values) / r
@@ -125,18 +128,19 @@ def _crossings(book: Book, stops: Result, errors: Result, floor: Result, levels:
     slope = book.result("surface_slope", inner - bend.values * r[:-1], np.abs(inner))
     add(book, Calc.array(slope, f"[{climb}{near}]-{bend}*[{stops}{near}]"))
 
-    below = (errors.values < levels.values[:, None, None]).sum(axis=1)
-    passed = book.result("surface_passed", below.clip(1, last - 1))
-    count = f"SUMPRODUCT(([{errors}(:,j)]<[{levels}])*1)"
-    add(book, Calc.of(passed, formulas.clamp(count, 1, last - 1), array_cells=True))
+    # A crossing before the first stop or beyond the last takes the nearest parabola.
+    below = (climb.values * r)[1:-1] < heights.values[:, None, None]
+    passed = book.result("surface_passed", 1 + below.sum(axis=1))
+    count = "".join(f"+([{climb}({i},:)]*[{stops}({i},1)]<{heights})" for i in range(2, last))
+    add(book, Calc.array(passed, f"1{count}"))
     at = passed.values.astype(int) - 1
     a, b = (np.take_along_axis(each.values, at, axis=0) for each in (slope, bend))
-    rises = levels.values[:, None] - floor.number
+    rises = heights.values[:, None]
     exact = contours.nearness(a, b, rises)
-    sizes = (np.abs(a) / rises + exact) * (1 + 1e-4 * levels.values[:, None] / rises)
+    sizes = np.abs(a) / rises + exact
     nearness = book.result("surface_nearness", exact, sizes)
     own_a, own_b = (f"INDEX({each},[{passed}],[j])" for each in (slope, bend))
-    height = f"([{levels}]-{floor})"
+    height = f"[{heights}]"
     root = f"SQRT({own_a}^2+4*MAX({own_b},0)*{height})"
     add(book, Calc.of(nearness, f"({own_a}+{root})/(2*{height})"))
     return nearness
