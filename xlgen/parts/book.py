@@ -15,12 +15,13 @@ from xlgen.rules import Choice, Rule, as_text
 from xlgen.study import Study
 from xlgen.study.encoding import term_names
 from xlgen.words import Words
-from xlgen.xlsx.description import Style
+from xlgen.xlsx.description import Area, Style
 from xlgen.xlsx.resolve import quote
 
 T = TypeVar("T")
 # About defines these: the message for a bad input, and that for a table with no samples.
 ALERT, NOTICE = "alert", "notice"
+PRINTED_ROWS = 50
 # An empty row above Data's headings is what tells a program where the table starts.
 DATA_HEADINGS = FIRST_ROW + 2
 
@@ -81,21 +82,28 @@ class Book:
         across: int,
         title: str | Phrase = "",
         remark: Phrase = phrases.NOTHING,
+        left: int = 1,
     ) -> None:
         """A page's title and banner. The banner shows an alert, a notice, a remark of the page's
         own or its subtitle: the first that there is."""
         page = self.pages[key]
         heading = title.named(f"{key}_title") if isinstance(title, Phrase) else title
-        page.put(1, 1, heading or self.words(f"{key}.title"), theme.TITLE, across)
+        page.put(1, left, heading or self.words(f"{key}.title"), theme.TITLE, across)
         shown = subtitle = self.say(f"{key}.subtitle")
         for phrase in (remark, Phrase(NOTICE, self.notice.text), Phrase(ALERT, "")):
             shown = phrases.either(phrase, shown)
         area = page.put(
-            2, 1, shown.named(f"{key}_banner"), theme.NOTE._replace(fit="shrink"), across
+            2, left, shown.named(f"{key}_banner"), theme.NOTE._replace(fit="shrink"), across
         )
         page.highlight(area, f'{ALERT}<>""', theme.ALERT)
         page.highlight(area, f'AND({ALERT}="",@<>{subtitle.formula})', theme.CAUTION)
         page.sheet.heights[1] = 28
+
+    def print_top(self, key: str, last: Area) -> None:
+        """Print a table only as far as some columns' cells, and a long one only at its top."""
+        sheet = self.pages[key].sheet
+        sheet.last_printed = last._replace(height=min(last.height, PRINTED_ROWS))
+        sheet.print_note = self.words("printing.excerpt", rows=sheet.last_printed.height)
 
     @cached_property
     def notice(self) -> Phrase:

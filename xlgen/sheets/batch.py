@@ -16,7 +16,8 @@ from xlgen.xlsx.description import Area, Axis, Chart, Series
 
 NUDGE = Input("nudge_size", Interval(0.00000001, 1), 0.00001, 0.0003)
 _LEFT_COLUMNS = 7
-_CHART_ROWS = 14
+_CHART_ROWS = 16
+_MOST_STAIRS, _LEAD_IN = 50, 4
 _AGREEMENT = 0.000001
 # Each weight that is checked costs two passes over a column, and a row of the screen.
 _MOST_NUDGED = 6
@@ -31,14 +32,16 @@ def describe(book: Book) -> None:
     panel = Panel(page, FIRST_ROW, 1, _LEFT_COLUMNS)
     panel.heading(book.words("inputs.heading"))
     panel.line(*book.line(inputs.BATCH_ETA))
-    _steps(book, page)
+    last = _steps(book, page)
     page.sheet.frozen = (FIRST_ROW + 1, 0)
     page.sheet.charts.append(_chart(book, page.area(panel.row, 1, _CHART_ROWS, _LEFT_COLUMNS)))
     panel.row += _CHART_ROWS
     _gradient_check(book, panel)
+    book.print_top("batch", last._replace(height=max(last.height, panel.row - last.row)))
 
 
-def _steps(book: Book, page: Page) -> None:
+def _steps(book: Book, page: Page) -> Area:
+    """Returns the last column's cells."""
     words, descent, d, rows = book.words, book.study.descent, book.inputs, book.rows
     table, steps = Table(page, FIRST_ROW, _LEFT_COLUMNS + 2, lead=1), book.plan.batch_steps
     weights = descent.weights
@@ -73,31 +76,48 @@ def _steps(book: Book, page: Page) -> None:
     page.name("batch_b", area._replace(column=area.last_column, width=1))
     table.name_from_start("batch_path", area)
     seen = Calc("batch_seen", f"[{k}]*{rows.count}", k.values * book.samples.count)
-    table.add(words("batch.seen"), "k·N", theme.PLAIN, seen, theme.COUNT, Fixed("", 0))
+    return table.add(words("batch.seen"), "k·N", theme.PLAIN, seen, theme.COUNT, Fixed("", 0))
 
 
 def _chart(book: Book, area: Area) -> Chart:
+    """Batch descent may see a hundred times as many samples as SGD, hence the log scale."""
     words, table, descent = book.words, book.tables["plots"], book.study.descent
     curve, steps = book.part(learning_curve.describe), book.plan.batch_steps
-    lowest, intervals = book.part(learning_curve.lowest), min(steps, 100)
-    k = Fixed("race_k", np.arange(intervals + 1) * steps // intervals)
-    seen = Calc("race_seen", f"[{k}]*{book.rows.count}", k.values * book.samples.count)
-    values = np.append(descent.start_error.values, descent.errors.values)[k.values]
-    errors = Calc("race_error", f"INDEX(batch_path_error,MATCH([{k}],batch_path_k,0))", values)
-    furthest = max(book.plan.steps, steps * book.samples.count)
-    ends = Calc("race_ends", ["0", f"MAX(MAX({curve.k}),MAX({seen}))"], [0, furthest])
+    count, best = book.rows.divisor, book.study.fit.lowest_error
+    # A log scale has no 0, so both lines set out a little before the first point of either.
+    first = max(min(curve.k.values[1], count.number) / _LEAD_IN, 1)
+    origin = f"MAX(MIN([{curve.k}(2)],{count})/{_LEAD_IN},1)"
+    updates = Calc("race_updates", f"MAX([{curve.k}],{origin})", np.maximum(curve.k.values, first))
+    # A staircase, since nothing moves until a step has seen every sample.
+    spaced = sorted(set(np.geomspace(1, steps, _MOST_STAIRS).round().astype(int).tolist()))
+    k = Fixed("race_k", np.append(0, np.repeat(spaced, 2)))
+    done = Fixed("race_done", k.values - np.arange(len(k.values)) % 2)
+    seen = Calc(
+        "race_seen", f"MAX([{k}]*{count},{origin})", np.maximum(k.values * count.number, first)
+    )
+    values = np.append(descent.start_error.values, descent.errors.values)[done.values]
+    errors = Calc("race_error", f"INDEX(batch_path_error,MATCH([{done}],batch_path_k,0))", values)
+    # Where the lowest error is not known, its line shrinks to nothing at the start.
+    known, furthest = np.isfinite(best.number), max(book.plan.steps, steps * count.number)
+    end = f"IF(ISNUMBER({best}),MAX(MAX({curve.k}),MAX({seen})),{origin})"
+    ends = Calc("race_ends", [origin, end], [first, furthest if known else first])
+    level = f"IF(ISNUMBER({best}),{best},[{errors}(1)])"
+    lowest = Calc("race_lowest", level, [best.number if known else values[0]] * 2)
     table.group(words("plots.race"))
-    table.add("k", words("batch.step"), theme.PLAIN, k, theme.WHOLE)
+    table.add(words("sgd.tab"), words("plots.x"), theme.PLAIN, updates, theme.COUNT)
+    table.add("k", words("plots.x"), theme.PLAIN, k, theme.WHOLE)
+    table.add("k", words("plots.y"), theme.PLAIN, done, theme.WHOLE)
     table.add(words("batch.seen"), words("plots.x"), theme.PLAIN, seen, theme.COUNT)
     table.add(words("term.mean_error"), words("plots.y"), theme.ERROR, errors)
     table.add(words("term.lowest"), words("plots.x"), theme.PLAIN, ends, theme.COUNT)
+    table.add(words("term.lowest"), words("plots.y"), theme.ERROR, lowest)
     series = (
-        Series(curve.k.name, curve.error.name, words("sgd.tab"), theme.ERROR.strong),
-        Series(seen.name, errors.name, words("batch.line"), theme.SAMPLE.strong, "dash"),
-        Series(ends.name, str(lowest), words("term.lowest"), "000000", "sysDot", size=1.5),
+        Series(updates.name, curve.error.name, words("sgd.tab"), theme.ERROR.strong),
+        Series(seen.name, errors.name, words("batch.line"), theme.SAMPLE.strong),
+        Series(ends.name, lowest.name, words("term.lowest"), "000000", "sysDot", size=1.5),
     )
-    x = Axis(words("batch.seen"), 0, number_format=theme.COUNT)
-    return Chart(area, words("batch.chart"), x, Axis(words("term.mean_error"), 0), series)
+    x = Axis(words("batch.seen_axis"), number_format=theme.COUNT, logarithmic=True)
+    return Chart(area, words("batch.chart"), x, Axis(words("term.mean_error")), series)
 
 
 def _gradient_check(book: Book, panel: Panel) -> None:

@@ -115,6 +115,7 @@ def describe(book: Book) -> None:
     page.highlight(gaps, '[log_verdict]=""', _INVISIBLE)
     page.sheet.selected = last._replace(row=last.row + max(first - 1, 0))
     page.sheet.frozen = (table.row + 1, 0)
+    book.print_top("compare", last)
 
 
 def _workings(book: Book, table: Table, rows: _Rows, log: Log) -> None:

@@ -47,6 +47,7 @@ def describe(book: Book) -> None:
     book.open("data", max(areas[-1].column, 12), remark=_remark(book, page))
     page.sheet.filtered = page.area(_HEADINGS, 1).through(areas[-1])
     page.sheet.frozen = (_HEADINGS, 0)
+    book.print_top("data", areas[-1]._replace(height=book.plan.rows or room))
     page.sheet.selected = areas[0] if book.plan.rows else corner
     # Its formulas move with sorted rows, and a guard would not.
     page.sheet.formula_warning = ""

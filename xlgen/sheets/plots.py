@@ -8,7 +8,7 @@ from xlgen.parts.book import Book, Tab
 def describe(book: Book) -> None:
     page = book.page("plots")
     book.open("plots", across=12)
-    page.sheet.frozen = (FIRST_ROW + 2, 0)
+    page.sheet.frozen, page.sheet.prints = (FIRST_ROW + 2, 0), False
     book.tables["plots"] = Table(page, FIRST_ROW + 1, lead=1)
 
 

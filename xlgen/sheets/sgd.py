@@ -11,6 +11,8 @@ from xlgen.parts import formulas, lookup, phrases
 from xlgen.parts.book import Book, Tab
 from xlgen.xlsx.resolve import quote
 
+_SCREEN_PIXELS = 1140
+
 
 def describe(book: Book) -> None:
     words, run, d, steps = book.words, book.study.training, book.inputs, book.plan.steps
@@ -68,9 +70,13 @@ def describe(book: Book) -> None:
     tail = page.name("sgd_tail", first._replace(row=first.last_row, height=2))
     filled_down = book.witness.largest(tail) > steps
     longer = phrases.when(f"MAX({tail})>{steps}", filled_down, book.say("sgd.longer", steps=steps))
-    book.open("sgd", table.column - 1, remark=longer)
-    page.put(FIRST_ROW, 1, words("sgd.guards"), theme.NOTE._replace(fit="shrink"), table.column - 1)
-    page.sheet.frozen = (FIRST_ROW + 2, 1)
+    # A table wider than the screen keeps k in view, and its texts begin beyond the freeze line.
+    frozen = int(sum(page.sheet.widths.values()) > _SCREEN_PIXELS)
+    left, across = 1 + frozen, table.column - 1 - frozen
+    book.open("sgd", across, remark=longer, left=left)
+    page.put(FIRST_ROW, left, words("sgd.guards"), theme.NOTE._replace(fit="shrink"), across)
+    page.sheet.frozen = (FIRST_ROW + 2, frozen)
+    book.print_top("sgd", bias)
     if book.has("lesson"):
         page.highlight(first.through(bias), f"[{k}]=shown_step", theme.CURRENT)
 

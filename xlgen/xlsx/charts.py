@@ -114,7 +114,6 @@ def _plot_area(chart: Chart, sheet: Sheet, has_legend: bool) -> Layout:
     width = sum(sheet.widths[column] for column in range(area.column, area.last_column + 1))
     height = sum(sheet.heights.get(row, _ROW_PIXELS) for row in range(area.row, area.last_row + 1))
     left, right, top, bottom = 60, 18, 46 if chart.title else 12, 78 if has_legend else 48
-    bottom -= 0 if chart.x.title else 20
     return Layout(
         ManualLayout(
             layoutTarget="inner",
@@ -147,10 +146,11 @@ def _series(series: Series, x: NumRef, y: NumRef) -> XYSeries:
 
 
 def _set_axis(drawn: NumericAxis, axis: Axis) -> None:
-    drawn.title = _title(axis.title, size=10, bold=False) if axis.title else None
+    drawn.title = _title(axis.title, size=10, bold=False)
     # openpyxl's default makes Excel hide the axis.
     drawn.delete = False
     drawn.scaling.min, drawn.scaling.max, drawn.majorUnit = axis.low, axis.high, axis.unit
+    drawn.scaling.logBase = 10 if axis.logarithmic else None
     drawn.crosses = "min"
     drawn.tickLblPos = "low"
     drawn.numFmt = NumFmt(formatCode=axis.number_format, sourceLinked=False)

@@ -162,6 +162,7 @@ class Axis(NamedTuple):
     high: float | None = None
     unit: float | None = None
     number_format: str = "General"
+    logarithmic: bool = False
 
 
 class Chart(NamedTuple):
@@ -189,6 +190,11 @@ class Sheet:
     # Where the cursor starts, if not on the first input.
     selected: Area | None = None
     one_page: bool = False
+    # The last cell that prints, if not the sheet's own, and what the footer then says.
+    last_printed: Area | None = None
+    print_note: str = ""
+    # Workings stay off the printout.
+    prints: bool = True
     # What to say when someone types over a formula.
     formula_warning: str = ""
     # A table, headings included, that can be sorted and filtered.

@@ -30,8 +30,12 @@ _A4 = 9
 # Beyond the ids that openpyxl gives to cells' formats.
 _CONDITIONAL_FORMAT_ID = 400
 # Wider tables print across several pages and stay legible.
-_PIXELS_PER_PAGE = 1700
-_PIXELS_PER_SCREEN, _ROWS_PER_SCREEN = 1140, 25
+_PIXELS_PER_PAGE = 1900
+# Print titles make LibreOffice draw page breaks, for the wrong paper, on every sheet. A fill hides
+# them, so every column is white, and so is a screenful of columns to the right.
+_PAPER = PatternFill("solid", fgColor="FFFFFFFF")
+_MARGIN_COLUMNS, _MARGIN_WIDTH = 20, 9.14
+_ROWS_PER_SCREEN = 25
 
 
 def build_skeleton(
@@ -49,13 +53,10 @@ def build_skeleton(
     blocks = {block.name: block for sheet in sheets for block in sheet.blocks}
     style_ids: dict[Style, int] = {}
     format_ids: dict[str, int] = defaultdict(count(_CONDITIONAL_FORMAT_ID).__next__)
-    for position, sheet in enumerate(sheets):
+    for sheet in sheets:
         page = book.create_sheet(sheet.title)
         _lay_out(page, sheet)
         _set_up_printing(page, sheet)
-        # Print titles make LibreOffice draw page breaks across every sheet up to this one.
-        if sheet.frozen[0] and not any(earlier.one_page for earlier in sheets[:position]):
-            page.print_title_rows = f"1:{sheet.frozen[0]}"
         for block in sheet.blocks:
             if block.style not in style_ids:
                 style_ids[block.style] = _register(page, block.style)
@@ -84,12 +85,14 @@ def _lay_out(page: Worksheet, sheet: Sheet) -> None:
     for column, pixels in sheet.widths.items():
         dimension = page.column_dimensions[get_column_letter(column)]
         dimension.width = round(pixels / _PIXELS_PER_CHARACTER, 2) or 10
-        dimension.hidden = not pixels
+        dimension.hidden, dimension.fill = not pixels, _PAPER
+    beyond = max(sheet.widths) + 1
+    margin = page.column_dimensions[get_column_letter(beyond)]
+    margin.min, margin.max, margin.fill = beyond, beyond + _MARGIN_COLUMNS - 1, _PAPER
+    margin.width = _MARGIN_WIDTH
     for area in sheet.merges:
         page.merged_cells.add(area.address())
     rows, columns = sheet.frozen
-    # The line beside frozen columns cuts through the title, so it is drawn only where it helps.
-    columns *= sum(sheet.widths.values()) > _PIXELS_PER_SCREEN
     if sheet.filtered:
         page.auto_filter.ref = sheet.filtered.address()
     page.freeze_panes = Area(sheet.title, rows + 1, columns + 1).address()
@@ -103,10 +106,24 @@ def _lay_out(page: Worksheet, sheet: Sheet) -> None:
 def _set_up_printing(page: Worksheet, sheet: Sheet) -> None:
     page.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
     page.page_setup.orientation, page.page_setup.paperSize = "landscape", _A4
-    page.page_setup.fitToWidth = sum(sheet.widths.values()) // _PIXELS_PER_PAGE + 1
+    last = sheet.last_printed
+    width = sum(sheet.widths.get(c, 0) for c in range(1, last.last_column + 1)) if last else 0
+    page.page_setup.fitToWidth = (width or sum(sheet.widths.values())) // _PIXELS_PER_PAGE + 1
     page.page_setup.fitToHeight = int(sheet.one_page)
     page.page_margins = PageMargins(left=0.4, right=0.4, top=0.5, bottom=0.7, footer=0.3)
     page.oddFooter.center.text = "&A  &P / &N"  # type: ignore[union-attr]
+    page.oddFooter.left.text = sheet.print_note  # type: ignore[union-attr]
+    if not sheet.prints:
+        # A file cannot exclude a visible sheet from printing, but an empty cell prints nothing.
+        page.print_area = Area("", 1, max(sheet.widths) + _MARGIN_COLUMNS).address()
+        return
+    if last:
+        page.print_area = Area("", 1, 1).through(last).address()
+    rows, columns = sheet.frozen
+    if rows:
+        page.print_title_rows = f"1:{rows}"
+    if columns:
+        page.print_title_cols = f"A:{get_column_letter(columns)}"
 
 
 def _register(page: Worksheet, style: Style) -> int:
@@ -119,8 +136,7 @@ def _register(page: Worksheet, style: Style) -> int:
         wrap_text=style.fit == "wrap",
         shrink_to_fit=style.fit == "shrink",
     )
-    if style.fill:
-        cell.fill = PatternFill("solid", fgColor=f"FF{style.fill}")
+    cell.fill = PatternFill("solid", fgColor=f"FF{style.fill}") if style.fill else _PAPER
     if style.border:
         cell.border = _box(style.border)
     return cell.style_id

@@ -40,6 +40,7 @@ def describe(book: Book) -> None:
         panel.gap()
     made = [("xlgen", __version__), (words("about.method"), words("about.article"))]
     _paragraphs(panel, words("about.made"), made)
+    page.sheet.last_printed, page.sheet.one_page = page.area(panel.row - 1, len(_WIDTHS)), True
     panel = Panel(page, panel.row + 1, 1, 5)
     reference.describe(book, panel, page.area(FIRST_ROW, 2, width=5))
     panel.gap()

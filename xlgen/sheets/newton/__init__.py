@@ -22,7 +22,7 @@ from xlgen.study.fitting import LEAST_LEAN, LEAST_MOVE, NEARLY_AS_HIGH, SCREENED
 def describe(book: Book) -> None:
     page = book.page("newton")
     book.open("newton", across=12)
-    page.sheet.frozen = (FIRST_ROW + 2, 0)
+    page.sheet.frozen, page.sheet.prints = (FIRST_ROW + 2, 0), False
     sheet = Workings(book, Table(page, FIRST_ROW + 1, lead=1))
     _choose_terms(book, sheet)
     _set_decided_rows_aside(book, sheet)

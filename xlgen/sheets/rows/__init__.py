@@ -18,7 +18,7 @@ from xlgen.study.rows import Kind
 def describe(book: Book) -> None:
     page = book.page("rows")
     book.open("rows", across=12)
-    page.sheet.frozen = (FIRST_ROW + 2, 0)
+    page.sheet.frozen, page.sheet.prints = (FIRST_ROW + 2, 0), False
     table = book.tables["rows"] = Table(page, FIRST_ROW + 1, lead=1)
     _values(book, table)
     _kinds(book, table)
