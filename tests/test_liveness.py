@@ -9,7 +9,7 @@ from openpyxl.worksheet.cell_range import CellRange
 
 import xlgen
 from xlgen import words
-from xlgen.commands.verify import verifying
+from xlgen.commands.verify import trying, verifying
 from xlgen.commands.verify.audit import Audit
 from xlgen.commands.verify.engines import IronCalc
 from xlgen.commands.verify.trial import trials
@@ -21,7 +21,7 @@ from xlgen.xlsx.resolve import names_used
 
 def audited(path):
     package = Package(path)
-    return Audit(NamedCells(package, IronCalc(package)), needs_formulas=True)
+    return Audit(NamedCells(package, IronCalc(package).recalculate()), needs_formulas=True)
 
 
 def literal(value):
@@ -145,8 +145,18 @@ def test_workings_may_change_after_a_release(every_sheet, monkeypatch):
     assert xlgen.verify(planted).first_mismatch.name == "fit_coef"
 
 
+def test_a_trial_in_a_process_of_its_own_finds_the_same(build, monkeypatch):
+    path = overwrite(build(steps=9), "book.xlsx", "final_b", "=INDEX(sgd_b,9)*eta/0.1")
+    alone = xlgen.verify(path).first_mismatch
+    monkeypatch.setattr(trying, "_BYTES_WORTH_A_PROCESS", range(10**9))
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    monkeypatch.delattr(trying, "_tried")
+    assert xlgen.verify(path).first_mismatch == alone
+    assert (alone.name, alone.kind) == ("final_b", "not_live")
+
+
 def test_a_workbook_too_large_for_a_trial_says_so(build, run, monkeypatch):
-    monkeypatch.setattr(verifying, "_CELLS_TRIED", 100)
+    monkeypatch.setattr(verifying, "CELLS_TRIED", 100)
     path = build(steps=9)
     assert not xlgen.verify(path).inputs_varied
     assert "not tried on other inputs" in run("verify", path)[1]

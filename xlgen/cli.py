@@ -9,6 +9,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import xlgen
@@ -107,10 +108,19 @@ def _mark(json: bool, **options: Any) -> bool:
     return result.ok
 
 
-def _examples(name: str | None) -> bool:
+def _examples(name: str | None, output: str | None) -> bool:
     from xlgen import recipe
 
-    if name:
+    if output and not name:
+        raise XlgenError("Name the example to write, as in: xlgen examples article -o mine.toml")
+    if name and output:
+        content = recipe.example(name).read_bytes()
+        try:
+            with Path(output).open("xb") as file:
+                file.write(content)
+        except FileExistsError:
+            raise XlgenError(f"{output} exists already. Choose another name with -o.") from None
+    elif name:
         # As bytes, so that a redirected copy is UTF-8 whatever the terminal's encoding.
         sys.stdout.buffer.write(recipe.example(name).read_bytes())
     else:
@@ -156,8 +166,9 @@ def make_parser() -> argparse.ArgumentParser:
     _add_build_arguments(mark, "--source")
     for reporting in (verify, compare, mark):
         reporting.add_argument("--json", action="store_true", help="print the result as JSON")
-    examples = command("examples", _examples, "list the built-in recipes, or print one to copy")
+    examples = command("examples", _examples, "list the built-in recipes, or copy one")
     examples.add_argument("name", nargs="?", metavar="NAME")
+    examples.add_argument("-o", "--output", metavar="FILE", help="write it to a new file")
     return parser
 
 

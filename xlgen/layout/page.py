@@ -35,6 +35,10 @@ class Fixed(Named):
     """Constants."""
 
 
+class Recorded(Fixed):
+    """Constants that the engine worked out at the build."""
+
+
 @dataclass(frozen=True, eq=False)
 class Entry(Named):
     """Cells for the user to type in."""
@@ -125,7 +129,7 @@ class Page:
         if self._tall_script and isinstance(values[0, 0], str):
             # Japanese fonts stand taller, and would not sit level with the numbers beside them.
             style = style._replace(size=style.size - 1)
-        details: dict[str, Any] = {}
+        details: dict[str, Any] = {"computed": isinstance(content, Recorded)}
         if isinstance(content, Calc):
             details = {
                 key: getattr(content, key)

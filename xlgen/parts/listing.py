@@ -33,7 +33,7 @@ class Listing:
         numbers = np.where(self.filled, skipped + i.values, 0)
         wanted = Calc(f"{scope}_wanted", f"IF([{i}]>{total},0,[{self._skipped}(1)]+[{i}])", numbers)
         place = Calc(
-            f"{scope}_place", lookup.place(f"[{wanted}]"), samples.visits(numbers).rows + 1
+            f"{scope}_place", lookup.place(book, f"[{wanted}]"), samples.visits(numbers).rows + 1
         )
         table.group(book.words("listing.workings"))
         for heading, content in (

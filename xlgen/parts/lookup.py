@@ -14,9 +14,9 @@ def is_indexed(book: Book) -> bool:
     return not book.rows.counted and book.plan.room > _MOST_ROWS_SEARCHED
 
 
-def place(n: object, book: Book | None = None) -> str:
+def place(book: Book, n: object) -> str:
     """Where the sample's row stands in those columns: its row of the table, plus 1."""
-    return f"INDEX({PLACE},{n}+1)" if book and is_indexed(book) else f"MATCH({n}-0.5,{BEFORE},1)"
+    return f"INDEX({PLACE},{n}+1)" if is_indexed(book) else f"MATCH({n}-0.5,{BEFORE},1)"
 
 
 def raw_x(at: object, j: object) -> str:

@@ -23,6 +23,7 @@ class Package:
             if "xl/workbook.xml" not in package.namelist():
                 raise XlgenError("it is not an xlsx workbook.")
             require_unpacked_size(package, limits.VERIFY_BYTES)
+            self.size = sum(part.file_size for part in package.infolist())
             book = ElementTree.fromstring(package.read("xl/workbook.xml"))
             links = ElementTree.fromstring(package.read("xl/_rels/workbook.xml.rels"))
             targets = {link.attrib["Id"]: link.attrib["Target"] for link in links}

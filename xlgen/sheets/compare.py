@@ -121,7 +121,7 @@ def describe(book: Book) -> None:
 def _workings(book: Book, table: Table, rows: _Rows, log: Log) -> None:
     words, d = book.words, book.inputs
     table.group(words("compare.workings"))
-    place = Calc("log_place", lookup.place("[.n]"), book.samples.visits(log.samples).rows + 1)
+    place = Calc("log_place", lookup.place(book, "[.n]"), book.samples.visits(log.samples).rows + 1)
     table.add(words("sgd.place"), words("sgd.place_note"), theme.PLAIN, place, theme.WHOLE)
     inputs = [*[lookup.model_x(book, f"[{place}]", "j")] * d, "1"]
     x = Calc("log_x", inputs, logistic.with_bias_input(rows.x), by_column=True)

@@ -102,7 +102,7 @@ def _workings(book: Book, table: Table, n: Calc) -> None:
         style,
         start=Calc("sgd_start_state", "[seed_mixed(3)]", order.mixed(seed)[-1]),
     )
-    place = Calc("sgd_place", lookup.place(f"[{n}]", book), book.study.training.visits.rows + 1)
+    place = Calc("sgd_place", lookup.place(book, f"[{n}]"), book.study.training.visits.rows + 1)
     area = table.add(words("sgd.place"), words("sgd.place_note"), theme.PLAIN, place, style)
     table.name_from_start("sgd_path_place", area)
 

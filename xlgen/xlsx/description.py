@@ -105,6 +105,8 @@ class Block:
     # For formulas among rows that users insert and delete: the name of the cell above them.
     # Each goes by its distance from there, and any may be missing.
     under: str = ""
+    # Whether constants were worked out by the engine, and not given.
+    computed: bool = False
     rule: Rule | None = None
     rule_message: str = ""
 

@@ -12,6 +12,8 @@ from zipfile import BadZipFile, ZipFile
 
 from xlgen.errors import XlgenError
 
+_MARK_LENGTH = 14
+
 
 def mark(package: ZipFile) -> bytes:
     """The zip comment of an untouched xlgen file.
@@ -68,10 +70,19 @@ def replacing(path: Path, force: bool) -> Iterator[IO[bytes]]:
             draft.unlink(missing_ok=True)
 
 
+def holds(path: Path, digest: bytes) -> bool:
+    """Whether `path` is an untouched file whose comment ends in this digest of its description."""
+    with explaining(path):
+        if not (path.is_file() and _untouched(path)):
+            return False
+        with ZipFile(path) as package:
+            return package.comment[_MARK_LENGTH:] == digest
+
+
 def _untouched(path: Path) -> bool:
     try:
         with ZipFile(path) as package:
-            return package.comment == mark(package)
+            return package.comment[:_MARK_LENGTH] == mark(package)
     except (BadZipFile, NotImplementedError, ValueError):
         return False
 

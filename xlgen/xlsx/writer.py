@@ -1,10 +1,12 @@
 """Writes a workbook: openpyxl's package, with the rows streamed into each sheet."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from xlgen.version import __version__
 from xlgen.xlsx import destination
 from xlgen.xlsx.deflate import add_entry
 from xlgen.xlsx.description import Area, Sheet
@@ -24,12 +26,15 @@ def write_workbook(
     sheets: Sequence[Sheet], title: str, path: Path, force: bool, progress: Progress | None = None
 ) -> int:
     """Write the sheets to `path`, all or nothing, and return the number of cells."""
+    total = sum(block.values.size for sheet in sheets for block in sheet.blocks)
+    digest = _digest(sheets, title)
+    if not force and destination.holds(path, digest):
+        return total
     resolver = Resolver(sheets)
     # openpyxl goes through temporary files, for which there may be no room either.
     with destination.explaining(path):
         skeleton, style_ids = build_skeleton(sheets, resolver, title)
     by_part = {f"xl/worksheets/sheet{i}.xml": sheet for i, sheet in enumerate(sheets, 1)}
-    total = sum(block.values.size for sheet in sheets for block in sheet.blocks)
     written = 0
 
     def advance(cells: int) -> None:
@@ -50,8 +55,27 @@ def write_workbook(
                 add_entry(package, file, name, _with_rows(content, sheet, rows))
             else:
                 package.writestr(ZipInfo(name), _TIMESTAMPS.sub(b"", content), ZIP_DEFLATED)
-        package.comment = destination.mark(package)
+        package.comment = destination.mark(package) + digest
     return total
+
+
+def _digest(sheets: Sequence[Sheet], title: str) -> bytes:
+    """Of everything but the values that were worked out, whose last digits vary with the
+    processor. A file with the same digest is as good as a new one, and is left as it is."""
+    digest = hashlib.sha256(f"{__version__} {title}".encode(errors="replace"))
+    for sheet in sheets:
+        blocks = [
+            (b.area, b.style, b.name, b.formula, b.array_rows, b.rule, b.rule_message)
+            for b in sheet.blocks
+        ]
+        digest.update(ascii(vars(sheet) | {"blocks": blocks}).encode())
+        for block in sheet.blocks:
+            if not (block.formula or block.computed):
+                typed = block.values
+                digest.update(
+                    ascii(typed.tolist()).encode() if typed.dtype == object else typed.tobytes()
+                )
+    return b" " + digest.hexdigest()[:32].encode()
 
 
 def _with_rows(empty_sheet: bytes, sheet: Sheet, rows: Iterable[bytes]) -> Iterator[bytes]:

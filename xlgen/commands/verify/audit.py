@@ -63,16 +63,24 @@ class _Finding(NamedTuple):
         return np.asarray(np.any(list(self.kinds.values()), axis=0))
 
 
-class Audit:
-    """One pass over one set of values. With `needs_formulas`, a constant is wrong in itself."""
+class Described:
+    """A workbook described again, from its current inputs."""
 
-    def __init__(self, cells: NamedCells, needs_formulas: bool = False) -> None:
-        self.cells, self._needs_formulas = cells, needs_formulas
-        self.restored = restore(cells)
+    def __init__(self, cells: NamedCells) -> None:
+        self.cells, self.restored = cells, restore(cells)
         # Values that follow from a wrong cell can be anything, overflow included.
         with np.errstate(all="ignore"):
             self.study = checked_study(self.restored)
             self.book = sheets.describe(self.study, self.restored.witness.words)
+
+
+class Audit(Described):
+    """One pass over one set of values. With `needs_formulas`, a constant is wrong in itself."""
+
+    def __init__(self, cells: NamedCells, needs_formulas: bool = False) -> None:
+        super().__init__(cells)
+        self._needs_formulas = needs_formulas
+        with np.errstate(all="ignore"):
             described = sheets.in_order(self.book)
             self._resolver = Resolver(described)
             self._all = {b.name: b for sheet in described for b in sheet.blocks if b.formula}
@@ -153,6 +161,11 @@ class Audit:
             typed_over = _among(scan.constants, found).reshape(wrong.shape)
             kinds = {"typed_over": typed_over, "value": wrong, "not_live": frozen}
         return _Finding(block, found, kinds)
+
+    def verdict(self, kind: str) -> tuple[Mismatch | None, int]:
+        """The first bad cell, as a fault of one kind, and the number of bad cells."""
+        mismatch = self.first_mismatch()
+        return mismatch and replace(mismatch, kind=kind), self.wrong
 
     def first_mismatch(self) -> Mismatch | None:
         """The bad cell that depends on no other: furthest upstream, then earliest in its table."""

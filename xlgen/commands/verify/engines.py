@@ -6,9 +6,9 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from itertools import repeat
 from pathlib import Path
+from typing import Self
 from zipfile import ZipFile
 
 from xlgen.errors import XlgenError
@@ -46,6 +46,8 @@ def _beyond_ironcalc() -> Iterator[None]:
 
 
 class IronCalc:
+    """Until it is told to recalculate, it holds the stored values."""
+
     def __init__(self, package: Package) -> None:
         import ironcalc
 
@@ -58,12 +60,18 @@ class IronCalc:
                 self._model = ironcalc.load_from_xlsx(str(Path(scratch, "book.xlsx")), "en", "UTC")
         sheets = self._model.get_worksheets_properties()
         self._index = {sheet["name"]: i for i, sheet in enumerate(sheets)}
-        self.recalculate()
+        self._last_rows: dict[str, int] = {}
 
-    def recalculate(self) -> None:
+    def last_row(self, sheet: str) -> int:
+        if sheet not in self._last_rows:
+            self._last_rows[sheet] = self._model.get_sheet_dimensions(self._index[sheet])[1]
+        return self._last_rows[sheet]
+
+    def recalculate(self) -> Self:
         with _beyond_ironcalc():
             self._model.evaluate()
-        self.last_row = cache(lambda sheet: self._model.get_sheet_dimensions(self._index[sheet])[1])
+        self._last_rows.clear()
+        return self
 
     def read(self, area: Area) -> Cells:
         value, sheet = self._model.get_cell_value, repeat(self._index[area.sheet])

@@ -1,11 +1,11 @@
-"""Types other values into every input, to catch a formula that is right only by luck."""
+"""Other values for every input, to catch a formula that is right only by luck."""
 
 from collections.abc import Iterator
 from itertools import cycle
 
 import numpy as np
 
-from xlgen.commands.verify.audit import Audit
+from xlgen.commands.verify.audit import Described
 from xlgen.dataset import Field
 from xlgen.xlsx.description import Area
 
@@ -13,7 +13,7 @@ Edit = tuple[Area, float | str | None]
 _ROWS_RETYPED, _ROWS_ADDED = 60, 30
 
 
-def trials(audit: Audit, apart: bool) -> list[list[Edit]]:
+def trials(audit: Described, apart: bool) -> list[list[Edit]]:
     """Sets of edits, each to be made on top of the last. An input whose trial value switches
     results off would hide whether those are live, so with `apart` it waits its turn."""
     witness = audit.restored.witness
@@ -30,7 +30,7 @@ def trials(audit: Audit, apart: bool) -> list[list[Edit]]:
     return [edits for edits in found if edits]
 
 
-def _other_data(audit: Audit) -> Iterator[Edit]:
+def _other_data(audit: Described) -> Iterator[Edit]:
     """New samples over some rows and in spare ones, with a gap here and there, and new headings."""
     restored, rows = audit.restored, audit.study.rows
     filled = np.flatnonzero(rows.complete.values).max(initial=-1) + 1
@@ -48,12 +48,12 @@ def _other_data(audit: Audit) -> Iterator[Edit]:
             yield home.cell(row, 0), None if gap else value
         if added and field.role == "target":
             yield home.cell(added[-1], 0), None
-        if not audit.changed:
+        if "data_headings" in audit.cells.package.names:
             yield home.cell(-1, 0), f"{field.name}*"
 
 
 def _values(
-    audit: Audit, field: Field, generator: np.random.Generator, size: int
+    audit: Described, field: Field, generator: np.random.Generator, size: int
 ) -> list[float | str]:
     if field.levels:
         seen = len(field.levels) - field.unseen

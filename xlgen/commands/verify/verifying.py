@@ -3,14 +3,14 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from xlgen.commands.verify.audit import Audit, Mismatch
 from xlgen.commands.verify.engines import ENGINES, IronCalc, libreoffice_values
-from xlgen.commands.verify.trial import trials
+from xlgen.commands.verify.trying import CELLS_TRIED, Trial
 from xlgen.dataset import Note
 from xlgen.errors import XlgenError
 from xlgen.results import close
@@ -22,9 +22,6 @@ from xlgen.sheets.about import reference
 from xlgen.words import LANGUAGES, words_in
 from xlgen.xlsx.description import Area, Block, Cells
 
-# Up to the first, the inputs that switch results off get a trial apart from the rest. Beyond the
-# second, any trial would double a wait that is already long.
-_CELLS_TRIED_TWICE, _CELLS_TRIED = 150_000, 2_000_000
 _VISIBLE_DRIFT = 1e-9
 _STAGES = 4
 
@@ -72,7 +69,10 @@ def verify(
             progress(next(stages), _STAGES)
 
     try:
-        return _verify(Path(book), engine, lang, advance)
+        package = Package(Path(book))
+        require_manifest(package)
+        with Trial(package, ahead=engine == "ironcalc") as trial:
+            return _verify(package, engine, trial, lang, advance)
     except XlgenError as error:
         raise XlgenError(f"Cannot verify {book}: {error}") from error
     finally:
@@ -80,14 +80,17 @@ def verify(
             progress(_STAGES, _STAGES)
 
 
-def _verify(path: Path, engine: str, lang: str, advance: Callable[[], None]) -> VerifyResult:
-    package = Package(path)
-    require_manifest(package)
+def _verify(
+    package: Package, engine: str, trial: Trial, lang: str, advance: Callable[[], None]
+) -> VerifyResult:
+    path = package.path
     advance()
     with open_within_limits(path) as book, ThreadPoolExecutor(1) as helper:
         # Parsing releases the GIL, so the stored values are read while the engine works.
         reading = helper.submit(Stored(book).whole, package.own_titles)
-        live: Values = IronCalc(package) if engine == "ironcalc" else libreoffice_values(package)
+        live: Values = (
+            IronCalc(package).recalculate() if engine == "ironcalc" else libreoffice_values(package)
+        )
         advance()
         audit = Audit(NamedCells(package, live), needs_formulas=True)
         stored = reading.result()
@@ -99,15 +102,14 @@ def _verify(path: Path, engine: str, lang: str, advance: Callable[[], None]) -> 
         if edited:
             notes.append(Note("stale", {}))
         else:
-            mismatch, wrong = _as_kind(stale, "stored"), stale.wrong
+            mismatch, wrong = stale.verdict("stored")
     advance()
-    varied = not mismatch and isinstance(live, IronCalc) and audit.checked <= _CELLS_TRIED
+    varied = not mismatch and isinstance(live, IronCalc) and audit.checked <= CELLS_TRIED
     if varied and isinstance(live, IronCalc):
-        tried = _with_other_inputs(audit, live)
-        mismatch, wrong = _as_kind(tried, "not_live"), tried.wrong
+        mismatch, wrong = trial.outcome(audit, live)
     elif not mismatch:
         notes.append(
-            Note("too_large" if engine == "ironcalc" else "not_varied", {"most": _CELLS_TRIED})
+            Note("too_large" if engine == "ironcalc" else "not_varied", {"most": CELLS_TRIED})
         )
     skipped = 0
     if audit.changed:
@@ -137,11 +139,6 @@ def _verify(path: Path, engine: str, lang: str, advance: Callable[[], None]) -> 
         notes=tuple(words_in(lang)(f"verify.{key}", **fields) for key, fields in notes),
         lang=lang,
     )
-
-
-def _as_kind(audit: Audit, kind: str) -> Mismatch | None:
-    mismatch = audit.first_mismatch()
-    return mismatch and replace(mismatch, kind=kind)
 
 
 @dataclass(frozen=True)
@@ -182,15 +179,3 @@ def _stale_values(audit: Audit, stored: Values) -> Audit | None:
     # They may differ and still be right: the program that stored them rounded in its own way.
     second = Audit(cells)
     return second if second.wrong else None
-
-
-def _with_other_inputs(audit: Audit, live: IronCalc) -> Audit:
-    """The first trial that fails, or else the last."""
-    for edits in trials(audit, apart=audit.checked <= _CELLS_TRIED_TWICE):
-        for cell, value in edits:
-            live.write(cell, value)
-        live.recalculate()
-        tried = Audit(NamedCells(audit.cells.package, live))
-        if tried.wrong:
-            break
-    return tried

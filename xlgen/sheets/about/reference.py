@@ -10,7 +10,7 @@ import numpy as np
 
 from xlgen import inputs
 from xlgen.layout import theme
-from xlgen.layout.page import Calc, Fixed
+from xlgen.layout.page import Calc, Fixed, Recorded
 from xlgen.layout.panel import Panel
 from xlgen.parts import lookup, passes, phrases
 from xlgen.parts.book import Book
@@ -139,8 +139,8 @@ def _compared(book: Book, panel: Panel, scope: str, watched: list[_Watched]) -> 
     """Rows of live values beside stored ones. Returns whether any differ."""
     labels, formulas, values, room = zip(*watched, strict=True)
     now = book.result(f"{scope}_now", values, np.array(room) * 1e11)
-    stored = Fixed(f"{scope}_stored", book.witness.stored(f"{scope}_stored", values))
-    allowed = Fixed(f"{scope}_allowed", book.witness.stored(f"{scope}_allowed", room))
+    stored = Recorded(f"{scope}_stored", book.witness.stored(f"{scope}_stored", values))
+    allowed = Recorded(f"{scope}_allowed", book.witness.stored(f"{scope}_allowed", room))
     differs = np.abs(now.values - stored.values) > allowed.values
     # By SIGN, since ironcalc's > takes any two numbers closer than 2e-16 as equal.
     test = f"IF(ISNUMBER([{now}]),MAX(SIGN(ABS([{now}]-[{stored}])-[{allowed}]),0),1)"

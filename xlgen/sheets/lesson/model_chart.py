@@ -88,7 +88,7 @@ def _points(book: Book, coordinates: list[_Coordinate]) -> tuple[list[Series], l
     i = Fixed("plot_i", np.arange(count))
     spaced = (i.values * samples.count // count + 1) * bool(samples.count)
     n = Calc("plot_n", f"INT([{i}]*{total}/{count})+SIGN({total})", spaced)
-    place = Calc("plot_place", lookup.place(f"[{n}]"), samples.visits(spaced).rows + 1)
+    place = Calc("plot_place", lookup.place(book, f"[{n}]"), samples.visits(spaced).rows + 1)
     _, targets = samples.listed(spaced)
     t = Calc("plot_t", lookup.target(book, f"[{place}]", f"[{n}]"), targets)
     for heading, column in (("i", i), ("n", n), (words("sgd.place"), place), ("t", t)):

@@ -148,7 +148,9 @@ def _places(book: Book, table: Table) -> None:
 TAB = Tab(
     describe,
     needs=lambda _: ("plots",),
-    cells=lambda plan: plan.room * (2 * plan.inputs + 2 * len(plan.columns) + 20),
+    cells=lambda plan: (
+        plan.room * (2 * plan.inputs + 2 * sum(bool(c.levels) for c in plan.columns) + 22)
+    ),
     choosable=False,
     place=6,
 )
