@@ -10,7 +10,8 @@ import pytest
 from books import ALL_SHEETS, HOURS, PASSED, ROOT, names, random_data
 
 import xlgen
-from xlgen import cli, limits, recipe, rules, terminal
+from xlgen import cli, inputs, limits, recipe, sheets
+from xlgen.commands.verify.documented import DOCUMENTED
 from xlgen.words import words_in
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -39,24 +40,36 @@ def test_every_result_field_recipe_key_and_cause_is_described():
     results = [getattr(xlgen, name) for name in xlgen.__all__]
     fields = {f.name for r in results if dataclasses.is_dataclass(r) for f in dataclasses.fields(r)}
     assert fields <= quoted(page("commands") + page("compare") + page("marking"))
-    assert {*recipe._FILE_CHECKS, *recipe.examples()} <= quoted(page("recipes"))
+    assert {*recipe.KEYS, *recipe.examples()} <= quoted(page("recipes"))
     causes = {key.removeprefix("cause.") for key in words_in("en").texts if key[:6] == "cause."}
     assert causes <= quoted(page("compare"))
-    assert set(terminal._KINDS) <= quoted(page("verification"))
+    kinds = {key.removeprefix("kind.") for key in words_in("en").texts if key[:5] == "kind."}
+    assert kinds <= quoted(page("verification"))
+    assert set(sheets.choosable()) <= quoted(page("sheets"))
 
 
 def test_the_stated_limits_are_the_real_ones():
     stated = set(re.findall(r"\| (\d[\d,e+]*\d)", page("limits")))
     real = [value for name, value in vars(limits).items() if name.isupper()]
-    assert stated == {f"{value:,}" for value in (*real, rules.ETA.high, rules.SEED.high)}
+    assert stated == {
+        f"{value:,}" for value in (*real, inputs.ETA.rule.high, inputs.SEED.rule.high)
+    }
 
 
 def test_every_documented_name_exists(build):
     log = np.array([[0, 0, -0.05], [0, -0.04875026, -0.09875026]])
-    books = [build(source, sheets=ALL_SHEETS) for source in ("study-hours", "penguins")]
+    small = {"sheets": ALL_SHEETS, "steps": 9, "batch_steps": 3}
+    books = [build(source, **small) for source in ("study-hours", "penguins")]
     defined = {name for path in (*books, xlgen.compare(log).path) for name in names(path)}
-    documented = {word for word in quoted(page("sheets")) if re.fullmatch(r"\w+", word)}
-    assert documented - defined == {*ALL_SHEETS.split(","), "homework"}
+    tables = re.findall(
+        r"(?m)^\| (?:Name|Panel) \|.*\n(?:\|.*\n)+", "\n".join(p.read_text("utf-8") for p in PAGES)
+    )
+    listed = {word for table in tables for word in quoted(table) if re.fullmatch(r"[a-z]\w*", word)}
+    assert listed - defined <= {*recipe.examples(), *recipe.KEYS}
+    # What `verify` holds every later release to is what the manual promises.
+    assert defined & {
+        word for path in PAGES for word in quoted(path.read_text("utf-8"))
+    } >= DOCUMENTED
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
@@ -86,11 +99,8 @@ def follow(text, run):
         elif language == "toml":
             Path("shown.toml").write_text(code, "utf-8")
             outcomes.append(run("build", "shown.toml", "--lang", "ja")[::2])
-        for command, copy in re.findall(r"(?m)^xlgen ([^>#\n]+)(?:> (\S+))?", code):
-            status, out, err = run(*shlex.split(command))
-            outcomes.append((status, err))
-            if copy:
-                Path(copy).write_text(out, "utf-8")
+        for command in re.findall(r"(?m)^xlgen ([^#\n]+)", code):
+            outcomes.append(run(*shlex.split(command))[::2])
     return outcomes
 
 

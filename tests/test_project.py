@@ -1,6 +1,7 @@
 """The project's own shape: imports, catalogues, samples and the wheel."""
 
 import ast
+import math
 import os
 import re
 import shutil
@@ -10,28 +11,32 @@ import zipfile
 from string import Formatter
 from xml.etree.ElementTree import canonicalize
 
+import numpy as np
 import pytest
-from books import ROOT, differences, parts, stored
+from books import ALL_SHEETS, ROOT, differences, parts, stored
 
+import xlgen
 from xlgen.words import words_in
 
 SOURCES = sorted((ROOT / "xlgen").rglob("*.py"))
 BASE = {"dataset", "errors", "limits", "rules", "version"}
-SHARED = BASE | {"engine", "model", "words", "manifest"}
-WORKBOOK = SHARED | {"study", "sheets", "xlsx"}
-PLANNING = WORKBOOK | {"data", "recipe", "sources", "planning"}
+SHARED = BASE | {"engine", "plan", "inputs", "results", "words"}
+DESCRIBING = SHARED | {"study", "layout", "xlsx", "parts"}
+WORKBOOK = DESCRIBING | {"sheets", "manifest"}
 MAY_IMPORT = {
     **dict.fromkeys(BASE, BASE),
-    **dict.fromkeys(("model", "words", "manifest", "recipe", "study"), SHARED),
+    **dict.fromkeys(("plan", "inputs", "results", "words", "recipe", "study"), SHARED),
     "engine": set(),
     "xlsx": BASE,
+    "layout": BASE | {"xlsx", "results"},
+    "manifest": SHARED | {"xlsx"},
     "data": SHARED | {"xlsx"},
+    "parts": DESCRIBING,
     "sheets": WORKBOOK,
-    "sources": SHARED | {"data", "recipe"},
-    "planning": PLANNING,
-    "commands": PLANNING | {"terminal"},
+    "saved": WORKBOOK | {"data"},
+    "commands": WORKBOOK | {"data", "saved", "recipe", "terminal"},
     "terminal": set(),
-    "cli": {"errors", "recipe", "terminal", "commands"},
+    "cli": BASE | {"recipe", "terminal", "commands"},
     "__init__": BASE | {"commands"},
     "__main__": {"cli"},
 }
@@ -51,7 +56,7 @@ def test_imports_point_one_way():
         modules = list(imported(path))
         own = {parts[1] for parts in modules if parts[0] == "xlgen" and parts[1:]}
         assert own & set(MAY_IMPORT) <= MAY_IMPORT[home] | {home}, path
-        if home in ("engine", "study", "sheets"):
+        if home in ("engine", "study", "layout", "parts", "sheets"):
             assert "openpyxl" not in {parts[0] for parts in modules}, path
 
 
@@ -65,13 +70,41 @@ def test_both_catalogues_have_the_same_keys_and_fields():
     assert fields("ja") == fields("en")
 
 
-def test_no_text_in_the_catalogue_is_unused():
-    code = "".join(path.read_text("utf-8") for path in SOURCES).lower()
-    known = set(re.findall(r"\w+", code))
-    # Some keys are put together from two parts, such as odds + _heading.
-    pieces = {piece for word in known for piece in word.split("_")}
-    last_parts = {key.partition(".")[2] for key in words_in("en").texts}
-    assert {key for key in last_parts - known if not set(key.split("_")) <= pieces} == set()
+def test_no_text_in_the_catalogue_is_unused(monkeypatch):
+    """A key counts as used if the code spells it out, or if one of these builds looks it up."""
+    words, used = words_in("en"), set()
+
+    class Watched(dict):
+        def __getitem__(self, key):
+            used.add(key)
+            return super().__getitem__(key)
+
+    monkeypatch.setattr(words, "texts", Watched(words.texts))
+    small = {"steps": 9, "batch_steps": 3, "room": 3, "sheets": ALL_SHEETS}
+    table = {"id": list("abcd"), "x": [1, 2, 3, 4], "died": [1, 3, 6, 8], "n": [9, 9, 8, 9]}
+    for source in ("article", "study-hours", "penguins", "blank"):
+        xlgen.build(source, **small)
+    xlgen.build(table, target="died", trials="n", keep="id", **small | {"sheets": "homework"})
+    xlgen.compare(np.array([[0, 0, -0.05], [1.001, 2, 3]]))
+
+    def literals(folder):
+        trees = (
+            ast.parse(path.read_text("utf-8")) for path in SOURCES if folder in path.as_posix()
+        )
+        return {n.value for tree in trees for n in ast.walk(tree) if isinstance(n, ast.Constant)}
+
+    used |= literals("xlgen")
+    # These sections' keys are chosen by what happens, and are spelt without their section.
+    for section, folders in SPELT_APART.items():
+        used |= {f"{section}.{key}" for folder in folders for key in literals(folder)}
+    assert set(words.texts) - used == set()
+
+
+SPELT_APART = {
+    "note": ("xlgen/data", "commands/build"),
+    "verify": ("commands/verify",),
+    "kind": ("commands/verify",),
+}
 
 
 def layout(path):
@@ -90,13 +123,26 @@ def layout(path):
         ("article", "article", "en"),
         ("article-ja", "article", "ja"),
         ("study-hours", "study-hours", "en"),
+        ("blank", "blank", "en"),
+        ("blank-ja", "blank", "ja"),
     ],
 )
-def test_the_samples_are_current(build, name, source, lang):
-    sample, fresh = ROOT / "output" / f"{name}.xlsx", build(source, lang=lang)
+def test_the_samples_are_current(name, source, lang):
+    sample, fresh = ROOT / "output" / f"{name}.xlsx", xlgen.build(source, lang=lang).path
     assert differences(stored(sample), stored(fresh)) == []
     kept, made = layout(sample), layout(fresh)
     assert [part for part in kept | made if kept.get(part) != made.get(part)] == []
+    # So building it again, on any processor, leaves a clone as it was.
+    assert zipfile.ZipFile(sample).comment[14:] == zipfile.ZipFile(fresh).comment[14:]
+
+
+def test_a_file_that_differs_only_in_rounding_is_left_in_place(monkeypatch):
+    first = xlgen.build(steps=9).path.read_bytes()
+    monkeypatch.setattr("xlgen.engine.sgd.exp", lambda z: math.exp(z) * (1 + 4e-16))
+    assert xlgen.build(steps=9).path.read_bytes() == first
+    assert xlgen.build(steps=9, force=True).path.read_bytes() != first
+    for tiny in (1e-17, 2e-17):
+        assert stored(xlgen.build(steps=9, initial_b=tiny).path)["initial_b"] == tiny
 
 
 def test_the_wheel_builds_and_verifies_outside_the_checkout(tmp_path):
@@ -110,5 +156,5 @@ def test_the_wheel_builds_and_verifies_outside_the_checkout(tmp_path):
     shutil.unpack_archive(wheel, tmp_path / "site", "zip")
     assert "xlgen/py.typed" in zipfile.ZipFile(wheel).namelist()
     assert str(tmp_path) in python("-c", "import xlgen.recipe; print(xlgen.recipe.example('or'))")
-    python("-m", "xlgen", "build", "penguins", "--lang", "ja")
+    python("-m", "xlgen", "build", "penguins", "--lang", "ja", "--steps", 20, "--room", 5)
     assert python("-m", "xlgen", "verify", "output/penguins.xlsx").startswith("OK")

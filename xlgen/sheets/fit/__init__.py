@@ -43,7 +43,8 @@ def _status(book: Book, page: Page) -> int:
 
 
 def _tables(book: Book, page: Page, row: int) -> int:
-    terms, features = Panel(page, row, *_TERMS), Panel(page, row, *_FEATURES)
+    # A row lower, since the intercept has no input.
+    terms, features = Panel(page, row, *_TERMS), Panel(page, row + 1, *_FEATURES)
     coefficients.describe(book, terms)
     features.heading(book.words("fit.features"))
     top = features.row
