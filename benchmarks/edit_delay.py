@@ -1,6 +1,8 @@
-"""Times LibreOffice: `edit_delay.py BOOK...` prints, per book, the seconds for a full
-recalculation, for a new eta and for a new shown step. Run it with a Python that has `uno`."""
+"""Times LibreOffice: `edit_delay.py BOOK...` prints a line of JSON per book, with the seconds to
+open it and for each kind of edit. Run it with a Python that has `uno`."""
 
+import json
+import random
 import statistics
 import subprocess
 import sys
@@ -14,6 +16,17 @@ import uno
 from com.sun.star.beans import PropertyValue
 from com.sun.star.connection import NoConnectException
 from com.sun.star.lang import DisposedException
+
+PASTED_ROWS = 300
+EDITS = {
+    "eta": [0.011, 0.022],
+    "data_x": [0.5, 0.25],
+    "shown_step": [5, 6],
+    "seed": [5, 6],
+    "threshold": [0.4, 0.6],
+    "holdout": [0.2, 0.3],
+    "penalty": [1, 2],
+}
 
 
 def connect(address: str) -> Any:
@@ -33,13 +46,38 @@ def connect(address: str) -> Any:
 
 def after_edit(book: Any, name: str, values: list[float]) -> float:
     """The median time until every cell that depends on a name is up to date."""
-    cell, times = book.NamedRanges.getByName(name).ReferredCells.getCellByPosition(0, 0), []
-    for value in values:
+    cells, times = book.NamedRanges.getByName(name).ReferredCells, []
+    cell = cells.getCellByPosition(cells.Columns.Count - 1, 0)
+    # The last edit puts the cell back as it was.
+    for value in (*values, cell.Value):
         start = time.perf_counter()
         cell.Value = value
         book.calculate()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def paste_samples(book: Any, rows: int) -> None:
+    """Fill the blank workbook: a target, and then inputs."""
+    table, generator = book.NamedRanges.getByName("data_rows").ReferredCells, random.Random(1)
+    width = table.Columns.Count
+    inputs = [[generator.gauss(0, 1) for _ in range(width - 1)] for _ in range(rows)]
+    samples = tuple((float(generator.gauss(0, 3) < sum(x)), *x) for x in inputs)
+    table.getCellRangeByPosition(0, 0, width - 1, rows - 1).DataArray = samples
+
+
+def timed(desktop: Any, path: Path) -> dict[str, float]:
+    start, hidden = time.perf_counter(), (PropertyValue("Hidden", 0, True, 0),)
+    book = desktop.loadComponentFromURL(path.resolve().as_uri(), "_blank", 0, hidden)
+    seconds = {"open": time.perf_counter() - start}
+    if path.stem == "blank":
+        paste_samples(book, PASTED_ROWS)
+    book.calculateAll()
+    for name, values in EDITS.items():
+        if book.NamedRanges.hasByName(name):
+            seconds[name] = after_edit(book, name, values)
+    book.close(True)
+    return seconds
 
 
 def main() -> None:
@@ -50,19 +88,7 @@ def main() -> None:
             desktop = connect(address)
             try:
                 for path in sys.argv[1:]:
-                    hidden = (PropertyValue("Hidden", 0, True, 0),)
-                    book = desktop.loadComponentFromURL(
-                        Path(path).resolve().as_uri(), "_blank", 0, hidden
-                    )
-                    start = time.perf_counter()
-                    book.calculateAll()
-                    full = time.perf_counter() - start
-                    print(
-                        full,
-                        after_edit(book, "eta", [0.011, 0.022, 0.033]),
-                        after_edit(book, "shown_step", [5, 6, 7]),
-                    )
-                    book.close(True)
+                    print(json.dumps(timed(desktop, Path(path))))
             finally:
                 with suppress(DisposedException):
                     desktop.terminate()

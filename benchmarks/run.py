@@ -4,6 +4,7 @@ Each figure is the best of a few whole processes, taken in turn with those it is
 """
 
 import compileall
+import json
 import os
 import pickle
 import re
@@ -18,6 +19,7 @@ HERE = Path(__file__).parent
 XLGEN = [sys.executable, "-m", "xlgen"]
 # Debian's own Python is the one that can drive LibreOffice.
 UNO_PYTHON = os.environ.get("UNO_PYTHON", "/usr/bin/python3")
+BASELINE = "636545a"
 Command = list[str]
 
 
@@ -45,7 +47,7 @@ def race(*commands: Command, rounds: int = 3) -> list[Cost]:
 
 
 def build(*arguments: object, output: str = "book.xlsx") -> Command:
-    return [*XLGEN, "build", *map(str, arguments), "-o", output]
+    return [*XLGEN, "build", *map(str, arguments), "-o", output, "--force"]
 
 
 def prepare(*arguments: object) -> None:
@@ -70,12 +72,19 @@ def write_cells(book: str) -> None:
     import openpyxl
     from python_calamine import CalamineWorkbook
 
-    first = 6
-    sheet = openpyxl.load_workbook(book, read_only=True)["SGD"]
+    opened = openpyxl.load_workbook(book, read_only=True)
+    first, sheet = (
+        int(re.search(r"\$(\d+)", opened.defined_names["sgd_n"].attr_text)[1]),
+        opened["SGD"],
+    )
     row = next(sheet.iter_rows(first, first, values_only=True))
 
     def template(formula: str) -> str:
-        return re.sub(r"(?<=[A-Z])[56]\b", lambda found: f"{{{first - int(found[0])}}}", formula)
+        return re.sub(
+            rf"(?<=[A-Z])({first - 1}|{first})\b",
+            lambda found: f"{{{first - int(found[0])}}}",
+            formula,
+        )
 
     formulas = [template(cell) if isinstance(cell, str) else "" for cell in row]
     rows = (
@@ -94,6 +103,23 @@ def write_log(name: str, steps: str) -> None:
     x, t = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([0.0, 0, 0, 1])
     path = sgd.train(x, t, np.arange(int(steps)) % 4 + 1, np.zeros(3), 0.1)
     np.savetxt(name, path[1:], "%.8f", ",", header="w1,w2,b", comments="")
+
+
+def hand_in(book: str, folder: str, students: str) -> None:
+    """Copies of a homework workbook, each with a student's number and some answers."""
+    import openpyxl
+
+    Path(folder).mkdir()
+    opened = openpyxl.load_workbook(book)
+    (title, number), (_, answers) = (
+        next(opened.defined_names[name].destinations)
+        for name in ("student_number", "exercise_answers")
+    )
+    for student in range(1, int(students) + 1):
+        opened[title][number] = student
+        for i, (cell,) in enumerate(opened[title][answers]):
+            cell.value = (student + i) / 100
+        opened.save(f"{folder}/{student}.xlsx")
 
 
 def against_peers(title: str, *arguments: object) -> None:
@@ -131,40 +157,69 @@ def start_up() -> None:
     print(f"default build: {ours}; imports alone: {bare}; {ours.seconds / bare.seconds:.2f}x")
 
 
-def verifying() -> None:
-    run_once(build("--sheets", "sgd", "--steps", 100_000))
-    load = "import ironcalc; ironcalc.load_from_xlsx('book.xlsx', 'en', 'UTC').evaluate()"
-    ours, bare = race([*XLGEN, "verify", "book.xlsx"], [sys.executable, "-c", load])
-    print(f"verify: {ours}; ironcalc alone: {bare}; {ours.seconds / bare.seconds:.2f}x")
+def in_libreoffice(*books: str) -> list[dict[str, float]]:
+    """The best of two rounds. A first book, not reported, warms the program up."""
+    run_once(build(output="warm.xlsx"))
+    command = [UNO_PYTHON, str(HERE / "edit_delay.py"), "warm.xlsx", *books, *books]
+    printed = subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
+    found = [json.loads(line) for line in printed.splitlines()[1:]]
+    rounds = zip(found, found[len(books) :], strict=False)
+    return [{key: min(first[key], second[key]) for key in first} for first, second in rounds]
 
 
-def in_libreoffice(book: str) -> str:
-    command = [UNO_PYTHON, str(HERE / "edit_delay.py"), book]
-    full, eta, step = map(
-        float, subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL).split()
-    )
-    return f"LibreOffice: everything {full:.2f} s, new eta {eta:.2f} s, new step {step:.3f} s"
+def listed(seconds: dict[str, float]) -> str:
+    return ", ".join(f"{key} {value:.3f} s" for key, value in seconds.items())
+
+
+def baseline() -> None:
+    """Beside the last release, on default settings."""
+    archive = subprocess.check_output(["git", "-C", str(HERE.parent), "archive", BASELINE])
+    Path("baseline").mkdir()
+    subprocess.run(["tar", "-x", "-C", "baseline"], input=archive, check=True)
+    compileall.compile_dir("baseline/xlgen", quiet=1)
+    old = ["env", "PYTHONPATH=baseline", *XLGEN]
+    for rows, inputs in ((1000, 8), (10_000, 20)):
+        prepare("write_table", "table.csv", rows, inputs)
+        sides = ((old, "old.xlsx"), (XLGEN, "new.xlsx"))
+        built = race(
+            *([*run, *build("table.csv", "--target", "t", output=book)[3:]] for run, book in sides)
+        )
+        checked = race(*([*run, "verify", book] for run, book in sides), rounds=2)
+        before, now = in_libreoffice("old.xlsx", "new.xlsx")
+        pairs = {key: (before[key], now[key]) for key in ("eta", "data_x", "open")}
+        pairs |= {"build": [c.seconds for c in built], "verify": [c.seconds for c in checked]}
+        print(f"{rows:,} x {inputs}")
+        for key, (then, ours) in pairs.items():
+            print(f"  {key:<7}{then:.2f} s in 0.1.0, now {ours:.2f} s: {then / ours:.2f}x")
 
 
 def growth() -> None:
     for rows in (1000, 10_000, 100_000):
         prepare("write_table", "rows.csv", rows, 5)
-        built, verified = race(
-            build("rows.csv", "--target", "t"), [*XLGEN, "verify", "book.xlsx"], rounds=2
-        )
-        print(f"{rows:,} rows: build {built}; verify {verified}; {in_libreoffice('book.xlsx')}")
+        (built,) = race(build("rows.csv", "--target", "t"), rounds=2)
+        verified = run_once([*XLGEN, "verify", "book.xlsx"])
+        again = run_once(build("book.xlsx", output="again.xlsx"))
+        print(f"{rows:,} rows: build {built}; verify {verified}; build again {again}")
+        print(f"  {listed(in_libreoffice('book.xlsx')[0])}")
 
 
 def edits() -> None:
-    for example in ("article", "or", "xor", "study-hours", "penguins"):
-        run_once(build(example))
-        print(f"{example}: {in_libreoffice('book.xlsx')}")
+    examples = ("article", "or", "xor", "study-hours", "penguins", "overfitting", "blank")
+    for example in examples:
+        run_once(build(example, output=f"{example}.xlsx"))
+    for example, seconds in zip(
+        examples, in_libreoffice(*(f"{e}.xlsx" for e in examples)), strict=True
+    ):
+        print(f"{example}: {listed(seconds)}")
 
 
 def commands() -> None:
     """The other commands and shapes, through the command line and then inside Python."""
     prepare("write_table", "small.csv", 50, 3)
     prepare("write_table", "wide.csv", 2000, 100)
+    prepare("write_table", "long-table.csv", 20_000, 3)
+    run_once(build("--sheets", "homework", output="homework.xlsx"))
+    prepare("hand_in", "homework.xlsx", "class", 40)
     prepare("write_log", "short.csv", 400)
     prepare("write_log", "long.csv", 100_000)
     calls = [
@@ -174,12 +229,15 @@ def commands() -> None:
         ("verify", "book.xlsx", {}),
         ("build", "wide.csv", {"target": "t"}),
         ("verify", "book.xlsx", {}),
+        ("build", "book.xlsx", {"output": "again.xlsx"}),
+        ("build", "small.csv", {"target": "t", "predict": "long-table.csv"}),
+        ("mark", "class", {}),
         ("compare", "short.csv", {}),
         ("compare", "long.csv", {}),
     ]
     for name, source, options in calls:
-        options |= {} if name == "verify" else {"output": "book.xlsx"}
-        flags = [part for key, value in options.items() for part in (f"--{key}", value)]
+        options = options if name == "verify" else {"output": "book.xlsx", **options, "force": True}
+        flags = [f"--{key}" + f"={value}" * (value is not True) for key, value in options.items()]
         (cost,) = race([*XLGEN, name, source, *flags], rounds=2)
         call = f"xlgen.{name}({source!r}, **{options})"
         timer = f"print(min(timeit.repeat(lambda: {call}, number=1, repeat=2)))"
@@ -189,9 +247,7 @@ def commands() -> None:
         print(f"{name} {source}: command {cost}; Python, once imported, {warm:.2f} s")
 
 
-SECTIONS = {
-    f.__name__: f for f in (writers, long_run, start_up, verifying, growth, edits, commands)
-}
+SECTIONS = {f.__name__: f for f in (writers, long_run, start_up, baseline, growth, edits, commands)}
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--prepare"]:

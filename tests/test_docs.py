@@ -67,9 +67,9 @@ def test_every_documented_name_exists(build):
     listed = {word for table in tables for word in quoted(table) if re.fullmatch(r"[a-z]\w*", word)}
     assert listed - defined <= {*recipe.examples(), *recipe.KEYS}
     # What `verify` holds every later release to is what the manual promises.
-    assert defined & {
-        word for path in PAGES for word in quoted(path.read_text("utf-8"))
-    } >= DOCUMENTED
+    assert (
+        defined & {word for path in PAGES for word in quoted(path.read_text("utf-8"))} >= DOCUMENTED
+    )
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)

@@ -102,6 +102,10 @@ def test_no_text_in_the_catalogue_is_unused(monkeypatch):
 
 SPELT_APART = {
     "note": ("xlgen/data", "commands/build"),
+    **dict.fromkeys(
+        ("cause", "brief", "result", "read", "mark"),
+        ("commands/compare", "commands/mark", "engine"),
+    ),
     "verify": ("commands/verify",),
     "kind": ("commands/verify",),
 }
