@@ -2,13 +2,14 @@
 stands and verifies once saved, or else shows a message and no result."""
 
 import random
+import shutil
 from pathlib import Path
 
 import numpy as np
 import office as libreoffice
 import pytest
 import statsmodels.api as sm
-from books import ALL_SHEETS, differences, names, stored
+from books import ALL_SHEETS, ROOT, differences, names, stored
 from clinic import HEADINGS, columns, patients
 from openpyxl.utils import get_column_letter
 
@@ -359,6 +360,21 @@ def test_a_table_of_counts_is_edited_like_any_other(office, build, option):
     assert office["fit_rows"] == 27
     assert office["fit_coef"] + office["fit_se"] == pytest.approx([*fit.params, *fit.bse])
     assert_verifies(office)
+
+
+def test_a_workbook_of_format_1_is_verified_and_upgraded_after_its_own_kind_of_edits(office):
+    office.open(shutil.copyfile(ROOT / "tests/released/1/one-input.xlsx", Path.cwd() / "old.xlsx"))
+    office.do("data_x", "CalculateHard")
+    _, top, _ = office.where("data_x")
+    office.do(f"Data!A{top + 4}", "InsertRowsBefore")
+    office.do(f"Data!A{top + 3}:Z{top + 4}", "FillDown")
+    office.put(f"Data!B{top + 4}", [[0.6, 1]])
+    office.do(f"Data!C{top}", "InsertColumnsBefore")
+    office.put(f"Data!C{office.where('data_names')[1]}", [["remark"]])
+    assert xlgen.verify(saved(office)).ok
+    upgraded = xlgen.build("saved.xlsx", "upgraded.xlsx", room=3)
+    assert upgraded.rows == 21
+    assert upgraded.fit.coefficients == pytest.approx(office["fit_coef"])
 
 
 def random_edit(office, draw):

@@ -28,8 +28,8 @@ def describe(book: Book) -> None:
     page.put(_HEADINGS, 1, Fixed("data_corner", book.words("data.line")), _heading(theme.PLAIN))
     lines = Fixed("data_lines", padded(book.data.lines, room))
     page.put(_HEADINGS + 1, 1, lines, theme.PLAIN.word._replace(color=theme.MUTED))
-    # A workbook that starts empty has no source file, and so no lines to show.
-    page.set_widths(1, 72 * bool(book.plan.rows), 176, 110, 96)
+    # A table that was typed in has no source file, and so no lines to show.
+    page.set_widths(1, 0 if np.isnan(book.data.lines).all() else 72, 176, 110, 96)
     _answers(book, page)
 
     headings = Fixed("data_headings", [[field.name for field in fields]])
