@@ -44,7 +44,7 @@ def book(office, clinic):
 
 def opened(office, path):
     office.open(Path(path).resolve())
-    office.paint("data_banner")
+    office.paint("threshold")
     return office
 
 
@@ -292,10 +292,19 @@ def test_rows_beyond_the_room_get_a_message_and_a_way_out(book):
     assert_retrained(book)
 
 
-@pytest.mark.parametrize(
-    ("cell", "command"), [("F9", "DeleteColumns"), ("H9", "DeleteColumns"), ("E5", "DeleteRows")]
-)
-def test_deleting_a_column_or_the_headings_gets_a_message(book, cell, command):
+def test_a_deleted_column_is_left_out_of_the_next_build(office, build):
+    table = {"id": [f"p{i}" for i in range(ROWS)], **columns(HEADINGS, patients(1, ROWS))}
+    opened(office, build(table, target="outcome", keep="id", steps=STEPS, sheets="fit,lesson"))
+    office.do("Data!E9", "DeleteColumns")
+    assert_retrained(office)
+    assert_verifies(office)
+    office.do("Data!E9", "DeleteColumns")
+    assert_refused(office, "has been deleted", "run xlgen build")
+    assert xlgen.build("saved.xlsx", "narrow.xlsx").columns == ("dose", "age")
+
+
+@pytest.mark.parametrize(("cell", "command"), [("H9", "DeleteColumns"), ("E5", "DeleteRows")])
+def test_deleting_the_target_or_the_headings_gets_a_message(book, cell, command):
     book.do(f"Data!{cell}", command)
     assert_refused(book, "has been deleted", "deleted")
 
@@ -351,7 +360,7 @@ def test_the_blank_workbook_takes_a_pasted_table_and_new_headings(office, build)
 def test_a_table_of_counts_is_edited_like_any_other(office, build, option):
     table = {"x": [1, 2, 3, 4, 5], "t": [0, 1, 0, 1, 1], "n": [5, 3, 4, 6, 2]}
     opened(office, build(table, target="t", steps=STEPS, room=4, sheets="fit", **{option: "n"}))
-    office.paste("Data!E11", [[6, 0, 7], [7, 1, 0]])
+    office.paste("Data!E11", [[6, 0, 7], [7, 0, 0]])
     office.do("Data!G7", "SortDescending")
     move(office, "E6:G6", "E14")
     x, t, n = np.array([row for row in office.read("Data!E6:G14") if row[2]]).T

@@ -32,7 +32,7 @@ class Restored:
     witness: CellWitness
     # Every row down to the last that holds anything, even beyond the room. Cells are as typed.
     data: Dataset
-    # Where each field's first cell is, unless the workbook holds the field in another form.
+    # Where each field's first cell is, unless its column is deleted or held in another form.
     homes: list[Area | None]
     log: Log | None
     # Documented results that meant something else in its format.
@@ -66,26 +66,31 @@ def restore(cells: NamedCells) -> Restored:
         return format1.migrate(record, cells)
     described = manifest.decode(record, sheets.known())
     witness, plan = CellWitness(cells, described, {}), described.plan
-    corner = cells.package.area("data_corner")
+    corner = cells.package.names.get("data_corner")
+    if not corner:
+        raise XlgenError("the heading row or the first column of the Data sheet has been deleted.")
     rows = max(cells.values.last_row(corner.sheet) - corner.row, plan.room)
     limits.require(rows, 2 * limits.DATA_ROWS, "rows on the Data sheet", "Delete the unused ones.")
-    fields, homes, feature = [], [], 0
+    fields, feature = [], 0
+    homes: list[Area | None] = []
     for i, shape in enumerate(plan.columns, 1):
-        top = corner._replace(column=cells.package.area(f"data_column_{i}").column)
+        whole = cells.package.names.get(f"data_column_{i}")
+        if not whole and shape.role not in ("feature", "kept"):
+            raise XlgenError(f"the {shape.role} column of the Data sheet has been deleted.")
         feature += shape.role == "feature"
         listed = f"levels_{feature if shape.role == 'feature' else encoding.TARGET}"
         levels = tuple(cells.cells(listed, shape.levels).ravel().tolist()) if shape.levels else ()
-        heading, body = cells.values.read(top)[0, 0], column_under(cells, top, rows)
+        top = corner._replace(column=whole.column) if whole else None
+        heading = cells.values.read(top)[0, 0] if top else ""
+        body = column_under(cells, top, rows) if top else np.full(rows, np.nan)
         column = Field(heading_text(heading), shape.role, body, levels, unseen=shape.unseen)
         if levels and shape.role == "feature":
             chosen = witness.typed(settings.reference_input(feature, column))
             column = replace(column, reference=levels.index(chosen))
         fields.append(column)
-        homes.append(top.cell(1, 0))
+        homes.append(top.cell(1, 0) if top else None)
     lines = as_floats(cells.values.read(corner.cell(1, 0)._replace(height=rows))).ravel()
-    return Restored(
-        described, witness, Dataset(tuple(fields), lines), list(homes), read_log(cells, plan)
-    )
+    return Restored(described, witness, Dataset(tuple(fields), lines), homes, read_log(cells, plan))
 
 
 def added_columns(cells: NamedCells, restored: Restored) -> list[Field]:

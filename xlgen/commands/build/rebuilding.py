@@ -54,7 +54,7 @@ def _source(path: Path, restored: Restored, options: Mapping[str, Any]) -> Sourc
     plan, given, witness = restored.plan, Recipe().updated(options), restored.witness
     switches = witness.typed(inputs.USE_INPUT.within(plan))
     before = _table(restored, given, switches)
-    data = revise_dataset(_without_empty_inputs(before), given, label=path.name)
+    data = revise_dataset(_without_empty_columns(before), given, label=path.name)
     notes = [Note("rebuilt", {"source": path.name}), *data.notes]
 
     # The saved features, under the names that they have now.
@@ -164,9 +164,9 @@ def _as_written(cells: Cells, text: Callable[[str], str]) -> list[Level | None]:
     return list(map(written, cells.tolist()))
 
 
-def _without_empty_inputs(data: Dataset) -> Dataset:
-    """The blank workbook's spare columns go, once it has been filled."""
-    empty = [field for field in data.features if not field.filled.any()]
-    if len(empty) in (0, len(data.features)):
+def _without_empty_columns(data: Dataset) -> Dataset:
+    """Deleted columns go, as do the blank workbook's spare ones once it has been filled."""
+    if not any(field.filled.any() for field in data.features):
         return data
-    return replace(data, fields=tuple(field for field in data.fields if field not in empty))
+    needed = (data.target, data.counter)
+    return replace(data, fields=tuple(f for f in data.fields if f in needed or f.filled.any()))

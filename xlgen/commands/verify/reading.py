@@ -15,6 +15,12 @@ from xlgen.words import words_in
 
 def checked_study(restored: Restored) -> Study:
     plan, whole = restored.plan, restored.data
+    for field, home in zip(whole.fields, restored.homes, strict=True):
+        if field.role == "feature" and not home and not field.filled.any():
+            raise XlgenError(
+                "an input's column of the Data sheet has been deleted. To go on without it, run "
+                "xlgen build on this workbook."
+            )
     fields = tuple(replace(field, cells=field.cells[: plan.room]) for field in whole.fields)
     data = replace(whole, fields=fields, lines=whole.lines[: plan.room])
     study = Study(plan, data, restored.witness, restored.log)

@@ -89,7 +89,9 @@ def describe(book: Book, panel: Panel) -> None:
         (words("fit.note"), plain, phrases.column("fit_note", marks), plain.word),
     )
     page = panel.page
-    page.highlight(remarks, '@<>""', theme.CAUTION)
+    # The blank workbook's spare columns are no cause for concern.
+    spare = book.say("fit.is_empty").formula
+    page.highlight(remarks, f'AND(@<>"",@<>{spare})', theme.CAUTION)
     for key, area in zip(columns, areas, strict=True):
         if key.startswith("odds"):
             _tell_from_1(page, area)
