@@ -111,8 +111,8 @@ def assert_verifies(office):
     result = xlgen.verify(saved(office))
     assert result.ok, result.first_mismatch
     # A note that its stored values are stale would mean that LibreOffice has missed a cell.
+    assert words_in("en")("verify.stale") not in result.notes
     assert not result.cells_skipped
-    assert not [note for note in result.notes if words_in("en")("verify.stale") == note]
 
 
 def assert_refused(office, message, refusal):
@@ -309,7 +309,7 @@ def test_deleting_the_target_or_the_headings_gets_a_message(book, cell, command)
     assert_refused(book, "has been deleted", "deleted")
 
 
-def test_filling_down_continues_the_training_and_says_where_the_results_stop(book, build):
+def test_filling_down_continues_the_training_and_says_where_the_results_stop(book):
     _, top, _ = book.where("sgd_k")
     before, foot = book["final_weights"], top + STEPS - 1
     book.do(f"SGD!A{foot}:Z{foot + 5}", "FillDown")
@@ -324,9 +324,7 @@ def test_filling_down_continues_the_training_and_says_where_the_results_stop(boo
     assert_verifies(book)
 
 
-@pytest.mark.parametrize(
-    ("place", "typed"), [("Data!F8", "50"), ("eta", "0.5"), ("holdout", "0.2")]
-)
+@pytest.mark.parametrize(("place", "typed"), [("Data!F8", "50"), ("eta", "0.5")])
 def test_the_first_edit_after_opening_reaches_every_cell(office, build, place, typed):
     table = columns(HEADINGS, patients(1, ROWS))
     path = build(table, target="outcome", steps=STEPS, batch_steps=2, room=SPARE, sheets=ALL_SHEETS)

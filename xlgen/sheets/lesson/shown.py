@@ -84,7 +84,11 @@ def every_z(book: Book) -> Result:
     """Each Data row's z after the update: the only pass over the data that stepping costs."""
     after, samples, table = weights(book)["after"], book.samples, book.tables["rows"]
     z = book.result("shown_every_z", samples.z(after), samples.z_scale(after))
-    formula = f"MMULT({passes.DESIGN},MMULT({samples.mapping},shown_after))"
+    # A row inserted on Lesson would leave a gap in shown_after, which MMULT cannot take.
+    together = Calc("shown_weights", "[shown_after]", after, scale=book.study.training.weight_scale)
+    book.tables["plots"].group(book.words("plots.marker"))
+    book.tables["plots"].add("w", "", theme.WEIGHT, together)
+    formula = f"MMULT({passes.DESIGN},MMULT({samples.mapping},{together}))"
     table.group(book.words("plots.marker"))
     table.add("z", book.sum_equation, theme.PREDICTION, Calc.array(z, formula))
     return z
