@@ -35,7 +35,7 @@ def score(design: Floats, count: Floats, ones: Floats, z: Floats) -> Floats:
 
 def curvature(z: Floats) -> Floats:
     """y(1 - y)."""
-    return (1 - np.tanh(z / 2) ** 2) / 4
+    return np.asarray((1 - np.tanh(z / 2) ** 2) / 4)
 
 
 def products(design: Floats, weights: Floats) -> Floats:

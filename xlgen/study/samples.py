@@ -40,7 +40,7 @@ class Samples:
         self.centre = result("term_centre", medians, size * 1e-4)
         centre = self.centre.values
         # A file saved with 15 digits blurs a large centre, and that shows in what is left of x.
-        exact = np.where(rows.complete.values[:, None] == 1, x - centre, 0)
+        exact = np.nan_to_num(x - centre)
         self.centred = result("row_centred", exact, np.abs(centre) * 1e-4)
         self.design = np.column_stack([rows.complete.values, self.centred.values])
         centred = self.centred.values

@@ -17,7 +17,10 @@ def probe(book: Book) -> Calc:
     arrays = [b.name for page in pages for b in page.sheet.blocks if b.array_rows or b.array_cells]
     content = Calc("arrays_read", f"0*COUNT({','.join(arrays)})", 0, array_rows=1)
     for page in pages:
-        inputs = [block.area for block in page.sheet.blocks if block.rule]
+        # A frozen banner is always on screen. The format on Data's cells would also make
+        # LibreOffice work an edit out twice.
+        scrolls = page.sheet.frozen[0] < BANNER_ROW
+        inputs = [block.area for block in page.sheet.blocks if block.rule and scrolls]
         for area in (page.area(BANNER_ROW, 1), *inputs):
             page.highlight(area, f"{content}>0", theme.ALERT)
     return content

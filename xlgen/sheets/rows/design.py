@@ -13,7 +13,8 @@ from xlgen.study.samples import LEAST_RANGE
 def describe(book: Book, table: Table) -> None:
     words, rows, samples = book.words, book.rows, book.samples
     complete = f"IF(AND([{rows.kind}]<>{Kind.EMPTY},COUNT([{rows.x}(k,:)])={book.inputs}),1,0)"
-    centred = f"IF([{rows.complete}],[{rows.x}]-[{samples.centre}],0)"
+    # Each column depends on its own input alone, so an edit leaves the others be.
+    centred = f"IFERROR([{rows.x}]-[{samples.centre}],0)"
     table.group(words("rows.design"))
     table.page.name(
         passes.DESIGN,
