@@ -70,13 +70,34 @@ def names(path):
     return {name: (sheet, range_boundaries(cells)) for name, sheet, cells in found}
 
 
+def _typed_in_place(path, cells):
+    """Changes constants in the XML, and says if that did it. It is far quicker than openpyxl."""
+    found = parts(path)
+    titles = re.findall(r'<sheet name="([^"]+)"', found["xl/workbook.xml"])
+    for (sheet, row, column), typed in cells.items():
+        part, at = f"xl/worksheets/sheet{titles.index(sheet) + 1}.xml", f"{letter(column)}{row}"
+        old = re.search(rf'(<c r="{at}"(?: s="\d+")?)(?:[^>]*/>|.*?</c>)', found[part], re.DOTALL)
+        if not old or "<f" in old[0] or isinstance(typed, bool) or str(typed)[:1] in "=#":
+            return False
+        text = f' t="inlineStr"><is><t xml:space="preserve">{escape(str(typed))}</t></is></c>'
+        new = "/>" if typed is None else text if isinstance(typed, str) else f"><v>{typed}</v></c>"
+        found[part] = found[part][: old.end(1)] + new + found[part][old.end() :]
+    return rewrite(path, lambda name, _: found[name])
+
+
 def edit(path, tidy=True, **values):
-    """Type into named cells, as a user's script would. A dict picks cells by (row, column)."""
-    book, where = openpyxl.load_workbook(path), names(path)
+    """Type into named cells, as a user's script would. A dict picks cells by (row, column).
+    With no values, or not `tidy`, it is always openpyxl that saves the file."""
+    cells, where = {}, names(path)
     for name, value in values.items():
         sheet, (left, top, _, _) = where[name]
         for (row, column), typed in (value if isinstance(value, dict) else {(0, 0): value}).items():
-            book[sheet].cell(top + row, left + column).value = typed
+            cells[sheet, top + row, left + column] = typed
+    if cells and tidy and _typed_in_place(path, cells):
+        return path
+    book = openpyxl.load_workbook(path)
+    for (sheet, row, column), typed in cells.items():
+        book[sheet].cell(row, column).value = typed
     book.save(path)
     # ironcalc would read openpyxl's form of an empty cell as 0.
     return rewrite(path, lambda _, xml: xml.replace(' t="n" />', "/>")) if tidy else path

@@ -102,3 +102,7 @@ FORMS = {
     "epochs": _each(lambda k, n, w, b, _: f"Epoch {k - 1}/99 w=[{' '.join(w)}] b={b}", 1, "epoch"),
     "tenths": _each(lambda k, n, w, b, _: ",".join([str(k), *w, b]), 1, 10, "step,{w},b"),
 }
+
+
+def standard_scores(x):
+    return (x - x.mean(axis=0)) / np.where(x.std(axis=0) > 0, x.std(axis=0), 1)

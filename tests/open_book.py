@@ -11,6 +11,7 @@ from xlgen.xlsx.description import Area
 class OpenBook:
     def __init__(self, path):
         self.names, self._engine = names(path), IronCalc(Package(path))
+        self._is_recalculated = False
 
     def type(self, **values):
         """Into named cells. A dict picks cells by (row, column)."""
@@ -25,9 +26,12 @@ class OpenBook:
         for at, typed in cells.items():
             self._engine.write(Area(*at), typed)
         self._engine.recalculate()
+        self._is_recalculated = True
         return self
 
     def read(self, sheet, top, left, height, width):
+        if not self._is_recalculated:
+            self.type()
         cells = self._engine.read(Area(sheet, top, left, height, width)).astype(object)
         cells[np.equal(cells, None) | (cells != cells)] = ""
         return cells

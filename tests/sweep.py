@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from books import random_data
-from learners import AND, FORMS, METHODS, MISTAKES, STUDENTS, program
+from learners import AND, FORMS, METHODS, MISTAKES, STUDENTS, program, standard_scores
 
 from xlgen import XlgenError
 from xlgen.commands.compare.judging import judge
@@ -36,7 +36,9 @@ def outcome(seed, folder):
     (folder / "log.txt").write_text(text, "utf-8")
     x, t = (np.array(each, dtype=float) for each in zip(*data, strict=True))
     names = tuple(f"input {j}" for j in range(x.shape[1]))
-    task = Task(x, t, False, names, eta, np.zeros(len(names) + 1), "sequential", 1)
+    task = Task(
+        x, t, standard_scores(x), False, names, eta, np.zeros(len(names) + 1), "sequential", 1
+    )
     case = (seed, kind, x.shape, form, style, eta, order, steps)
     group = ("right" if kind is None else "other", "coarse" if style in STYLES[-3:] else "fine")
     try:

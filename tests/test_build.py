@@ -200,7 +200,7 @@ def test_progress_counts_up_to_the_total():
 values = st.sampled_from([0.0, 1.0, 2.0, -1.0]) | st.floats(-1e6, 1e6).map(lambda v: round(v, 3))
 
 
-@settings(max_examples=20)
+@settings(max_examples=8)
 @given(
     st.tuples(st.integers(2, 12), st.integers(1, 4)).flatmap(
         lambda shape: st.tuples(

@@ -8,7 +8,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from books import random_data
-from learners import AND, FORMS, STUDENTS, program, table
+from learners import AND, FORMS, STUDENTS, program, standard_scores, table
 
 import xlgen
 from xlgen.commands.compare.judging import judge
@@ -25,7 +25,9 @@ def judged(log, data=AND, encoding="utf-8"):
         log = "log.txt"
     x, t = (np.array(each, dtype=float) for each in zip(*data, strict=True))
     names = ("hours",) if data is STUDENTS else tuple(f"x{j + 1}" for j in range(x.shape[1]))
-    task = Task(x, t, False, names, 0.1, np.zeros(x.shape[1] + 1), "sequential", 1)
+    task = Task(
+        x, t, standard_scores(x), False, names, 0.1, np.zeros(x.shape[1] + 1), "sequential", 1
+    )
     return judge(log, task, words_in("en")).judgement
 
 

@@ -103,7 +103,7 @@ def test_no_text_in_the_catalogue_is_unused(monkeypatch):
 SPELT_APART = {
     "note": ("xlgen/data", "commands/build"),
     **dict.fromkeys(
-        ("cause", "brief", "result", "read", "mark"),
+        ("cause", "brief", "result", "read", "reading", "mark"),
         ("commands/compare", "commands/mark", "engine"),
     ),
     "verify": ("commands/verify",),

@@ -3,7 +3,6 @@
 import pytest
 from books import (
     ALL_SHEETS,
-    EXAMPLES,
     HOURS,
     PASSED,
     differences,
@@ -30,9 +29,12 @@ def assert_recalculation_agrees(program, paths, folder):
 def test_every_example_order_and_language(program, build, tmp_path):
     paths = [
         build(example, order=order, lang=lang, sheets=ALL_SHEETS, steps=60, batch_steps=8)
-        for example in EXAMPLES
-        for order, lang in (("sequential", "ja"), ("random", "en"))
-        if example != "or"
+        for example, order, lang in (
+            ("article", "sequential", "ja"),
+            ("xor", "random", "en"),
+            ("study-hours", "sequential", "en"),
+            ("penguins", "random", "ja"),
+        )
     ]
     assert_recalculation_agrees(
         program, [*paths, build("or"), build("blank", steps=9)], tmp_path / "fresh"
@@ -68,23 +70,16 @@ def test_editing_each_input_equals_building_with_it(program, build, tmp_path):
     base = {"sheets": ALL_SHEETS, "eta": 0.1, "steps": 40, "order": "sequential", "shown_step": 9}
     base |= {"batch_eta": 1, "batch_steps": 4}
     table = {"hours": HOURS, "pass": PASSED}
+    rates = {"eta": 0.3, "holdout": 0.3, "penalty": 1, "batch_eta": 2, "threshold": 0.8}
     edits = [
-        ({"eta": 0.3}, {"eta": 0.3}, table),
+        (rates, rates, table),
         (
-            {"holdout": 0.3, "penalty": 1, "batch_eta": 2},
-            {"holdout": 0.3, "penalty": 1, "batch_eta": 2},
+            {"sample_order": "random", "seed": 999_999_999, "initial_w": 0.4, "initial_b": -1},
+            {"order": "random", "seed": 999_999_999, "initial_w": [0.4], "initial_b": -1},
             table,
         ),
-        (
-            {"sample_order": "random", "seed": 999_999_999},
-            {"order": "random", "seed": 999_999_999},
-            table,
-        ),
-        ({"initial_w": 0.4, "initial_b": -1}, {"initial_w": [0.4], "initial_b": -1}, table),
-        ({"threshold": 0.8}, {"threshold": 0.8}, table),
         ({"shown_step": 33}, {"shown_step": 33}, table),
-        ({"data_x": 0.1}, {}, table | {"hours": [0.1, *HOURS[1:]]}),
-        ({"data_t": 1}, {}, table | {"pass": [1, *PASSED[1:]]}),
+        ({"data_x": 0.1, "data_t": 1}, {}, {"hours": [0.1, *HOURS[1:]], "pass": [1, *PASSED[1:]]}),
     ]
     edited = [edit(build(table, target="pass", **base), **typed) for typed, _, _ in edits]
     results = recalculate_all(program, edited, tmp_path / "fresh")

@@ -62,7 +62,7 @@ def describe(result: MarkResult) -> Sheet:
     put(2, 1, [words("mark.subtitle", tolerance=f"{result.tolerance:g}")], theme.NOTE)
     columns: list[tuple[str, str, Sequence[object]]] = [
         (_FILES, words("mark.file"), short_names(files)),
-        ("marks_student", words("exercise.student_number"), [each.student for each in files]),
+        ("marks_student", words("input.student_number"), [each.student for each in files]),
         ("marks_score", words("mark.score", most=ANSWERS), [each.score for each in files]),
         ("marks_verdict", words("mark.verdict"), [words(f"mark.{each.verdict}") for each in files]),
         ("marks_slip", words("mark.first_slip"), [each.explanation or None for each in files]),
