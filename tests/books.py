@@ -24,6 +24,7 @@ ROOT = Path(__file__).parent.parent
 UNO_PYTHON = Path("/usr/bin/python3")
 ALL_SHEETS = "lesson,sgd,batch,fit,concepts,exercise,surface,derivation"
 EXAMPLES = ("article", "or", "xor", "study-hours", "penguins")
+STORED_VALUE = re.compile(r'( t="str")?>(<f[^>]*/>|<f[^>]*>[^<]*</f>)<v>[^<]*</v>')
 HOURS = [0.5, 0.75, 1, 1.25, 1.5, 1.75, 1.75, 2, 2.25, 2.5]
 HOURS += [2.75, 3, 3.25, 3.5, 4, 4.25, 4.5, 4.75, 5, 5.5]
 PASSED = [0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 1, 1, 1, 1, 1]
@@ -82,7 +83,8 @@ def _typed_in_place(path, cells):
         text = f' t="inlineStr"><is><t xml:space="preserve">{escape(str(typed))}</t></is></c>'
         new = "/>" if typed is None else text if isinstance(typed, str) else f"><v>{typed}</v></c>"
         found[part] = found[part][: old.end(1)] + new + found[part][old.end() :]
-    return rewrite(path, lambda name, _: found[name])
+    # Like openpyxl, it keeps no formula's stored value.
+    return rewrite(path, lambda name, _: STORED_VALUE.sub(r">\2<v/>", found[name]))
 
 
 def edit(path, tidy=True, **values):
@@ -213,9 +215,9 @@ def resave(program, paths, folder):
 def recalculate_all(program, paths, folder):
     """Recalculate copies from which every formula's stored value has been struck."""
     folder.mkdir()
-    strike = re.compile(r'( t="str")?>(<f[^>]*/>|<f[^>]*>[^<]*</f>)<v>[^<]*</v>')
     bare = [
-        rewrite(path, lambda _, xml: strike.sub(r">\2", xml), folder / path.name) for path in paths
+        rewrite(path, lambda _, xml: STORED_VALUE.sub(r">\2<v/>", xml), folder / path.name)
+        for path in paths
     ]
     if program == "ironcalc":
         return [recalculated(path) for path in bare]

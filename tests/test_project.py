@@ -114,11 +114,13 @@ SPELT_APART = {
 def layout(path):
     """Each part without its values, whose last digits vary between machines."""
     values = re.compile(r"(<(\w+:)?v>)[^<]*")
-    return {
-        name: canonicalize(values.sub(r"\1", xml), rewrite_prefixes=True)
-        for name, xml in parts(path).items()
-        if not name.startswith("docProps")
-    }
+    found = {}
+    for name, xml in parts(path).items():
+        # The rows are xlgen's own text. The rest is spelt by whichever XML library is there.
+        pieces = re.split(r"(?s)(<row .*</row>)", values.sub(r"\1", xml))
+        rest = canonicalize("".join(pieces[::2]), rewrite_prefixes=True)
+        found[name] = None if name.startswith("docProps") else (rest, pieces[1::2])
+    return found
 
 
 @pytest.mark.parametrize(

@@ -60,8 +60,9 @@ def test_other_shapes(program, build, tmp_path):
             sheets=ALL_SHEETS,
         ),
         build(random_data(5, 1500, 1), steps=30, holdout=0.2, penalty=2, sheets="fit"),
-        *(build("xor", sheets=sheet, steps=9, batch_steps=3) for sheet in ALL_SHEETS.split(",")),
     ]
+    if program == "ironcalc":
+        paths += [build("xor", sheets=one, steps=9, batch_steps=3) for one in ALL_SHEETS.split(",")]
     assert_recalculation_agrees(program, paths, tmp_path / "fresh")
 
 

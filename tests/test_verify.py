@@ -8,6 +8,7 @@ from books import (
     ALL_SHEETS,
     HOURS,
     PASSED,
+    STORED_VALUE,
     edit,
     names,
     need,
@@ -145,6 +146,12 @@ def test_bad_inputs_exit_2(build, run, typed, complaint):
     status, out, err = run("verify", edit(build(steps=9), tidy=False, **typed))
     assert (status, out) == (2, "")
     assert re.search(complaint, err)
+
+
+def test_formulas_saved_with_no_values_verify_in_silence(build, capfd):
+    path = rewrite(build(steps=9), lambda _, xml: STORED_VALUE.sub(r">\2", xml))
+    assert xlgen.verify(path).ok
+    assert capfd.readouterr().out == ""
 
 
 def test_damaged_and_foreign_files_exit_2(build, run, tmp_path):

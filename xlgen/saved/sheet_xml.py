@@ -36,6 +36,8 @@ _DIALECTS = (
     (b't="n"', re.compile(rb't="n" ?(?:/>|></c>)'), b"/>"),
     # Gnumeric's formula with a text result, which ironcalc would complain of on standard output.
     (b't="s">', re.compile(rb't="s">\s*<f'), b't="str"><f'),
+    # A formula saved with no value at all, of which it would complain likewise.
+    (b"</f></c>", re.compile(rb"(</f>|<f [^>]*/>)</c>"), rb"\1<v/></c>"),
     # A what-if table, which ironcalc refuses. It keeps its last values.
     (b'"dataTable"', re.compile(rb'<f [^>]*t="dataTable"[^>]*?(?:/>|>[^<]*</f>)'), b""),
     (b"<rPh", _READING, b""),
