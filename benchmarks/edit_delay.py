@@ -1,5 +1,5 @@
-"""Times LibreOffice: `edit_delay.py BOOK...` prints a line of JSON per book, with the seconds to
-open it and for each kind of edit. Run it with a Python that has `uno`."""
+"""Times LibreOffice: `edit_delay.py NAME,NAME BOOK...` prints a line of JSON per book, with the
+seconds to open it and to edit each named input. Run it with a Python that has `uno`."""
 
 import json
 import random
@@ -66,16 +66,16 @@ def paste_samples(book: Any, rows: int) -> None:
     table.getCellRangeByPosition(0, 0, width - 1, rows - 1).DataArray = samples
 
 
-def timed(desktop: Any, path: Path) -> dict[str, float]:
+def timed(desktop: Any, path: Path, names: list[str]) -> dict[str, float]:
     start, hidden = time.perf_counter(), (PropertyValue("Hidden", 0, True, 0),)
     book = desktop.loadComponentFromURL(path.resolve().as_uri(), "_blank", 0, hidden)
     seconds = {"open": time.perf_counter() - start}
     if path.stem == "blank":
         paste_samples(book, PASTED_ROWS)
     book.calculateAll()
-    for name, values in EDITS.items():
+    for name in names:
         if book.NamedRanges.hasByName(name):
-            seconds[name] = after_edit(book, name, values)
+            seconds[name] = after_edit(book, name, EDITS[name])
     book.close(True)
     return seconds
 
@@ -87,8 +87,8 @@ def main() -> None:
         with subprocess.Popen(["soffice", "--headless", "--norestore", *options]):
             desktop = connect(address)
             try:
-                for path in sys.argv[1:]:
-                    print(json.dumps(timed(desktop, Path(path))))
+                for path in sys.argv[2:]:
+                    print(json.dumps(timed(desktop, Path(path), sys.argv[1].split(","))))
             finally:
                 with suppress(DisposedException):
                     desktop.terminate()

@@ -21,6 +21,7 @@ XLGEN = [sys.executable, "-m", "xlgen"]
 UNO_PYTHON = os.environ.get("UNO_PYTHON", "/usr/bin/python3")
 BASELINE = "636545a"
 Command = list[str]
+Delays = dict[str, float]
 
 
 class Cost(NamedTuple):
@@ -157,17 +158,17 @@ def start_up() -> None:
     print(f"default build: {ours}; imports alone: {bare}; {ours.seconds / bare.seconds:.2f}x")
 
 
-def in_libreoffice(*books: str) -> list[dict[str, float]]:
-    """The best of two rounds. A first book, not reported, warms the program up."""
+def in_libreoffice(*books: str, names: str = "eta,data_x", rounds: int = 2) -> list[Delays]:
+    """The best of some rounds. A first book, not reported, warms the program up."""
     run_once(build(output="warm.xlsx"))
-    command = [UNO_PYTHON, str(HERE / "edit_delay.py"), "warm.xlsx", *books, *books]
+    command = [UNO_PYTHON, str(HERE / "edit_delay.py"), names, "warm.xlsx", *books * rounds]
     printed = subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
     found = [json.loads(line) for line in printed.splitlines()[1:]]
-    rounds = zip(found, found[len(books) :], strict=False)
-    return [{key: min(first[key], second[key]) for key in first} for first, second in rounds]
+    by_book = (found[i :: len(books)] for i in range(len(books)))
+    return [{key: min(run[key] for run in runs) for key in runs[0]} for runs in by_book]
 
 
-def listed(seconds: dict[str, float]) -> str:
+def listed(seconds: Delays) -> str:
     return ", ".join(f"{key} {value:.3f} s" for key, value in seconds.items())
 
 
@@ -200,16 +201,16 @@ def growth() -> None:
         verified = run_once([*XLGEN, "verify", "book.xlsx"])
         again = run_once(build("book.xlsx", output="again.xlsx"))
         print(f"{rows:,} rows: build {built}; verify {verified}; build again {again}")
-        print(f"  {listed(in_libreoffice('book.xlsx')[0])}")
+        print(f"  {listed(in_libreoffice('book.xlsx', rounds=1)[0])}")
 
 
 def edits() -> None:
     examples = ("article", "or", "xor", "study-hours", "penguins", "overfitting", "blank")
     for example in examples:
         run_once(build(example, output=f"{example}.xlsx"))
-    for example, seconds in zip(
-        examples, in_libreoffice(*(f"{e}.xlsx" for e in examples)), strict=True
-    ):
+    names = "eta,data_x,shown_step,seed,threshold,holdout,penalty"
+    delays = in_libreoffice(*(f"{example}.xlsx" for example in examples), names=names)
+    for example, seconds in zip(examples, delays, strict=True):
         print(f"{example}: {listed(seconds)}")
 
 

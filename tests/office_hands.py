@@ -56,9 +56,10 @@ class Hands:
         self._book = self.desktop.loadComponentFromURL(Path(path).as_uri(), "_blank", 0, ())
 
     def paint(self, place):
-        """Draw some cells, as a window would. A headless one never does."""
-        view = self._book.CurrentController
-        view.select(self._cells(place))
+        """Draw a cell and its label, as a window would. A headless one never does."""
+        view, cell = self._book.CurrentController, self._cells(place)
+        right, row = cell.RangeAddress.StartColumn, cell.RangeAddress.StartRow
+        view.select(cell.Spreadsheet.getCellRangeByPosition(max(right - 1, 0), row, right, row))
         picture = view.Transferable
         flavor = next(each for each in picture.TransferDataFlavors if each.MimeType == "image/png")
         return len(picture.getTransferData(flavor))

@@ -324,13 +324,14 @@ def test_filling_down_continues_the_training_and_says_where_the_results_stop(boo
     assert_verifies(book)
 
 
-@pytest.mark.parametrize(("place", "typed"), [("Data!F8", "50"), ("eta", "0.5")])
-def test_the_first_edit_after_opening_reaches_every_cell(office, build, place, typed):
+# On Data, row 2 is frozen, and so on screen however far one has scrolled.
+@pytest.mark.parametrize(("seen", "place"), [("Data!H2", "Data!F8"), ("eta", "eta")])
+def test_the_first_edit_after_opening_reaches_every_cell(office, build, seen, place):
     table = columns(HEADINGS, patients(1, ROWS))
     path = build(table, target="outcome", steps=STEPS, batch_steps=2, room=SPARE, sheets=ALL_SHEETS)
     office.open(path)
-    assert office.paint(place)
-    office.do(place, "EnterString", {"StringName": typed})
+    assert office.paint(seen)
+    office.do(place, "EnterString", {"StringName": "0.5"})
     edited = stored(saved(office), names(path))
     office.do(place, "CalculateHard")
     assert edited["reference_code"] == 1

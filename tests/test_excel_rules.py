@@ -234,3 +234,17 @@ def test_inputs_are_marked_and_validated(build):
         )
         assert rule.type == "list" or rule.imeMode == "off"
         assert book["SGD"].freeze_panes[1:] in "56"
+
+
+def test_a_chart_stores_the_points_that_its_cells_hold(every_sheet):
+    book, checked = openpyxl.load_workbook(every_sheet, data_only=True), 0
+    for xml in (text for name, text in parts(every_sheet).items() if "charts/" in name):
+        for ref in ElementTree.fromstring(xml).iterfind(".//{*}numRef"):
+            title, address = ref.findtext("{*}f").split("!")
+            left, top, right, bottom = range_boundaries(address)
+            rows = book[title.strip("'")].iter_rows(top, bottom, left, right, values_only=True)
+            cells = enumerate(cell for row in rows for cell in row)
+            points = {int(pt.get("idx")): float(pt[0].text) for pt in ref.iterfind(".//{*}pt")}
+            assert points == {i: cell for i, cell in cells if isinstance(cell, int | float)}
+            checked += len(points)
+    assert checked > 1000

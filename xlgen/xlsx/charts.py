@@ -1,8 +1,9 @@
 """Native scatter charts, with their points stored so that previews can draw them."""
 
 import math
-from collections.abc import Mapping
-from functools import cache
+import re
+from collections.abc import Mapping, Sequence
+from html import unescape
 from typing import Any, cast
 
 from openpyxl.chart import ScatterChart
@@ -13,7 +14,6 @@ from openpyxl.chart.data_source import (
     NumDataSource,
     NumFmt,
     NumRef,
-    NumVal,
     StrData,
     StrRef,
     StrVal,
@@ -40,15 +40,13 @@ from xlgen.xlsx.description import Area, Axis, Block, Chart, Part, Series, Sheet
 _ROW_PIXELS = 20
 _EMU_PER_POINT = 12_700
 _INK, _AXIS, _GRID = "1F2933", "9AA5B1", "E4E7EB"
+_NO_POINTS_YET = re.compile(r"<f>([^<]+)</f><numCache>.*?(?=</numCache>)")
 
 
 def draw(chart: Chart, sheet: Sheet, blocks: Mapping[str, Block]) -> ScatterChart:
-    @cache
     def reference(name: str | Part) -> NumRef:
         area, values = _cells(name, blocks)
-        points = [NumVal(idx=i, v=repr(v)) for i, v in enumerate(values) if math.isfinite(v)]
-        stored = NumData(formatCode="General", ptCount=len(values), pt=points)
-        return NumRef(f=area.absolute(), numCache=stored)
+        return NumRef(area.absolute(), NumData(formatCode="General", ptCount=len(values)))
 
     drawn = ScatterChart(scatterStyle="lineMarker", varyColors=False)
     if chart.title:
@@ -75,6 +73,21 @@ def draw(chart: Chart, sheet: Sheet, blocks: Mapping[str, Block]) -> ScatterChar
         to=AnchorMarker(col=area.last_column, row=area.last_row),
     )
     return drawn
+
+
+def with_points(saved: bytes, sheets: Sequence[Sheet]) -> bytes:
+    """A chart as openpyxl saved it, with its points put in. openpyxl makes an object of each."""
+    blocks = {block.name: block for sheet in sheets for block in sheet.blocks}
+    every = (series for sheet in sheets for chart in sheet.charts for series in chart.series)
+    plotted = (_cells(name, blocks) for series in every for name in (series.x, series.y))
+    values = {area.absolute(): cells for area, cells in plotted}
+
+    def filled(empty: re.Match[str]) -> str:
+        points = enumerate(values[unescape(empty[1])])
+        shown = (f'<pt idx="{i}"><v>{v!r}</v></pt>' for i, v in points if math.isfinite(v))
+        return empty[0] + "".join(shown)
+
+    return _NO_POINTS_YET.sub(filled, saved.decode()).encode()
 
 
 def _cells(named: str | Part, blocks: Mapping[str, Block]) -> tuple[Area, list[Any]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from xlgen.version import __version__
-from xlgen.xlsx import destination
+from xlgen.xlsx import charts, destination
 from xlgen.xlsx.deflate import add_entry
 from xlgen.xlsx.description import Area, Sheet
 from xlgen.xlsx.resolve import Resolver
@@ -50,6 +50,8 @@ def write_workbook(
     ):
         for name in parts.namelist():
             content = parts.read(name)
+            if name.startswith("xl/charts/"):
+                content = charts.with_points(content, sheets)
             if sheet := by_part.get(name):
                 rows = stream_rows(sheet, resolver, style_ids, advance)
                 add_entry(package, file, name, _with_rows(content, sheet, rows))

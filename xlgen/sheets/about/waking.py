@@ -3,7 +3,7 @@
 It loads their cells as still to be worked out, but trusts the stored values of the cells that read
 them. An edit's effect stops at a cell that is already waiting, so those readers would go stale.
 One cell here reads all the arrays, and a conditional format that never applies reads that cell as
-soon as a banner or an input is on screen.
+soon as a banner or an input's label is on screen.
 """
 
 from xlgen.layout import theme
@@ -17,10 +17,15 @@ def probe(book: Book) -> Calc:
     arrays = [b.name for page in pages for b in page.sheet.blocks if b.array_rows or b.array_cells]
     content = Calc("arrays_read", f"0*COUNT({','.join(arrays)})", 0, array_rows=1)
     for page in pages:
-        # A frozen banner is always on screen. The format on Data's cells would also make
-        # LibreOffice work an edit out twice.
+        # A frozen banner is always on screen. On an input's own cell, the format would make
+        # LibreOffice work each edit out twice, so it goes on the label to the left.
         scrolls = page.sheet.frozen[0] < BANNER_ROW
-        inputs = [block.area for block in page.sheet.blocks if block.rule and scrolls]
-        for area in (page.area(BANNER_ROW, 1), *inputs):
+        labels = [
+            block.area._replace(column=block.area.column - 1, width=1)
+            for block in page.sheet.blocks
+            if block.rule and scrolls and block.area.column > 1
+        ]
+        banner = page.area(BANNER_ROW, 1)._replace(width=max(page.sheet.widths))
+        for area in (banner, *labels):
             page.highlight(area, f"{content}>0", theme.ALERT)
     return content
