@@ -107,8 +107,10 @@ def write_log(name: str, steps: str) -> None:
 
 
 def hand_in(book: str, folder: str, students: str) -> None:
-    """Copies of a homework workbook, each with a student's number and some answers."""
+    """Copies of a homework workbook, each with a student's number and answers."""
     import openpyxl
+
+    from xlgen.engine import exercise
 
     Path(folder).mkdir()
     opened = openpyxl.load_workbook(book)
@@ -118,8 +120,9 @@ def hand_in(book: str, folder: str, students: str) -> None:
     )
     for student in range(1, int(students) + 1):
         opened[title][number] = student
-        for i, (cell,) in enumerate(opened[title][answers]):
-            cell.value = (student + i) / 100
+        key = exercise.mark(exercise.problem(str(student)), [None] * 21, 0.005).key
+        for (cell,), answer in zip(opened[title][answers], key, strict=True):
+            cell.value = round(float(answer), 3)
         opened.save(f"{folder}/{student}.xlsx")
 
 
