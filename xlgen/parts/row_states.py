@@ -67,6 +67,7 @@ def fault(book: Book) -> Calc:
         f"COUNTIF({rows.kind},{Kind.BAD})>0",
         "SUM(column_beyond)>0",
         f"SUM({rows.samples})>{limits.SAMPLES}",
+        f"MAX(MAX({rows.x}),-MIN({rows.x}))>{limits.MAGNITUDE:G}",
     )
     formula = "".join(f"IF({test},{i}," for i, test in enumerate(tests, 1)) + "0" + ")" * len(tests)
     # Only a deleted heading row or column leaves an error here.
@@ -83,5 +84,6 @@ def problem(book: Book) -> Phrase:
     )
     beyond = book.say("data.beyond", row=Phrase(f"(data_top+{book.plan.room})", ""))
     too_many = book.say("data.too_many", most=limits.SAMPLES)
-    options = [phrases.NOTHING, bad, beyond, too_many, book.say("data.deleted")]
+    too_large = book.say("data.too_large", most=f"{limits.MAGNITUDE:G}")
+    options = [phrases.NOTHING, bad, beyond, too_many, too_large, book.say("data.deleted")]
     return phrases.chosen("data_fault", 0, options)
