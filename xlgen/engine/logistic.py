@@ -8,6 +8,8 @@ Ints = NDArray[np.int64]
 
 # exp(-z) overflows not far below this, where y is already about 1e-304.
 LOWEST_Z = -700.0
+# EXP overflows a little beyond this.
+LARGEST_EXPONENT = 700
 
 
 def weighted_sum(x: Floats, weights: Floats) -> Floats:

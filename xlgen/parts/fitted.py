@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from xlgen.engine import rank
+from xlgen.engine.logistic import LARGEST_EXPONENT
 from xlgen.layout.page import Calc, Phrase
 from xlgen.parts.book import Book
 from xlgen.parts.formulas import INFINITE
 from xlgen.results import Result
 from xlgen.xlsx.resolve import quote
-
-_LARGEST_EXPONENT = 700
 
 
 def terms(book: Book) -> list[Phrase]:
@@ -40,10 +39,10 @@ def given(
 
 def exponential(book: Book, name: str, condition: str, power: str, powers: ArrayLike) -> Calc:
     """The powers are NaN wherever the condition fails."""
-    too_large = np.asarray(powers) >= _LARGEST_EXPONENT
+    too_large = np.asarray(powers) >= LARGEST_EXPONENT
     values = np.exp(np.where(too_large, np.nan, powers))
     result = book.result(name, values, values * np.abs(powers) * 1e-2)
-    formula = f"IF({power}<{_LARGEST_EXPONENT},EXP({power}),{quote(INFINITE)})"
+    formula = f"IF({power}<{LARGEST_EXPONENT},EXP({power}),{quote(INFINITE)})"
     texts = np.where(np.atleast_1d(too_large), INFINITE, "").astype(object)
     return only_if(condition, result, formula, otherwise=texts)
 

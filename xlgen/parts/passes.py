@@ -3,12 +3,12 @@
 These are where a spreadsheet spends its time, so each reads the design as seldom as it can.
 """
 
+from xlgen.engine.logistic import LARGEST_EXPONENT
 from xlgen.parts.book import Book
 from xlgen.study.rows import Weights
 
 # A 1 and the centred inputs, for each row; and the inputs alone.
 DESIGN, CENTRED = "row_design", "row_centred"
-_SAFE_Z = 700
 
 
 def sigmoids(z: object) -> str:
@@ -42,7 +42,7 @@ def total_errors(book: Book, z: str, among: Weights, largest: str = "") -> str:
     if book.rows.has_trials or not largest:
         return safe
     plain = f"MMULT(TRANSPOSE({count}),LN(1+EXP(SIGN({count}-2*{ones})*{z})))"
-    return f"IF({largest}<{_SAFE_Z},{plain},{safe})"
+    return f"IF({largest}<{LARGEST_EXPONENT},{plain},{safe})"
 
 
 def mean_errors(book: Book, weights: str) -> str:

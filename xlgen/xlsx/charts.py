@@ -75,12 +75,16 @@ def draw(chart: Chart, sheet: Sheet, blocks: Mapping[str, Block]) -> ScatterChar
     return drawn
 
 
-def with_points(saved: bytes, sheets: Sequence[Sheet]) -> bytes:
-    """A chart as openpyxl saved it, with its points put in. openpyxl makes an object of each."""
+def plotted_values(sheets: Sequence[Sheet]) -> dict[str, list[float]]:
+    """What every chart draws, by the address of its cells."""
     blocks = {block.name: block for sheet in sheets for block in sheet.blocks}
     every = (series for sheet in sheets for chart in sheet.charts for series in chart.series)
     plotted = (_cells(name, blocks) for series in every for name in (series.x, series.y))
-    values = {area.absolute(): cells for area, cells in plotted}
+    return {area.absolute(): cells for area, cells in plotted}
+
+
+def with_points(saved: bytes, values: Mapping[str, list[float]]) -> bytes:
+    """A chart as openpyxl saved it, with its points put in. openpyxl makes an object of each."""
 
     def filled(empty: re.Match[str]) -> str:
         points = enumerate(values[unescape(empty[1])])

@@ -35,6 +35,7 @@ def write_workbook(
     with destination.explaining(path):
         skeleton, style_ids = build_skeleton(sheets, resolver, title)
     by_part = {f"xl/worksheets/sheet{i}.xml": sheet for i, sheet in enumerate(sheets, 1)}
+    plotted = charts.plotted_values(sheets)
     written = 0
 
     def advance(cells: int) -> None:
@@ -51,7 +52,7 @@ def write_workbook(
         for name in parts.namelist():
             content = parts.read(name)
             if name.startswith("xl/charts/"):
-                content = charts.with_points(content, sheets)
+                content = charts.with_points(content, plotted)
             if sheet := by_part.get(name):
                 rows = stream_rows(sheet, resolver, style_ids, advance)
                 add_entry(package, file, name, _with_rows(content, sheet, rows))

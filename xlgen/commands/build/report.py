@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from xlgen.commands.build.building import BuildResult, FitResult
+from xlgen.engine.logistic import LARGEST_EXPONENT
 from xlgen.terminal import right_aligned
 from xlgen.words import Words, words_in
 
@@ -47,7 +48,7 @@ def _sgd(result: BuildResult, words: Words, brief: bool) -> Iterator[str]:
 def _odds_ratio(coefficient: float) -> str:
     """With the digits that it takes to differ from 1."""
     digits = 4 - min(math.floor(math.log10(abs(coefficient))), 0) if coefficient else 4
-    return f"{math.exp(coefficient):.{min(digits, 15)}g}" if coefficient < 700 else "∞"
+    return f"{math.exp(coefficient):.{min(digits, 15)}g}" if coefficient < LARGEST_EXPONENT else "∞"
 
 
 def _fit(result: BuildResult, fit: FitResult, words: Words) -> Iterator[str]:
