@@ -69,6 +69,9 @@ def paste_samples(book: Any, rows: int) -> None:
 def timed(desktop: Any, path: Path, names: list[str]) -> dict[str, float]:
     start, hidden = time.perf_counter(), (PropertyValue("Hidden", 0, True, 0),)
     book = desktop.loadComponentFromURL(path.resolve().as_uri(), "_blank", 0, hidden)
+    if book.NamedRanges.hasByName("arrays_read"):
+        # In a window, drawing the first sheet asks for this cell, and the user waits for that too.
+        book.NamedRanges.getByName("arrays_read").ReferredCells.getCellByPosition(0, 0).getValue()
     seconds = {"open": time.perf_counter() - start}
     if path.stem == "blank":
         paste_samples(book, PASTED_ROWS)

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -161,7 +162,7 @@ def start_up() -> None:
     print(f"default build: {ours}; imports alone: {bare}; {ours.seconds / bare.seconds:.2f}x")
 
 
-def in_libreoffice(*books: str, names: str = "eta,data_x", rounds: int = 2) -> list[Delays]:
+def in_libreoffice(*books: str, names: str = "eta,data_x", rounds: int = 3) -> list[Delays]:
     """The best of some rounds. A first book, not reported, warms the program up."""
     run_once(build(output="warm.xlsx"))
     command = [UNO_PYTHON, str(HERE / "edit_delay.py"), names, "warm.xlsx", *books * rounds]
@@ -175,16 +176,21 @@ def listed(seconds: Delays) -> str:
     return ", ".join(f"{key} {value:.3f} s" for key, value in seconds.items())
 
 
-def baseline() -> None:
-    """Beside the last release, on default settings."""
+@cache
+def first_release() -> Command:
+    """The command that runs 0.1.0."""
     archive = subprocess.check_output(["git", "-C", str(HERE.parent), "archive", BASELINE])
     Path("baseline").mkdir()
     subprocess.run(["tar", "-x", "-C", "baseline"], input=archive, check=True)
     compileall.compile_dir("baseline/xlgen", quiet=1)
-    old = ["env", "PYTHONPATH=baseline", *XLGEN]
+    return ["env", "PYTHONPATH=baseline", *XLGEN]
+
+
+def baseline() -> None:
+    """Beside 0.1.0, on default settings."""
     for rows, inputs in ((1000, 8), (10_000, 20)):
         prepare("write_table", "table.csv", rows, inputs)
-        sides = ((old, "old.xlsx"), (XLGEN, "new.xlsx"))
+        sides = ((first_release(), "old.xlsx"), (XLGEN, "new.xlsx"))
         built = race(
             *([*run, *build("table.csv", "--target", "t", output=book)[3:]] for run, book in sides)
         )
@@ -208,13 +214,16 @@ def growth() -> None:
 
 
 def edits() -> None:
+    """In the examples, beside 0.1.0 on 1,000 rows of 8 inputs."""
     examples = ("article", "or", "xor", "study-hours", "penguins", "overfitting", "blank")
     for example in examples:
         run_once(build(example, output=f"{example}.xlsx"))
     names = "eta,data_x,shown_step,seed,threshold,holdout,penalty"
-    delays = in_libreoffice(*(f"{example}.xlsx" for example in examples), names=names)
-    for example, seconds in zip(examples, delays, strict=True):
-        print(f"{example}: {listed(seconds)}")
+    prepare("write_table", "table.csv", 1000, 8)
+    run_once([*first_release(), *build("table.csv", "--target", "t", output="0.1.0.xlsx")[3:]])
+    books = [f"{name}.xlsx" for name in (*examples, "0.1.0")]
+    for book, seconds in zip(books, in_libreoffice(*books, names=names), strict=True):
+        print(f"{book}: {listed(seconds)}")
 
 
 def commands() -> None:

@@ -21,6 +21,14 @@ SLACK, RETREAT = 1e-10, 4
 SEPARATED_ERROR = 0.69
 # A step that promises less than this, per thousand samples, is the last.
 LAST_GAIN = 1e-12
+# The information matrix is the dearest part of an iteration. It is kept for the next if the step
+# changes no z by this much, and then for as long as each step is this many times shorter.
+NEAR, SHRINKING = 0.5, 30
+# A step from a kept matrix is less exact, so it is the last only if it changes no z by this much.
+LAST_MOVE = 1e-10
+# The first step is the least-squares fit. Divided by 1 - R², though never by less than this, it
+# is Fisher's discriminant, which usually lies much nearer the optimum.
+LEAST_UNEXPLAINED = 0.25
 # A row whose error is below this many last gains is predicted perfectly.
 SETTLED = 10_000
 # Stands for an infinite z: the probability is then 0 or 1 to every digit shown.

@@ -61,7 +61,7 @@ class Calc(Named):
         *,
         scale: ArrayLike = 1.0,
         array_rows: int = 0,
-        array_cells: bool = False,
+        array_columns: bool = False,
         by_column: bool = False,
         otherwise: str | Cells | None = None,
         under: str = "",
@@ -69,7 +69,7 @@ class Calc(Named):
         super().__init__(name, values)
         self.formula = formula if isinstance(formula, str) else tuple(formula)
         self.scale, self.array_rows, self.by_column = scale, array_rows, by_column
-        self.array_cells, self.otherwise, self.under = array_cells, otherwise, under
+        self.array_columns, self.otherwise, self.under = array_columns, otherwise, under
 
     @classmethod
     def of(cls, result: Result, formula: str | Sequence[str], **details: Any) -> "Calc":
@@ -80,6 +80,16 @@ class Calc(Named):
     def array(cls, result: Result, formula: str) -> "Calc":
         """One array formula over all of a result's cells."""
         return cls.of(result, formula, array_rows=len(as_cells(result.expected)))
+
+    @classmethod
+    def each_column(cls, result: Result, formula: str) -> "Calc":
+        """An array formula for each column, so that an edit in one leaves the others be."""
+        return cls.of(result, formula, array_rows=len(result.expected), array_columns=True)
+
+    @classmethod
+    def each_cell(cls, result: Result, formula: str | Sequence[str], **details: Any) -> "Calc":
+        """An array formula in each cell."""
+        return cls.of(result, formula, array_rows=1, array_columns=True, **details)
 
 
 class Phrase(NamedTuple):
@@ -133,7 +143,7 @@ class Page:
         if isinstance(content, Calc):
             details = {
                 key: getattr(content, key)
-                for key in ("array_rows", "array_cells", "by_column", "under")
+                for key in ("array_rows", "array_columns", "by_column", "under")
             }
             own = content.formula
             details["formula"] = (

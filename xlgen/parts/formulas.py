@@ -39,6 +39,11 @@ def predicted_class(y: object) -> str:
     return f"IF(ROUND({y},12)>={THRESHOLD.name}_checked,1,0)"
 
 
+def count_equal(cells: object, value: object) -> str:
+    """For a long column. With COUNTIF, ironcalc would first go through the whole sheet."""
+    return f"SUMPRODUCT(({cells}={value})*1)"
+
+
 def clamp(value: object, low: object, high: object) -> str:
     return f"MAX({low},MIN({high},{value}))"
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xlgen.engine.logistic import Floats
 from xlgen.layout import theme
 from xlgen.layout.page import Calc, Fixed
 from xlgen.parts import lookup, passes
@@ -18,15 +19,17 @@ class Curve(NamedTuple):
     k: Fixed
     # The weights at each of those updates, bias last.
     weights: Result
+    totals: Result
     error: Result
 
 
 def describe(book: Book) -> Curve:
-    table, words, run, samples = book.tables["plots"], book.words, book.study.training, book.samples
+    table, words, run = book.tables["plots"], book.words, book.study.training
     k = Fixed("curve_k", run.curve(book.plan))
     weights = book.result("curve_weights", run.path[k.values])
-    sizes = samples.error_scale(weights.values)
-    error = book.result("curve_error", samples.mean_errors(weights.values), sizes)
+    totals = book.result("curve_totals", *_totals(book, weights.values))
+    count = book.rows.divisor
+    error = book.result("curve_error", totals.values[:, 0] / count.number, 0)
     places = book.witness.positions("sgd_path_k", k.values)
     row = Calc("curve_row", lookup.update_row(f"[{k}]"), places)
     table.group(words("plots.error"))
@@ -35,23 +38,32 @@ def describe(book: Book) -> Curve:
     table.add(
         book.weight_symbols, "", theme.WEIGHT, Calc.of(weights, f"INDEX(sgd_path,[{row}],[j])")
     )
-    errors = Calc.array(error, passes.mean_errors(book, str(weights)))
-    table.add(words("term.mean_error"), words("term.training"), theme.ERROR, errors)
-    return Curve(k, weights, error)
+    sets = [words("term.training"), words("term.held_out")]
+    # The count has the SGD table worked out from its top. Asked for a later row first, LibreOffice
+    # recurses too deep, and begins the pass over the data again at each point of the curve.
+    both = Calc.array(totals, f"0*COUNT({run.b})+{passes.split_errors(book, str(weights))}")
+    table.add([words("plots.total_error")] * 2, sets, theme.ERROR, both)
+    errors = Calc.of(error, f"[{totals}(k,1)]/{count}")
+    table.add(words("term.mean_error"), sets[0], theme.ERROR, errors)
+    return Curve(k, weights, totals, error)
+
+
+def _totals(book: Book, weights: Floats) -> tuple[Floats, Floats]:
+    """The total errors of both sets of samples, and the size of the terms behind them."""
+    samples, sets = book.samples, (book.rows.training, book.rows.held)
+    counts = np.column_stack([each.count.values for each in sets])
+    means = np.column_stack([samples.mean_errors(weights, each) for each in sets])
+    return means * counts.sum(axis=0), samples.z_scale(weights) @ counts
 
 
 def held_out(book: Book) -> Result:
     """The same for the held-out samples. It is out of sight while there are none."""
-    curve, rows, samples = book.part(describe), book.rows, book.samples
-    weights = curve.weights.values
-    exact = samples.mean_errors(weights, rows.held) if rows.held_count.number else OUT_OF_SIGHT
-    sizes = samples.z_scale(weights) @ rows.held.count.values / (rows.held_count.number or 1)
-    error = book.result("curve_held_error", np.zeros(len(weights)) + exact, 1 + sizes)
-    z = f"MMULT({passes.DESIGN},{passes.coefficients(book, str(curve.weights))})"
-    mean = f"TRANSPOSE({passes.total_errors(book, z, rows.held)})/{rows.held_count}"
-    formula = f"IF({rows.held_count}>0,{mean},{curve.k}*0{OUT_OF_SIGHT:+})"
+    totals, count = book.part(describe).totals, book.rows.held_count
+    exact = totals.values[:, 1] / count.number if count.number else OUT_OF_SIGHT
+    error = book.result("curve_held_error", np.zeros(len(totals.values)) + exact, 0)
+    formula = f"IF({count}>0,[{totals}(k,2)]/{count},{OUT_OF_SIGHT})"
     heading = book.words("term.mean_error"), book.words("term.held_out")
-    book.tables["plots"].add(*heading, theme.ERROR, Calc.array(error, formula))
+    book.tables["plots"].add(*heading, theme.ERROR, Calc.of(error, formula))
     return error
 
 

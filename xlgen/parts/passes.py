@@ -9,6 +9,8 @@ from xlgen.study.rows import Weights
 
 # A 1 and the centred inputs, for each row; and the inputs alone.
 DESIGN, CENTRED = "row_design", "row_centred"
+# Each row's training samples, and beside them its held-out ones.
+SPLIT = "row_split"
 
 
 def sigmoids(z: object) -> str:
@@ -27,22 +29,43 @@ def coefficients(book: Book, weights: str) -> str:
     return f"MMULT({book.samples.mapping},TRANSPOSE({weights}))"
 
 
-def largest_z(book: Book, beta: str) -> str:
+def largest_z(book: Book, beta: str, in_any_row: bool = False) -> str:
     """No training sample's z is larger in size than this."""
-    return f"MAX(MMULT({book.samples.reach},ABS({beta})))"
+    sizes = book.samples.extent if in_any_row else book.samples.reach
+    return f"MAX(MMULT({sizes},ABS({beta})))"
 
 
-def total_errors(book: Book, z: str, among: Weights, largest: str = "") -> str:
-    """A row with the total error for each column of z.
+def _safe_totals(book: Book, z: str, among: Weights) -> str:
+    return f"MMULT(TRANSPOSE({book.rows.complete}),{row_errors(z, among)})"
 
-    The safe form needs z three times, so the plain one is used wherever it cannot overflow.
-    """
-    count, ones = among
-    safe = f"MMULT(TRANSPOSE({book.rows.complete}),{row_errors(z, among)})"
-    if book.rows.has_trials or not largest:
+
+def _plain_if_possible(
+    book: Book, z: str, weights: object, lean: str, bound: str, safe: str
+) -> str:
+    """The safe form needs z three times, so the plain one is used wherever it cannot overflow.
+    `lean` is negative in the rows where t = 1."""
+    if book.rows.has_trials:
         return safe
-    plain = f"MMULT(TRANSPOSE({count}),LN(1+EXP(SIGN({count}-2*{ones})*{z})))"
-    return f"IF({largest}<{LARGEST_EXPONENT},{plain},{safe})"
+    plain = f"MMULT(TRANSPOSE({weights}),LN(1+EXP(SIGN({lean})*{z})))"
+    return f"IF({bound}<{LARGEST_EXPONENT},{plain},{safe})"
+
+
+def total_errors(book: Book, z: str, among: Weights, largest: str) -> str:
+    """A row with the total error for each column of z."""
+    count, ones = among
+    safe = _safe_totals(book, z, among)
+    return _plain_if_possible(book, z, count, f"{count}-2*{ones}", largest, safe)
+
+
+def split_errors(book: Book, weights: str) -> str:
+    """For each row of weights, the total error of the training samples and of the held-out ones.
+    One pass serves for both."""
+    rows, beta = book.rows, coefficients(book, weights)
+    z, largest = f"MMULT({DESIGN},{beta})", largest_z(book, beta, in_any_row=True)
+    held = f"IF({rows.held_count}>0,{_safe_totals(book, z, rows.held)},0)"
+    safe = f"{_safe_totals(book, z, rows.training)}*{{1;0}}+{held}*{{0;1}}"
+    lean = f"{rows.samples}-2*({rows.training.ones}+{rows.held.ones})"
+    return f"TRANSPOSE({_plain_if_possible(book, z, SPLIT, lean, largest, safe)})"
 
 
 def mean_errors(book: Book, weights: str) -> str:

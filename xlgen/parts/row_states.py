@@ -26,18 +26,14 @@ def describe(book: Book) -> Calc:
         asked = kind == Kind.TO_PREDICT
         unusual[asked] = book.samples.outside(book.samples.centred.values[asked]) > 0
     beyond = outside(book, f"[{passes.CENTRED}(k,:)]")
-    ready = f"IF(data_fault>0,0,IF({rows.count}=0,0,SIGN({beyond})))"
-    flag = Calc("row_outside", f"IF([{rows.kind}]={Kind.TO_PREDICT},{ready},0)", unusual)
-    table.group(words("rows.states"))
-    table.add(words("rows.outside"), "", theme.PLAIN, flag, theme.WHOLE)
-
+    is_unusual = f"IF(data_fault>0,0,IF({rows.count}=0,0,{beyond}))>0"
     heading = Phrase(f"INDEX(value_heading,[{rows.gap}])", "{}")
     say = {key: book.say(f"state.{key}", column=heading) for key in _STATES}
     in_use = (
         f"IF([{held}]=0,IF([{count}]=0,{say['no_samples'].formula},{say['used'].formula}),"
         f"IF([{count}]=0,{say['held_out'].formula},{say['partly_held'].formula}))"
     )
-    asked_for = f"IF([{flag}]=1,{say['outside'].formula},{say['to_predict'].formula})"
+    asked_for = f"IF({is_unusual},{say['outside'].formula},{say['to_predict'].formula})"
     gaps = (say[key].formula for key in ("missing", "unseen", "bad"))
     formula = f'CHOOSE([{rows.kind}],"",{in_use},{asked_for},{",".join(gaps)})'
     texts = np.array(["", *(say[key].text for key in _STATES)], dtype=object)
@@ -46,10 +42,8 @@ def describe(book: Book) -> Calc:
     for row in np.flatnonzero(kind >= Kind.INCOMPLETE).tolist():
         states[row] = states[row].format(rows.value_fields[int(rows.gap.values[row]) - 1].name)
     content = Calc("row_state", formula, states)
+    table.group(words("rows.states"))
     table.add(words("data.state"), "", theme.PLAIN, content, theme.PLAIN.word)
-    level = f"IF([{rows.kind}]={Kind.BAD},2,IF([{rows.kind}]>={Kind.INCOMPLETE},1,[{flag}]))"
-    concern = Calc("row_concern", level, unusual + (kind >= Kind.INCOMPLETE) + (kind == Kind.BAD))
-    table.add(words("rows.concern"), "", theme.PLAIN, concern, theme.WHOLE)
     return content
 
 
@@ -64,10 +58,10 @@ def fault(book: Book) -> Calc:
     """0 if the table can be used. Every result depends on `sample_count`, which fails if not."""
     rows = book.rows
     tests = (
-        f"COUNTIF({rows.kind},{Kind.BAD})>0",
+        f"MAX({rows.kind})={Kind.BAD}",
         "SUM(column_beyond)>0",
         f"SUM({rows.samples})>{limits.SAMPLES}",
-        f"MAX(MAX({rows.x}),-MIN({rows.x}))>{limits.MAGNITUDE:G}",
+        f"MAX(MAX({book.samples.most}),-MIN({book.samples.least}))>{limits.MAGNITUDE:G}",
     )
     formula = "".join(f"IF({test},{i}," for i, test in enumerate(tests, 1)) + "0" + ")" * len(tests)
     # Only a deleted heading row or column leaves an error here.

@@ -152,8 +152,11 @@ def _answers(book: Book, page: Page) -> None:
         theme.PLAIN,
         theme.PLAIN.word._replace(align="left"),
     )
-    for level, look in ((2, theme.ALERT), (1, theme.CAUTION)):
-        page.highlight(states, f"IFERROR({pick('row_concern')}={level},FALSE)", look)
+    kind, outside = pick(rows.kind), book.say("state.outside").formula
+    page.highlight(states, f"IFERROR({kind}={Kind.BAD},FALSE)", theme.ALERT)
+    page.highlight(
+        states, f"IFERROR(OR({kind}>={Kind.INCOMPLETE},@={outside}),FALSE)", theme.CAUTION
+    )
     chances = np.where(known, y.values, np.nan)
     add(
         _STATE + 1,

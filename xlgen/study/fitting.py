@@ -116,10 +116,9 @@ class Fit:
         gain = newton.LAST_GAIN * max(1, samples.count / 1000)
         self.last_gain = result("newton_last_gain", gain, 0)
         self.floor = result("newton_floor", 0 if self.penalty else newton.SEPARATED_ERROR)
+        terms = self.active.values, self.penalties.values, samples.reach.values[0]
         limits = self.last_gain.number, self.floor.number
-        self._problem = Problem(
-            samples.design, count, ones, self.active.values, self.penalties.values, *limits
-        )
+        self._problem = Problem(samples.design, count, ones, *terms, *limits)
         starts = not self.precheck.number
         self.iterations = done = Iterations(self.witness, self._problem, self.start.values, starts)
         outcome = Status.SEPARATED if done.separated else Status.NOT_CONVERGED * done.unfinished

@@ -96,8 +96,8 @@ class Block:
     by_column: bool = False
     # If not 0, each band of this many rows, across the block, is one array formula.
     array_rows: int = 0
-    # Whether each cell is an array formula of its own.
-    array_cells: bool = False
+    # Whether each column of a band is an array formula of its own instead.
+    array_columns: bool = False
     # The size of the terms behind each value, which bounds the rounding in a recalculation.
     scale: ArrayLike = 1.0
     # What NaN stands for: a text, or one per cell. By default #N/A, or nothing among constants.

@@ -55,8 +55,7 @@ class Resolver:
 
     def fills_down(self, block: Block, j: int) -> bool:
         """Whether a column's first formula may be shared with the rows below it."""
-        is_array = block.array_rows or block.array_cells
-        if is_array or not (block.by_column or isinstance(block.formula, str)):
+        if block.array_rows or not (block.by_column or isinstance(block.formula, str)):
             return False
         template = block.template(0, j)
         moving = [self._area(name) for name, row in names_used(template) if row in ("k", "k-1")]

@@ -68,6 +68,7 @@ class _Column:
     ) -> None:
         self.block, self.j, self.resolver = block, j, resolver
         self.number = block.area.column + j
+        self.area = block.area._replace(column=self.number, width=1)
         self.letter = get_column_letter(self.number)
         self.top, self.bottom = block.area.row, block.area.last_row + 1
         self.style = f'" s="{style_id}"'
@@ -76,7 +77,8 @@ class _Column:
 
     def edges(self) -> tuple[int, ...]:
         """The rows at which this column's XML changes form."""
-        return self.top, self.top + (self.shared_id is not None), self.bottom
+        is_led = self.shared_id is not None or self.block.array_rows == self.block.area.height
+        return self.top, self.top + is_led, self.bottom
 
     def pieces(self, rows: range) -> list[Piece]:
         """What follows the row number in each cell."""
@@ -94,27 +96,24 @@ class _Column:
 
     def _formulas(self, offsets: range) -> Piece:
         block = self.block
-        if not block.formula or self.shared_id is not None or (block.array_rows and self.j):
+        if not block.formula or (block.array_rows and self.j and not block.array_columns):
+            return ""
+        if self.shared_id is not None or block.array_rows == block.area.height:
             return self._formula(offsets[0])
         return list(map(self._formula, offsets))
 
     def _formula(self, offset: int) -> str:
-        block, area = self.block, self.block.area
-        if not block.formula:
-            return ""
-        attributes = ""
+        block, own, attributes = self.block, self.area, ""
         if self.shared_id is not None:
             if offset:
                 return f'<f t="shared" si="{self.shared_id}"/>'
-            extent = area._replace(column=self.number, width=1).address()
-            attributes = f' t="shared" ref="{extent}" si="{self.shared_id}"'
-        elif block.array_cells:
-            attributes = f' t="array" ref="{self.letter}{self.top + offset}"'
+            attributes = f' t="shared" ref="{own.address()}" si="{self.shared_id}"'
         elif block.array_rows:
-            if self.j or offset % block.array_rows:
+            if offset % block.array_rows:
                 return ""
-            extent = area._replace(row=self.top + offset, height=block.array_rows).address()
-            attributes = f' t="array" ref="{extent}"'
+            across = own if block.array_columns else block.area
+            extent = across._replace(row=self.top + offset, height=block.array_rows)
+            attributes = f' t="array" ref="{extent.address()}"'
         formula = self.resolver.formula(block, offset // (block.array_rows or 1), self.j)
         return f"<f{attributes}>{_escape(formula)}</f>"
 

@@ -74,7 +74,9 @@ def _quoted(options: tuple[Any, ...]) -> list[str]:
 def _counts(book: Book) -> list[Calc]:
     rows, seed, share = book.rows, book.checked(inputs.SEED), book.checked(inputs.HOLDOUT)
     (count, ones), (held, held_ones) = rows.training, rows.held
-    left_out = "+".join(f"COUNTIF({rows.kind},{kind})" for kind in (Kind.INCOMPLETE, Kind.UNSEEN))
+    left_out = "+".join(
+        formulas.count_equal(rows.kind, kind) for kind in (Kind.INCOMPLETE, Kind.UNSEEN)
+    )
     fields = dict.fromkeys(rows.value_fields)
     headings = "&".join(f"[column_heading({i})]" for i in range(1, len(fields) + 1))
     # Whatever looks up a sample needs N first, so that total is always worked out from its top.
@@ -89,6 +91,11 @@ def _counts(book: Book) -> list[Calc]:
             book.inputs - rows.term_on.values.sum(),
         ),
         Calc.of(rows.incomplete, left_out),
+        Calc(
+            "rows_idle",
+            f"SUMPRODUCT(({rows.kind}>{Kind.EMPTY})*({count}=0))",
+            ((rows.kind.values > Kind.EMPTY) & (count.values == 0)).sum(),
+        ),
         Calc.of(rows.count, f"IF(data_fault=0,SUM({count}){in_order},NA())"),
         Calc.of(rows.divisor, f"MAX({rows.count},1)"),
         Calc.of(rows.positives, f"SUM({ones})"),

@@ -14,7 +14,7 @@ from xlgen.parts.book import Book
 def probe(book: Book) -> Calc:
     """Call this once every array formula has been placed."""
     pages = book.pages.values()
-    arrays = [b.name for page in pages for b in page.sheet.blocks if b.array_rows or b.array_cells]
+    arrays = [b.name for page in pages for b in page.sheet.blocks if b.array_rows]
     content = Calc("arrays_read", f"0*COUNT({','.join(arrays)})", 0, array_rows=1)
     for page in pages:
         # A frozen banner is always on screen. On an input's own cell, the format would make

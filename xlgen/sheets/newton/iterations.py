@@ -24,9 +24,17 @@ def _progress(book: Book, sheet: Workings) -> None:
     beta, going, best = f"[{done.beta}]", f"[{done.goes_on}(k-1)]=1", f"[{done.best}(k-1)]"
     z = f"MMULT({DESIGN},{beta})"
     total = passes.total_errors(book, z, fit.live, passes.largest_z(book, beta))
-    error = f"IF({going},SUM({total})+SUM({fit.penalties}*{beta}*{beta})/2,0)"
+    kept, change = f"[{done.keeps}(k-1)]=1", f"[{done.change}]"
+    measured = f"SUM({total})+SUM({fit.penalties}*{beta}*{beta})/2"
+    error = f"IF({going},IF({kept},{best},{measured}),0)"
     accepted = f"IF({going},IF([{done.error}]<={best}+{newton.SLACK:G}*(1+{best}),1,0),0)"
-    finished = f"OR([{done.gain}]/{fit.last_gain}<1,[{done.best}]<{fit.floor})"
+    exact = f"IF({kept},{change}/{newton.LAST_MOVE:G}<1,TRUE)"
+    finished = f"OR(AND([{done.gain}]/{fit.last_gain}<1,{exact}),[{done.best}]<{fit.floor})"
+    near = f"IF({kept},[{done.change}(k-1)]/{newton.SHRINKING},{newton.NEAR})"
+    keeps = f"IF(AND([{done.goes_on}]=1,[{done.accepted}]=1,{change}<{near}),1,0)"
+    unexplained = f"1-[{done.gain}]/MAX(SUM({fit.live.count}),1)"
+    stretch = f"IF([newton_i]=1,1/MAX({unexplained},{newton.LEAST_UNEXPLAINED}),1)"
+    largest = f"[{done.stretch}]*{passes.largest_z(book, f'[{done.step}]')}"
     goes_on = f"IF({going},IF(AND([{done.accepted}]=1,{finished}),0,1),0)"
     starts = Calc("newton_starts", f"IF({fit.precheck}=0,1,0)", not fit.precheck.number)
     floor = f"IF({book.checked(inputs.PENALTY)}>0,0,{newton.SEPARATED_ERROR})"
@@ -43,7 +51,10 @@ def _progress(book: Book, sheet: Workings) -> None:
     sheet.add("best", lowest, theme.AS_TYPED, Fixed("", NO_ERROR_YET))
     gain = Calc.of(done.gain, f"SUMPRODUCT([{done.score}],[{done.step}])")
     sheet.add("gain", gain, theme.SCIENTIFIC)
+    sheet.add("stretch", Calc.of(done.stretch, stretch), start=Fixed("", 1))
+    sheet.add("change", Calc.of(done.change, largest, array_rows=1), theme.SCIENTIFIC, Fixed("", 0))
     sheet.add("goes_on", Calc.of(done.goes_on, goes_on), theme.WHOLE, starts)
+    sheet.add("keeps", Calc.of(done.keeps, keeps), theme.WHOLE, Fixed("", 0))
 
 
 def _bands(book: Book, sheet: Workings) -> None:
@@ -60,7 +71,8 @@ def _bands(book: Book, sheet: Workings) -> None:
     at_start = f"{fit.products}*(1-TANH([{fit.start}(1)]/2)^2)/4"
     anywhere = f"MMULT(TRANSPOSE({DESIGN}*({count}*(1-TANH({z}/2)^2)/4)),{DESIGN})"
     curvature = f"IF(AND([newton_i]=1,SUM({fit.decided})=0),{at_start},{anywhere})"
-    information = f"{outer(curvature, active)}+{IDENTITY}*(1-{active}+{fit.penalties})"
+    fresh = f"{outer(curvature, active)}+{IDENTITY}*(1-{active}+{fit.penalties})"
+    information = f"IF([{done.keeps}(k-1)]=1,[{done.information}(k-1,:)],{fresh})"
     matrix, unit = f"[{done.information}(k,:)]", f"[{done.unit}]"
     diagonal = f"MMULT({matrix}*{IDENTITY},{zeros}+1)"
     inverse = scaled_inverse(matrix, unit, f"{newton.RIDGE:G}")
@@ -71,7 +83,8 @@ def _bands(book: Book, sheet: Workings) -> None:
     sheet.group("iterations", lead=size)
     band = Fixed("newton_band", np.repeat(np.arange(1, newton.ITERATIONS + 1), size))
     first = sheet.add("i", band, theme.WHOLE, Fixed("", [0] * size))
-    sheet.add("trial", banded(done.beta, f"[{done.base}(k-1)]+[{done.step}(k-1)]"), theme.FINE)
+    trial = f"[{done.base}(k-1)]+[{done.stretch}(k-1)]*[{done.step}(k-1)]"
+    sheet.add("trial", banded(done.beta, trial), theme.FINE)
     base = banded(done.base, beta, f"[{done.base}(k-1)]")
     sheet.add("base", base, theme.FINE, Calc.of(fit.start, start))
     score = banded(done.score, f"{active}*({pull}-{fit.penalties}*{beta})", zeros)

@@ -37,34 +37,22 @@ def _groups(book: Book) -> Result:
     table.add(words("report.group"), "", theme.PLAIN, g, theme.WHOLE)
     cuts = Calc.of(groups.cut, f"IF({fit.exists}=1,{cut},0)", array_rows=1)
     table.add(words("plots.limit"), "", theme.PLAIN, cuts)
-    for heading, result, weights in (
-        ("samples", groups.count, count),
-        ("observed", groups.ones, ones),
-        ("expected", groups.expected, f"{count}*{passes.sigmoids(fit.z)}"),
-    ):
-        # No key equals a cut, so each sign is 1 or -1.
-        signed = f"TRANSPOSE(MMULT(TRANSPOSE({weights}),SIGN(TRANSPOSE({cuts})-{key})))"
-        totals = f"IF({fit.exists}=1,({signed}+SUM({weights}))/2,{g}*0)"
-        so_far = Calc(
-            f"{result}_so_far",
-            totals,
-            np.cumsum(result.expected),
-            scale=result.scale,
-            array_rows=GROUPS,
-        )
-        table.add(
-            words(f"report.{heading}"),
-            words("plots.running"),
-            theme.SAMPLE,
-            so_far,
-            start=Fixed("", 0),
-        )
-        table.add(
-            words(f"report.{heading}"),
-            "",
-            theme.SAMPLE,
-            Calc.of(result, f"[{so_far}]-[{so_far}(k-1)]"),
-        )
+    # The three totals share one pass. No key equals a cut, so each sign is 1 or -1.
+    weights = f"{count}*{{1,0,0}}+{ones}*{{0,1,0}}+{count}*{passes.sigmoids(fit.z)}*{{0,0,1}}"
+    signed = f"TRANSPOSE(MMULT(TRANSPOSE({weights}),SIGN(TRANSPOSE({cuts})-{key})+1))/2"
+    so_far = Calc(
+        "group_so_far",
+        f"IF({fit.exists}=1,{signed},0)",
+        np.column_stack([np.cumsum(each.expected) for each in groups[1:]]),
+        scale=np.array([[each.scale for each in groups[1:]]]),
+        array_rows=GROUPS,
+    )
+    headings = [words(f"report.{key}") for key in ("samples", "observed", "expected")]
+    zeros = Fixed("", np.zeros((1, len(headings))))
+    table.add(headings, words("plots.running"), theme.SAMPLE, so_far, start=zeros)
+    for j, (heading, result) in enumerate(zip(headings, groups[1:], strict=True), 1):
+        own = Calc.of(result, f"[{so_far}(k,{j})]-[{so_far}(k-1,{j})]")
+        table.add(heading, "", theme.SAMPLE, own)
     n, seen, expected = (f"[{each}]" for each in groups[1:])
     variance = f"{expected}*(1-{expected}/MAX({n},1))"
     parts = classification.hosmer_lemeshow(*(each.values for each in groups[1:]))

@@ -6,13 +6,14 @@ from xlgen.engine import holdout, order
 from xlgen.layout import theme
 from xlgen.layout.page import FIRST_ROW, Calc, Fixed
 from xlgen.layout.table import Table
-from xlgen.parts import encoding, lookup, phrases
+from xlgen.parts import encoding, lookup, passes, phrases
 from xlgen.parts.book import Book, Tab
 from xlgen.results import Result
 from xlgen.rules import COUNT
 from xlgen.sheets.rows import columns, design
 from xlgen.study.encoding import Coded
 from xlgen.study.rows import Kind
+from xlgen.xlsx.description import Area
 
 
 def describe(book: Book) -> None:
@@ -112,21 +113,25 @@ def _weights(book: Book, table: Table) -> None:
         held_t, trained_t = f"[{held}]*{t}", f"[{count}]*{t}"
     size = f"[{rows.counted}]" if rows.counted else "1"
 
-    def add(key: str, result: Result, formula: str, start: float | None = None) -> None:
+    def add(key: str, result: Result, formula: str, start: float | None = None) -> Area:
         first = None if start is None else Fixed("", start)
         content = Calc.of(result, formula)
         area = table.add(words(f"rows.{key}"), "", theme.SAMPLE, content, theme.WHOLE, first)
         if result in (ones, rows.before):
             table.name_from_start(lookup.ONES if result is ones else lookup.BEFORE, area)
+        return area
 
     table.group(words("rows.weights"))
     add("samples", rows.samples, f"IF([{rows.kind}]={Kind.LABELLED},{size},0)")
     add("seen", rows.seen, f"{earlier}+{samples}", 0)
     add("held_seen", rows.held_seen, _held_among_first(seen), 0)
-    add("held", held, f"{held_seen}-{held_earlier}")
-    add("held_ones", held_ones, any_sample(held_t))
-    add("count", count, f"{samples}-[{held}]")
+    table.page.name(
+        passes.SPLIT,
+        add("count", count, f"{samples}-[{held}]"),
+        add("held", held, f"{held_seen}-{held_earlier}"),
+    )
     add("ones", ones, any_sample(trained_t), 0)
+    add("held_ones", held_ones, any_sample(held_t))
     add("before", rows.before, f"{earlier}-{held_earlier}", -1)
     if lookup.is_indexed(book):
         _places(book, table)

@@ -7,7 +7,7 @@ from xlgen import inputs
 from xlgen.dataset import Field
 from xlgen.layout import theme
 from xlgen.layout.page import Calc, Fixed, Phrase
-from xlgen.parts import encoding, phrases, settings
+from xlgen.parts import encoding, formulas, phrases, settings
 from xlgen.parts.book import Book
 from xlgen.rules import as_text
 from xlgen.study.encoding import level_keys
@@ -33,8 +33,10 @@ def describe(book: Book) -> None:
     table.add(words("measure.on"), "", theme.PLAIN, Calc.of(rows.on, on), theme.WHOLE)
     beyond: list[str] = []
     for field, cells in zip(fields, below, strict=True):
-        empty = f"COUNTIF([row_values(:,{rows.value_column(field)})],{encoding.EMPTY})"
-        extra = f"{cells}-{book.plan.room}+{empty}"
+        values = f"[row_values(:,{rows.value_column(field)})]"
+        missed = f"{cells}-{book.plan.room}+{formulas.count_equal(values, encoding.EMPTY)}"
+        # Counting numbers is quicker, and nearly always accounts for every filled cell.
+        extra = f"IF({cells}=COUNT({values}),0,{missed})"
         beyond.append(
             f"IF([{rows.on}({len(beyond) + 1})]=0,0,{extra})" if field.role == "feature" else extra
         )

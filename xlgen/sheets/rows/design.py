@@ -12,8 +12,8 @@ from xlgen.study.samples import LEAST_RANGE
 
 def describe(book: Book, table: Table) -> None:
     words, rows, samples = book.words, book.rows, book.samples
-    complete = f"IF(AND([{rows.kind}]<>{Kind.EMPTY},COUNT([{rows.x}(k,:)])={book.inputs}),1,0)"
-    # Each column depends on its own input alone, so an edit leaves the others be.
+    kind, filled = f"[{rows.kind}]", f"IF(COUNT([{rows.x}(k,:)])={book.inputs},1,0)"
+    complete = f"IF({kind}={Kind.LABELLED},1,IF({kind}={Kind.EMPTY},0,{filled}))"
     centred = f"IFERROR([{rows.x}]-[{samples.centre}],0)"
     table.group(words("rows.design"))
     table.page.name(
@@ -29,7 +29,7 @@ def describe(book: Book, table: Table) -> None:
             book.numbered("x{j}"),
             words("rows.centred"),
             theme.SAMPLE,
-            Calc.of(samples.centred, centred),
+            Calc.each_column(samples.centred, centred),
         ),
     )
     _measures(book)
@@ -49,28 +49,35 @@ def _measures(book: Book) -> None:
     mean = f"MMULT(TRANSPOSE({count}),{{}})/{divisor}".format
     variance = mean(f"({s.centred}-{s.offset})^2")
 
-    def extreme(result: Result, function: str) -> Calc:
-        return Calc.of(result, f"{function}(IF({count},{column}))", array_cells=True)
+    def extreme(result: Result, of_all: Result, function: str) -> Calc:
+        # Picking out the training samples is slow, and needless while no other row holds a number.
+        picked = f"{function}(IF({count},{column}))"
+        return Calc.each_cell(result, f"IF(rows_idle=0,[{of_all}]-[{s.centre}],{picked})")
 
     def with_bias(result: Result, first: str, template: str) -> Calc:
         return Calc.of(result, [first, *formulas.each_input(d, template)], by_column=True)
 
-    scale = book.plan.scale
+    scale, centre = book.plan.scale, f"[{s.centre}(1,#)]"
     switches = [f"[{rows.on}({term.feature + 1})]" for term in rows.terms]
     lines = {
         "on": Calc.of(rows.term_on, switches, by_column=True),
         "centre": Calc.of(s.centre, f"IFERROR(MEDIAN({raw}),0)"),
-        "low": extreme(s.low, "MIN"),
-        "high": extreme(s.high, "MAX"),
+        "least": Calc.of(s.least, f"MIN({raw})"),
+        "most": Calc.of(s.most, f"MAX({raw})"),
+        "low": extreme(s.low, s.least, "MIN"),
+        "high": extreme(s.high, s.most, "MAX"),
         "varies": Calc.of(s.varies, f"IF(([{s.high}]-[{s.low}])/{LEAST_RANGE:G}>1,1,0)"),
         "offset": Calc.array(s.offset, mean(s.centred)),
         "mean": Calc.of(s.mean, f"[{s.centre}]+[{s.offset}]"),
         "spread": Calc.array(s.spread, f"SQRT({variance})*{s.varies}+ABS({s.varies}-1)"),
         "gain": with_bias(s.gain, "1", f"1/[{s.spread}(1,#)]" if scale else "1"),
         "shift": with_bias(
-            s.shift, "0", f"-[{s.offset}(1,#)]/[{s.spread}(1,#)]" if scale else f"[{s.centre}(1,#)]"
+            s.shift, "0", f"-[{s.offset}(1,#)]/[{s.spread}(1,#)]" if scale else centre
         ),
         "reach": with_bias(s.reach, "1", f"MAX([{s.high}(1,#)],-[{s.low}(1,#)])"),
+        "extent": with_bias(
+            s.extent, "1", f"MAX([{s.most}(1,#)]-{centre},{centre}-[{s.least}(1,#)])"
+        ),
     }
     table.group(words("rows.measures"))
     labels = table.add(

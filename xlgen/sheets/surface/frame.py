@@ -66,7 +66,7 @@ def describe(book: Book, plane: Plane, rays: Rays, zoom: Named) -> Frame:
         f"MIN([{start}],MAX(-[{limit}],MIN({offsets})))",
         f"MAX([{start}],MIN([{limit}],MAX({offsets})))",
     ]
-    add(book, Calc.of(ends, extremes, array_cells=True))
+    add(book, Calc.each_cell(ends, extremes))
 
     squares = add(book, Fixed("surface_squares", np.array([SQUARES])))
     exact = np.diff(ends.values, axis=0) / (squares.values - _SPARE)
@@ -80,7 +80,7 @@ def describe(book: Book, plane: Plane, rays: Rays, zoom: Named) -> Frame:
     unit = book.result("surface_unit", contours.round_up(wanted.values), 0)
     power = f"10^INT(LN([{wanted}])/LN(10))"
     next_step = formulas.clamp(f"SUM(({steps}<=[{wanted}]/{power})*1)+1", 2, len(steps.values))
-    add(book, Calc.of(unit, f"{power}*INDEX({steps},{next_step})", array_cells=True))
+    add(book, Calc.each_cell(unit, f"{power}*INDEX({steps},{next_step})"))
 
     middle = plane.origin.values + centre + ends.values.mean(axis=0)
     # Not 0.5, which a symmetrical surface would hit exactly.

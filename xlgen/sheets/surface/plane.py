@@ -90,7 +90,7 @@ def describe(book: Book, through: Anchor, across: Named, up: Named) -> Plane:
     basis = book.result("surface_basis", columns, np.abs(mapping) @ np.abs(held.values)[:, None])
     picks = [f"INDEX({samples.mapping},[k],[{pair}(1,{j})])" for j in (1, 2)]
     picks.append(f"SUM(MMULT([{samples.mapping}(k,:)],{held}))")
-    add(book, Calc.of(basis, picks, by_column=True, array_cells=True))
+    add(book, Calc.each_cell(basis, picks, by_column=True))
     sizes = np.abs(samples.design) @ np.abs(basis.values)
     x = book.result("surface_inputs", samples.design @ basis.values, sizes)
     book.tables["rows"].group(book.words("surface.tab"))
@@ -116,7 +116,7 @@ def describe(book: Book, through: Anchor, across: Named, up: Named) -> Plane:
     floor = error_at(book, x, "surface_floor", centre)
     shape = book.result("surface_shape", *_shape(book, x, products, centre.values))
     formulas = _shape_formulas(book, x, products, f"[{centre}(1,#)]")
-    add(book, Calc.of(shape, formulas, by_column=True, array_cells=True))
+    add(book, Calc.each_cell(shape, formulas, by_column=True))
     gradient, metric = np.split(shape.values[0], [2])
     promise = "-" + "-".join(f"[{shape}(1,{j})]*{s}" for j, s in enumerate(_step(shape), 1))
     settled = -gradient @ contours.newton_step(gradient, metric) < _SETTLED * floor.number**2
@@ -191,7 +191,7 @@ def _descend(book: Book, x: Result, products: Result, test: str, moves: bool) ->
     shapes, steps, walk = (part.result for part in parts)
     formulas = _shape_formulas(book, x, products, f"[{walk}(k-1,#)]")
     guarded = [f"IF({test},{each},{rest})" for each, rest in zip(formulas, still, strict=True)]
-    add(book, Calc.of(shapes, guarded, by_column=True, array_cells=True))
+    add(book, Calc.each_cell(shapes, guarded, by_column=True))
     add(book, Calc.of(steps, _step(shapes), by_column=True))
     square = "+".join(
         f"{1 + (i != j)}*[{products}(1,{n})]*[{steps}(k,{i})]*[{steps}(k,{j})]"

@@ -102,7 +102,7 @@ def _errors_along(
         np.array([[(np.abs(x.values).max(axis=0) @ np.abs(each)).max() for each in ends]]),
     )
     sizes = [f"MAX(ABS(MMULT({x},{each})))" for each in (f"TRANSPOSE({centre})", directions)]
-    add(book, Calc.of(largest, sizes, by_column=True, array_cells=True))
+    add(book, Calc.each_cell(largest, sizes, by_column=True))
     found = [
         planes.errors(book, x, centre.values + stop * directions.values.T) for stop in stops.values
     ]
