@@ -9,7 +9,7 @@ from xlgen.data.choices import Choices, option
 from xlgen.data.columns import DATE, Column, missing_option
 from xlgen.data.text import LONGEST_CELL, narrow, tidy
 from xlgen.dataset import Field, Note
-from xlgen.engine.logistic import Floats
+from xlgen.engine.logistic import Floats, distinct
 from xlgen.errors import XlgenError
 
 _WITH_UNIT = re.compile(r"[-+]?[\d.,]+ ?([^\d\s.,]{1,8})")
@@ -51,7 +51,7 @@ def refuse_missing_codes(column: Column, values: Floats) -> None:
     """Stop at -999 in a column that is otherwise never negative."""
     if column.table.missing is not None:
         return
-    negative = np.unique(values[values < 0])[:5].tolist()
+    negative = distinct(values[values < 0])[:5].tolist()
     codes = [tidy(value) for value in negative]
     if codes and all(map(numbers.is_missing_code, codes)):
         raise column.fault(
@@ -122,7 +122,7 @@ def read_kept(column: Column) -> Field:
         else:
             # 3.1 and 3.10 are two versions, and 1 and 1.0 one number.
             fractions = {t for t in column.counts if not re.fullmatch(r"-?\d+([.,]0+)?", t)}
-            if not column.unit and len(fractions) <= len(np.unique(values[values % 1 > 0])):
+            if not column.unit and len(fractions) <= len(distinct(values[values % 1 > 0])):
                 return Field(column.name, "kept", values)
     cells = np.array([text or None for text in texts], dtype=object)
     return Field(column.name, "kept", cells[column.codes])

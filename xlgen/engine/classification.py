@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlgen.engine.logistic import Floats
+from xlgen.engine.logistic import Floats, distinct
 
 # Keys are rounded to 12 decimals, so a limit this far from one falls between it and the next.
 BESIDE = 3e-13
@@ -19,7 +19,7 @@ def keys(z: Floats) -> Floats:
 
 def distinct_edges(picked: Floats) -> Floats:
     """The different values in order, then values beyond any key to make up the number."""
-    edges = np.unique(picked)
+    edges = distinct(picked)
     return np.append(edges, FAR + np.arange(1, len(picked) - len(edges) + 1))
 
 

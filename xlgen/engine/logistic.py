@@ -20,6 +20,11 @@ def weighted_sum(x: Floats, weights: Floats) -> Floats:
     return z + weights[..., -1]
 
 
+def distinct(values: Floats) -> Floats:
+    """In rising order. Asked for no counts, NumPy would import numpy.ma, which is slow to load."""
+    return np.unique(values, return_counts=True)[0]
+
+
 def sigmoid(z: ArrayLike) -> Floats:
     return np.asarray(1 / (1 + np.exp(-np.maximum(z, LOWEST_Z))))
 

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from html import unescape
 from typing import Any, cast
 
 from openpyxl.chart import ScatterChart
@@ -36,6 +35,7 @@ from openpyxl.drawing.text import (
 )
 
 from xlgen.xlsx.description import Area, Axis, Block, Chart, Part, Series, Sheet
+from xlgen.xlsx.rows import escape
 
 _ROW_PIXELS = 20
 _EMU_PER_POINT = 12_700
@@ -76,18 +76,18 @@ def draw(chart: Chart, sheet: Sheet, blocks: Mapping[str, Block]) -> ScatterChar
 
 
 def plotted_values(sheets: Sequence[Sheet]) -> dict[str, list[float]]:
-    """What every chart draws, by the address of its cells."""
+    """What every chart draws, by the address of its cells as the XML has it."""
     blocks = {block.name: block for sheet in sheets for block in sheet.blocks}
     every = (series for sheet in sheets for chart in sheet.charts for series in chart.series)
     plotted = (_cells(name, blocks) for series in every for name in (series.x, series.y))
-    return {area.absolute(): cells for area, cells in plotted}
+    return {escape(area.absolute()): cells for area, cells in plotted}
 
 
 def with_points(saved: bytes, values: Mapping[str, list[float]]) -> bytes:
     """A chart as openpyxl saved it, with its points put in. openpyxl makes an object of each."""
 
     def filled(empty: re.Match[str]) -> str:
-        points = enumerate(values[unescape(empty[1])])
+        points = enumerate(values[empty[1]])
         shown = (f'<pt idx="{i}"><v>{v!r}</v></pt>' for i, v in points if math.isfinite(v))
         return empty[0] + "".join(shown)
 

@@ -1,6 +1,6 @@
 """Streams a sheet's `<sheetData>`, with a stored value beside every formula.
 
-A run of rows with the same columns is one template, filled a chunk at a time with a single
+A run of rows with the same long columns is one template, filled a chunk at a time with a single
 join. Nothing here runs once per cell on a long numeric table.
 """
 
@@ -8,17 +8,20 @@ import math
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from itertools import count, pairwise, repeat
+from itertools import count, groupby, pairwise, repeat
 
 import numpy as np
 import orjson
 from openpyxl.utils import get_column_letter
 
-from xlgen.xlsx.description import Block, Cells, Sheet, Style
+from xlgen.xlsx.description import Area, Block, Cells, Sheet, Style
 from xlgen.xlsx.resolve import Resolver
 
 POINTS_PER_PIXEL = 0.75
 _CHUNK_CELLS = 30_000
+_SHORT_ROWS = 200
+# For fewer cells than this, NumPy and a cache cost more than they save.
+_FEW = 8
 # Excel holds 32,767 UTF-16 units in a cell, and a character can take two.
 _LONGEST_TEXT = 16_000
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -42,22 +45,42 @@ def stream_rows(
         for block in sheet.blocks
         for j in range(block.area.width)
     ]
-    columns.sort(key=lambda column: column.number)
-    edges = {edge for column in columns for edge in column.edges()}
-    edges.update(row + offset for row in sheet.heights for offset in (0, 1))
+    columns.sort(key=lambda column: (column.number, column.top))
+    for above, below in pairwise(columns):
+        if above.number == below.number and above.bottom > below.top:
+            raise ValueError(f"blocks overlap in row {below.top} of {sheet.title}")
+    # Only a long column sets a run apart. Short ones are many, and would make runs of single rows.
+    edges = {edge for c in columns if c.bottom - c.top > _SHORT_ROWS for edge in (c.top, c.bottom)}
+    edges |= {1, max([*(c.bottom for c in columns), *(row + 1 for row in sheet.heights)])}
     for top, bottom in pairwise(sorted(edges)):
-        present = [column for column in columns if column.top <= top < column.bottom]
-        if len({column.number for column in present}) < len(present):
-            raise ValueError(f"blocks overlap in row {top} of {sheet.title}")
-        chunk_rows = _CHUNK_CELLS // (len(present) + 1) + 1
-        for first in range(top, bottom, chunk_rows):
-            rows = range(first, min(first + chunk_rows, bottom))
-            numbers = _number_texts(np.arange(rows.start, rows.stop))
-            pieces: list[Piece] = ['<row r="', numbers, f'"{_height(sheet.heights.get(top))}>']
-            for column in present:
-                pieces += [f'<c r="{column.letter}', numbers, *column.pieces(rows)]
-            yield _interleave([*pieces, "</row>"], len(rows))
-            advance(len(rows) * len(present))
+        while top < bottom:
+            columns = [column for column in columns if column.bottom > top]
+            present = [column for column in columns if column.top < bottom]
+            width = len({column.number for column in present})
+            rows = range(top, min(top + _CHUNK_CELLS // (width + 1) + 1, bottom))
+            yield _chunk(rows, present, sheet.heights)
+            advance(sum(len(column.among(rows)) for column in present))
+            top = rows.stop
+
+
+def _chunk(rows: range, columns: list["_Column"], heights: Mapping[int, int]) -> bytes:
+    numbers = _number_texts(np.arange(rows.start, rows.stop))
+    is_plain = not any(row in rows for row in heights)
+    sizes = "" if is_plain else [_height(heights.get(row)) for row in rows]
+    pieces: list[Piece] = ['<row r="', numbers, '"', sizes, ">"]
+    for _, stacked in groupby(columns, lambda column: column.number):
+        cells: list[str] = []
+        for column in stacked:
+            own = column.among(rows)
+            if own == rows:
+                pieces += [column.opening, numbers, *column.pieces(rows)]
+            elif own:
+                parts = (repeat(p) if isinstance(p, str) else p for p in column.pieces(own))
+                cells += [""] * (own.start - rows.start - len(cells))
+                cells += map("".join, zip(repeat(column.opening), map(str, own), *parts))
+        if cells:
+            pieces.append(cells + [""] * (len(rows) - len(cells)))
+    return _interleave([*pieces, "</row>"], len(rows))
 
 
 class _Column:
@@ -68,54 +91,58 @@ class _Column:
     ) -> None:
         self.block, self.j, self.resolver = block, j, resolver
         self.number = block.area.column + j
-        self.area = block.area._replace(column=self.number, width=1)
-        self.letter = get_column_letter(self.number)
+        self.opening = f'<c r="{get_column_letter(self.number)}'
         self.top, self.bottom = block.area.row, block.area.last_row + 1
         self.style = f'" s="{style_id}"'
         shared = block.formula and block.area.height > 1 and resolver.fills_down(block, j)
         self.shared_id = next(shared_ids) if shared else None
 
-    def edges(self) -> tuple[int, ...]:
-        """The rows at which this column's XML changes form."""
-        is_led = self.shared_id is not None or self.block.array_rows == self.block.area.height
-        return self.top, self.top + is_led, self.bottom
+    def among(self, rows: range) -> range:
+        return range(max(rows.start, self.top), min(rows.stop, self.bottom))
 
     def pieces(self, rows: range) -> list[Piece]:
         """What follows the row number in each cell."""
         offsets = range(rows.start - self.top, rows.stop - self.top)
         values = self.block.values[offsets.start : offsets.stop, self.j]
         formulas = self._formulas(offsets)
-        if values.dtype != object and np.isfinite(values).all():
+        many = len(values) > _FEW
+        if many and values.dtype != object and np.isfinite(values).all():
             return [f"{self.style}>", formulas, "<v>", _number_texts(values), "</v></c>"]
         cells = values.tolist()
         if values.dtype != object:
-            for i in np.flatnonzero(~np.isfinite(values)).tolist():
-                cells[i] = self.block.stand_in(offsets[i], self.j)
+            for i, cell in enumerate(cells):
+                if not math.isfinite(cell):
+                    cells[i] = self.block.stand_in(offsets[i], self.j)
         each = repeat(formulas) if isinstance(formulas, str) else formulas
-        return [list(map(cache(self._cell), each, cells))]
+        return [list(map(cache(self._cell) if many else self._cell, each, cells))]
 
     def _formulas(self, offsets: range) -> Piece:
         block = self.block
         if not block.formula or (block.array_rows and self.j and not block.array_columns):
             return ""
-        if self.shared_id is not None or block.array_rows == block.area.height:
-            return self._formula(offsets[0])
-        return list(map(self._formula, offsets))
+        if self.shared_id is None and not 1 < block.array_rows == block.area.height:
+            return list(map(self._formula, offsets))
+        # One formula serves the column, and only its first cell spells that out.
+        rest = self._formula(1)
+        return rest if offsets[0] else [self._formula(0), *[rest] * (len(offsets) - 1)]
 
     def _formula(self, offset: int) -> str:
-        block, own, attributes = self.block, self.area, ""
+        block, attributes = self.block, ""
         if self.shared_id is not None:
             if offset:
                 return f'<f t="shared" si="{self.shared_id}"/>'
-            attributes = f' t="shared" ref="{own.address()}" si="{self.shared_id}"'
+            attributes = f' t="shared" ref="{self._area().address()}" si="{self.shared_id}"'
         elif block.array_rows:
             if offset % block.array_rows:
                 return ""
-            across = own if block.array_columns else block.area
+            across = self._area() if block.array_columns else block.area
             extent = across._replace(row=self.top + offset, height=block.array_rows)
             attributes = f' t="array" ref="{extent.address()}"'
         formula = self.resolver.formula(block, offset // (block.array_rows or 1), self.j)
-        return f"<f{attributes}>{_escape(formula)}</f>"
+        return f"<f{attributes}>{escape(formula)}</f>"
+
+    def _area(self) -> Area:
+        return self.block.area._replace(column=self.number, width=1)
 
     def _cell(self, formula: str, value: float | str | None) -> str:
         if not isinstance(value, str):
@@ -124,7 +151,7 @@ class _Column:
             if self.block.formula:
                 return f'{self.style} t="e">{formula}<v>#N/A</v></c>'
             return f"{self.style}/>"
-        text = _escape(_LOOKS_ESCAPED.sub("_x005F_", _NOT_IN_XML.sub("", value[:_LONGEST_TEXT])))
+        text = escape(_LOOKS_ESCAPED.sub("_x005F_", _NOT_IN_XML.sub("", value[:_LONGEST_TEXT])))
         if self.block.formula:
             return f'{self.style} t="str">{formula}<v>{text}</v></c>'
         return f'{self.style} t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
@@ -159,5 +186,5 @@ def _height(pixels: int | None) -> str:
     return f' ht="{pixels * POINTS_PER_PIXEL}" customHeight="1"' if pixels else ' hidden="1"'
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

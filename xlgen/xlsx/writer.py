@@ -11,7 +11,7 @@ from xlgen.xlsx import charts, destination
 from xlgen.xlsx.deflate import add_entry
 from xlgen.xlsx.description import Area, Sheet
 from xlgen.xlsx.resolve import Resolver
-from xlgen.xlsx.rows import stream_rows
+from xlgen.xlsx.rows import escape, stream_rows
 from xlgen.xlsx.skeleton import build_skeleton
 
 # Hears the cells written so far, and their total.
@@ -19,6 +19,8 @@ Progress = Callable[[int, int], None]
 
 _EMPTY_ROWS = re.compile(rb"<sheetData\s*/>|<sheetData></sheetData>")
 _DIMENSION = re.compile(rb'(?<=<dimension ref=")[^"]*')
+# Every workbook has a print area, and so a list of names.
+_END_OF_NAMES = b"</definedNames>"
 _TIMESTAMPS = re.compile(rb"<dcterms:(created|modified)\b.*?</dcterms:\1>")
 
 
@@ -53,6 +55,8 @@ def write_workbook(
             content = parts.read(name)
             if name.startswith("xl/charts/"):
                 content = charts.with_points(content, plotted)
+            elif name == "xl/workbook.xml":
+                content = _with_names(content, resolver)
             if sheet := by_part.get(name):
                 rows = stream_rows(sheet, resolver, style_ids, advance)
                 add_entry(package, file, name, _with_rows(content, sheet, rows))
@@ -68,7 +72,7 @@ def _digest(sheets: Sequence[Sheet], title: str) -> bytes:
     digest = hashlib.sha256(f"{__version__} {title}".encode(errors="replace"))
     for sheet in sheets:
         blocks = [
-            (b.area, b.style, b.name, b.formula, b.array_rows, b.rule, b.rule_message)
+            (*b.area, *b.style, b.name, b.formula, b.array_rows, b.rule, b.rule_message)
             for b in sheet.blocks
         ]
         digest.update(ascii(vars(sheet) | {"blocks": blocks}).encode())
@@ -79,6 +83,16 @@ def _digest(sheets: Sequence[Sheet], title: str) -> bytes:
                     ascii(typed.tolist()).encode() if typed.dtype == object else typed.tobytes()
                 )
     return b" " + digest.hexdigest()[:32].encode()
+
+
+def _with_names(book: bytes, resolver: Resolver) -> bytes:
+    """openpyxl would take longer over the names than over all the styles."""
+    head, tail = book.split(_END_OF_NAMES)
+    names = "".join(
+        f'<definedName name="{name}">{escape(area.absolute())}</definedName>'
+        for name, area in sorted(resolver.areas.items())
+    )
+    return head + names.encode() + _END_OF_NAMES + tail
 
 
 def _with_rows(empty_sheet: bytes, sheet: Sheet, rows: Iterable[bytes]) -> Iterator[bytes]:
