@@ -74,7 +74,7 @@ class CellWitness(Witness):
     ) -> None:
         super().__init__({})
         self.cells, self._manifest, self.renamed = cells, manifest, dict(renamed)
-        self._names = cells.package.names
+        self._names, self.follows = cells.package.names, True
         self.words = words_in(manifest.plan.lang).reworded(manifest.wording)
 
     def home(self, name: str) -> str | None:
@@ -107,7 +107,7 @@ class CellWitness(Witness):
         return values if cell.size else values[0]
 
     def seen(self, name: str, size: int) -> Floats | None:
-        if name not in self._names:
+        if not self.follows or name not in self._names:
             return None
         numbers = self.cells.numbers(name)
         if numbers.size == size:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Mapping
 from html import escape
 from pathlib import Path
 from xml.etree import ElementTree
@@ -61,29 +62,30 @@ class Package:
                 self._scans[title] = scan(package.read(self._parts[title]))
         return self._scans[title]
 
-    def _addresses(self) -> dict[bytes, bytes]:
-        # ironcalc visits every cell of a whole column, so those end well past the last in use.
+    def _addresses(self, moved: Mapping[str, Area]) -> dict[bytes, bytes]:
+        # ironcalc visits every cell of a whole column, so those end past the last that is read.
         tables = [area for name, area in self.names.items() if name in ("row_number", "data_rows")]
+        top = self.names["data_corner"].row if "data_corner" in self.names else 0
         with ZipFile(self.path) as package:
             ends = {area.sheet for area in self.names.values() if area.is_column}
             filled = max(
                 (last_row(package.read(self._parts[t])) for t in ends & set(self.titles)), default=0
             )
-        rows = min(filled + sum(area.last_row for area in tables), LAST_ROW - 1)
+        rows = min(max([filled, *(top + area.last_row for area in tables)]), LAST_ROW - 1)
         return {
             name.encode(): escape(
                 (area._replace(height=rows) if area.is_column else area).absolute(), quote=False
             ).encode()
-            for name, area in self.names.items()
+            for name, area in {**self.names, **moved}.items()
         }
 
-    def save_bare_copy(self, target: Path, styles: bytes) -> None:
-        """Write the cells and names alone, with other styles.
+    def save_bare_copy(self, target: Path, styles: bytes, moved: Mapping[str, Area]) -> None:
+        """Write the cells and names alone, with other styles and some names `moved`.
 
         Programs save formatting in many ways, and ironcalc prints warnings or panics on some.
         It also searches all the names at each use of one, so formulas get addresses instead.
         """
-        addresses = self._addresses()
+        addresses = self._addresses(moved)
         with ZipFile(self.path) as package, ZipFile(target, "w") as copy:
             for name in package.namelist():
                 if name in self._parts.values():

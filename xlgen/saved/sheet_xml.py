@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from openpyxl.utils import column_index_from_string, range_boundaries
+from openpyxl.utils import range_boundaries
 
 from xlgen.xlsx.description import LAST_ROW, Area
 
@@ -17,7 +16,7 @@ _REFERS_TO_NOTHING = (
     rb"|&\w++;|(?<=[\d.])[Ee]|[A-Z][A-Z\d.]*+\(|TRUE|FALSE)*+</f>"
 )
 _LIFELESS = re.compile(
-    rb'<c r="([A-Z]++)(\d++)"[^>]*+(?<!/)>\s*+(?:<[vi]|(%s))' % _REFERS_TO_NOTHING
+    rb'<c r="([A-Z]{1,3}+\d{1,7}+)"[^>]*+(?<!/)>\s*+(?:<[vi]|(%s))' % _REFERS_TO_NOTHING
 )
 _FORMULA = re.compile(rb"(<f(?: [^>]*+)?(?<!/)>)([^<]++)")
 # Texts, sheets' titles and XML's escapes are matched too, so that nothing is found within them.
@@ -86,11 +85,20 @@ def rows_alone(sheet: bytes, addresses: Mapping[bytes, bytes]) -> bytes:
     return b"".join([opening, rows, b"</sheetData></worksheet>"])
 
 
+def _places(addresses: list[bytes]) -> NDArray[np.int64]:
+    """The rows and columns of many cells, worked out a character at a time for all of them."""
+    rows, columns = places = np.zeros((2, len(addresses)), dtype=np.int64)
+    for codes in np.array(addresses, dtype="S10").view(np.uint8).reshape(-1, 10).T:
+        is_letter = codes >= ord("A")
+        np.copyto(columns, columns * 26 + codes - ord("@"), where=is_letter)
+        np.copyto(rows, rows * 10 + codes - ord("0"), where=~is_letter & (codes > 0))
+    return places.T
+
+
 def scan(sheet: bytes) -> Scan:
-    column_of = cache(lambda letters: column_index_from_string(letters.decode()))
-    found = [(int(row), column_of(at), bool(f)) for at, row, f in _LIFELESS.findall(sheet)]
-    cells = np.array(found, dtype=np.int64).reshape(-1, 3)
-    constants, frozen = (cells[cells[:, 2] == kind, :2] for kind in (0, 1))
+    found = _LIFELESS.findall(sheet)
+    constants = _places([address for address, formula in found if not formula])
+    frozen = _places([address for address, formula in found if formula])
     # Only the first cell of an array formula carries it; the others look like constants.
     for marker in _ARRAY.finditer(sheet):
         tag = sheet[sheet.rfind(b"<", 0, marker.start()) : sheet.find(b">", marker.end())]

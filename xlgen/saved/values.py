@@ -25,14 +25,14 @@ class Values(Protocol):
     def last_row(self, sheet: str) -> int: ...
 
 
-def from_columns(columns: Sequence[Sequence[object]]) -> Cells:
-    kinds = set().union(*(map(type, column) for column in columns))
+def from_rows(cells: Sequence[object], width: int) -> Cells:
+    """`cells` holds one row after another."""
+    kinds = set(map(type, cells))
     if kinds & _TIMES:
         # A number is still a number when it is formatted as a date.
         serial: Callable[[object], object] = to_excel
-        plain = [[serial(c) if type(c) in _TIMES else c for c in each] for each in columns]
-        return from_columns(plain)
-    return np.array(columns, dtype=float if kinds <= _NUMBERS else object).T
+        return from_rows([serial(c) if type(c) in _TIMES else c for c in cells], width)
+    return np.array(cells, dtype=float if kinds <= _NUMBERS else object).reshape(-1, width)
 
 
 def as_floats(cells: Cells) -> Floats:
@@ -70,4 +70,5 @@ class Stored:
         columns = self._columns(area.sheet)[area.column - 1 : area.last_column]
         parts = [column[area.row - 1 : area.last_row] for column in columns]
         parts += [()] * (area.width - len(parts))
-        return from_columns([part + (None,) * (area.height - len(part)) for part in parts])
+        cells = [cell for part in parts for cell in part + (None,) * (area.height - len(part))]
+        return from_rows(cells, area.height).T

@@ -66,8 +66,10 @@ class _Finding(NamedTuple):
 class Described:
     """A workbook described again, from its current inputs."""
 
-    def __init__(self, cells: NamedCells) -> None:
+    def __init__(self, cells: NamedCells, follow: bool = True) -> None:
+        """Without `follow`, its results are the engine's alone, and its long columns go unread."""
         self.cells, self.restored = cells, restore(cells)
+        self.restored.witness.follows = follow
         # Values that follow from a wrong cell can be anything, overflow included.
         with np.errstate(all="ignore"):
             self.study = checked_study(self.restored)

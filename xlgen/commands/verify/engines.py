@@ -5,15 +5,18 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from itertools import repeat
+from contextlib import contextmanager, nullcontext
+from itertools import cycle, repeat
 from pathlib import Path
 from typing import Self
 from zipfile import ZipFile
 
+import numpy as np
+
+from xlgen.commands.verify import mirrors
 from xlgen.errors import XlgenError
 from xlgen.saved.package import Package
-from xlgen.saved.values import Stored, from_columns, open_within_limits
+from xlgen.saved.values import Stored, from_rows, open_within_limits
 from xlgen.xlsx import reading
 from xlgen.xlsx.description import Area, Cells
 
@@ -45,22 +48,36 @@ def _beyond_ironcalc() -> Iterator[None]:
         ) from error
 
 
+@contextmanager
+def bare_copy(package: Package) -> Iterator[Path]:
+    """The workbook in the form in which ironcalc loads it."""
+    import ironcalc
+
+    with ZipFile(io.BytesIO(ironcalc.create("plain", "en", "UTC").to_xlsx())) as plain:
+        styles = plain.read("xl/styles.xml")
+    with tempfile.TemporaryDirectory() as scratch:
+        with reading.explaining_damage():
+            package.save_bare_copy(Path(scratch, "book.xlsx"), styles, mirrors.planned(package))
+        yield Path(scratch, "book.xlsx")
+
+
 class IronCalc:
     """Until it is told to recalculate, it holds the stored values."""
 
-    def __init__(self, package: Package) -> None:
+    def __init__(self, package: Package, copy: Path | None = None) -> None:
+        """`copy` is the package's bare copy, if one is at hand."""
         import ironcalc
 
-        with ZipFile(io.BytesIO(ironcalc.create("plain", "en", "UTC").to_xlsx())) as plain:
-            styles = plain.read("xl/styles.xml")
-        with tempfile.TemporaryDirectory() as scratch:
-            with reading.explaining_damage():
-                package.save_bare_copy(Path(scratch, "book.xlsx"), styles)
-            with _beyond_ironcalc():
-                self._model = ironcalc.load_from_xlsx(str(Path(scratch, "book.xlsx")), "en", "UTC")
+        with nullcontext(copy) if copy else bare_copy(package) as path, _beyond_ironcalc():
+            self._model = ironcalc.load_from_xlsx(str(path), "en", "UTC")
         sheets = self._model.get_worksheets_properties()
         self._index = {sheet["name"]: i for i, sheet in enumerate(sheets)}
         self._last_rows: dict[str, int] = {}
+        for name, (sheet, row, column, height, width) in mirrors.planned(package).items():
+            formula = f"={package.area(name).absolute()}"
+            with _beyond_ironcalc():
+                place = self._index[sheet], row, column, width, height
+                self._model.set_user_array_formula(*place, formula)
 
     def last_row(self, sheet: str) -> int:
         if sheet not in self._last_rows:
@@ -76,12 +93,10 @@ class IronCalc:
     def read(self, area: Area) -> Cells:
         value, sheet = self._model.get_cell_value, repeat(self._index[area.sheet])
         rows = range(area.row, area.last_row + 1)
-        return from_columns(
-            [
-                list(map(value, sheet, rows, repeat(j)))
-                for j in range(area.column, area.last_column + 1)
-            ]
-        )
+        columns = range(area.column, area.last_column + 1)
+        # Row by row, which is how ironcalc holds them.
+        each_row = np.repeat(rows, area.width).tolist()
+        return from_rows(list(map(value, sheet, each_row, cycle(columns))), area.width)
 
     def write(self, cell: Area, value: float | str | None) -> None:
         """Type a value. The file is not touched."""

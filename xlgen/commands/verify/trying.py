@@ -35,12 +35,13 @@ def _tried(described: Described, live: IronCalc) -> tuple[Mismatch | None, int]:
 
 
 class Trial:
-    def __init__(self, package: Package, ahead: bool) -> None:
+    def __init__(self, package: Package, copy: Path) -> None:
+        """`copy` is the package's bare copy."""
         self._process = None
-        if ahead and package.size in _BYTES_WORTH_A_PROCESS and (os.cpu_count() or 1) > 1:
+        if package.size in _BYTES_WORTH_A_PROCESS and (os.cpu_count() or 1) > 1:
             with suppress(OSError):
                 self._process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", __name__, package.path],
+                    [sys.executable, "-P", "-m", __name__, package.path, copy],
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.DEVNULL,
@@ -65,15 +66,15 @@ class Trial:
         return _tried(described, live)
 
 
-def _main(path: str) -> None:
+def _main(path: Path, copy: Path) -> None:
     gc.disable()
-    package = Package(Path(path))
-    live = IronCalc(package)
-    mismatch, wrong = _tried(Described(NamedCells(package, live)), live)
+    package = Package(path)
+    live = IronCalc(package, copy)
+    mismatch, wrong = _tried(Described(NamedCells(package, live), follow=False), live)
     print(json.dumps([mismatch and astuple(mismatch), wrong]), flush=True)
     # Freeing the model cell by cell would keep the other process waiting.
     os._exit(0)
 
 
 if __name__ == "__main__":
-    _main(sys.argv[1])
+    _main(*map(Path, sys.argv[1:]))

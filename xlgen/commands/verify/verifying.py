@@ -3,13 +3,14 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from xlgen.commands.verify.audit import Audit, Mismatch
-from xlgen.commands.verify.engines import ENGINES, IronCalc, libreoffice_values
+from xlgen.commands.verify.engines import ENGINES, IronCalc, bare_copy, libreoffice_values
 from xlgen.commands.verify.trying import CELLS_TRIED, Trial
 from xlgen.dataset import Note
 from xlgen.errors import XlgenError
@@ -71,8 +72,8 @@ def verify(
     try:
         package = Package(Path(book))
         require_manifest(package)
-        with Trial(package, ahead=engine == "ironcalc") as trial:
-            return _verify(package, engine, trial, lang, advance)
+        with ExitStack() as held:
+            return _verify(package, engine, held, lang, advance)
     except XlgenError as error:
         raise XlgenError(f"Cannot verify {book}: {error}") from error
     finally:
@@ -81,16 +82,20 @@ def verify(
 
 
 def _verify(
-    package: Package, engine: str, trial: Trial, lang: str, advance: Callable[[], None]
+    package: Package, engine: str, held: ExitStack, lang: str, advance: Callable[[], None]
 ) -> VerifyResult:
     path = package.path
     advance()
     with open_within_limits(path) as book, ThreadPoolExecutor(1) as helper:
         # Parsing releases the GIL, so the stored values are read while the engine works.
         reading = helper.submit(Stored(book).whole, package.own_titles)
-        live: Values = (
-            IronCalc(package).recalculate() if engine == "ironcalc" else libreoffice_values(package)
-        )
+        live: Values
+        if engine == "ironcalc":
+            copy = held.enter_context(bare_copy(package))
+            trial = held.enter_context(Trial(package, copy))
+            live = IronCalc(package, copy).recalculate()
+        else:
+            live = libreoffice_values(package)
         advance()
         audit = Audit(NamedCells(package, live), needs_formulas=True)
         stored = reading.result()

@@ -92,6 +92,11 @@ def _counts(book: Book) -> list[Calc]:
         ),
         Calc.of(rows.incomplete, left_out),
         Calc(
+            "rows_labelled",
+            formulas.count_equal(rows.kind, Kind.LABELLED),
+            (rows.kind.values == Kind.LABELLED).sum(),
+        ),
+        Calc(
             "rows_idle",
             f"SUMPRODUCT(({rows.kind}>{Kind.EMPTY})*({count}=0))",
             ((rows.kind.values > Kind.EMPTY) & (count.values == 0)).sum(),

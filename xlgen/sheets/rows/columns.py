@@ -27,21 +27,7 @@ def describe(book: Book) -> None:
     table.add(
         words("rows.heading"), "", theme.PLAIN, phrases.column("column_heading", headings), _WORD
     )
-    below = [f"COUNTA(data_column_{i})-COUNTA([data_head(:,{i})])" for i in places]
-    switches = book.checked(inputs.USE_INPUT)
-    on = [f"IF([{switches}]=0,0,SIGN({cells}))" for cells in below[: len(data.features)]]
-    table.add(words("measure.on"), "", theme.PLAIN, Calc.of(rows.on, on), theme.WHOLE)
-    beyond: list[str] = []
-    for field, cells in zip(fields, below, strict=True):
-        values = f"[row_values(:,{rows.value_column(field)})]"
-        missed = f"{cells}-{book.plan.room}+{formulas.count_equal(values, encoding.EMPTY)}"
-        # Counting numbers is quicker, and nearly always accounts for every filled cell.
-        extra = f"IF({cells}=COUNT({values}),0,{missed})"
-        beyond.append(
-            f"IF([{rows.on}({len(beyond) + 1})]=0,0,{extra})" if field.role == "feature" else extra
-        )
-    counts = Calc("column_beyond", beyond, [0] * len(beyond))
-    table.add(words("rows.beyond"), "", theme.PLAIN, counts, theme.WHOLE)
+    _counts(book, fields, places)
     named = [Phrase(f"[column_heading({fields.index(f) + 1})]", f.name) for f in rows.value_fields]
     table.add(
         words("rows.heading"),
@@ -54,6 +40,32 @@ def describe(book: Book) -> None:
     for tag, field in (*enumerate(data.features, 1), (encoding.TARGET, data.target)):
         if field.levels:
             _levels(book, tag, field)
+
+
+def _counts(book: Book, fields: list[Field], places: list[int]) -> None:
+    """Each column's filled cells, unless it is switched off, and how many lie beyond the room."""
+    table, words, rows = book.tables["plots"], book.words, book.rows
+    switches, features = book.checked(inputs.USE_INPUT), len(rows.switches)
+    below = [f"COUNTA(data_column_{i})-COUNTA([data_head(:,{i})])" for i in places]
+    for i in range(features):
+        below[i] = f"IF([{switches}({i + 1})]=0,0,{below[i]})"
+    counts = np.array([field.filled.sum() for field in fields], dtype=float)
+    counts[:features] *= rows.switches
+    filled = Calc("column_filled", below, counts)
+    on = [f"SIGN([{filled}({i})])" for i in range(1, features + 1)]
+    # A labelled row has every column filled, so a full table needs no search for its gaps.
+    accounted = f"OR([{filled}]=0,[{filled}]=rows_labelled)"
+    gaps = (
+        formulas.count_equal(f"[row_values(:,{rows.value_column(field)})]", encoding.EMPTY)
+        for field in fields
+    )
+    beyond = [f"IF({accounted},0,[{filled}]+{empty}-{book.plan.room})" for empty in gaps]
+    for key, content in (
+        ("rows.filled", filled),
+        ("measure.on", Calc.of(rows.on, on)),
+        ("rows.beyond", Calc("column_beyond", beyond, [0] * len(beyond))),
+    ):
+        table.add(words(key), "", theme.PLAIN, content, theme.WHOLE)
 
 
 def _terms(book: Book) -> None:
