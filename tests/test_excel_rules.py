@@ -17,14 +17,14 @@ import xlgen
 # All in Excel 2007, none volatile. Each maps to the arguments that may be ranges.
 ANY = range(255)
 TAKE_NO_RANGE = """ABS AND ASINH CHIDIST CHOOSE COS EXACT EXP FIND FIXED IF IFERROR INT ISBLANK
-    ISERROR ISNUMBER LEN LN LOG10 LOWER MID MOD NA NORMSDIST NORMSINV NOT OR PI ROUND ROW SIGN SIN
+    ISERROR ISNUMBER LEN LN LOG10 LOWER MID MOD N NA NORMSDIST NORMSINV NOT OR PI ROUND ROW SIGN SIN
     SQRT TANH TRIM"""
 TAKE_ANY_RANGE = """AVERAGE COUNT COUNTA FREQUENCY MAX MEDIAN MIN MINVERSE MMULT PRODUCT ROWS SUM
     SUMPRODUCT SUMSQ TRANSPOSE"""
 FUNCTIONS = {
     **dict.fromkeys(TAKE_NO_RANGE.split(), ()),
     **dict.fromkeys(TAKE_ANY_RANGE.split(), ANY),
-    **{"COUNTIF": (0,), "INDEX": (0,), "MATCH": (1,), "RANK": (1,), "SMALL": (0,)},
+    **{"COUNTIF": (0,), "INDEX": (0,), "MATCH": (1,), "SMALL": (0,)},
 }
 CATEGORIES = {
     "kind": [f"level {i % 25}, long enough" for i in range(400)],

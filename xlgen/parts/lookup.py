@@ -26,6 +26,9 @@ def raw_x(at: object, j: object) -> str:
 def model_x(book: Book, at: object, j: str) -> str:
     """An input as SGD trains on it. `j` is a number, or the letter j or k."""
     x, samples = raw_x(at, j if j.isdigit() else f"[{j}]"), book.samples
+    if book.plan.room > _MOST_ROWS_SEARCHED:
+        # LibreOffice goes over all that INDEX is given, once for each column of formulas.
+        x = f"INDEX([{X}(:,{j})],{at})"
     return f"({x}-[{samples.mean}(1,{j})])/[{samples.spread}(1,{j})]" if book.plan.scale else x
 
 

@@ -78,9 +78,11 @@ def _edges(book: Book) -> None:
     # No two are equal, since programs differ on which of two equal limits gets the count.
     picks = f"INT(([{i}]-1)*{total}/{size})+[{i}]/{size + 1}"
     key = f"IF(AND({book.study.fit.exists}=1,{at}<={room}),INDEX({found.key},{at}),0)"
-    position, edge = f"[{found.next}(k-1)]", f"[{found.edges}]"
-    edges = f"IF({position}<={size},SMALL({picked},{position}),MAX([{found.edges}(k-1)],{FAR})+1)"
-    following = f"IF({edge}<{FAR},{size + 2}-RANK({edge},{picked}),{size + 1})"
+    new = f"SIGN([{found.ranked}]-[{found.ranked}(k-1)])"
+    different = f"[{found.different}(k-1)]+{new}"
+    kinds = Calc("edge_kinds", f"MAX({found.different})", found.different.values[-1])
+    own = f"INDEX({found.ranked},MATCH([{i}]+0.5,{found.different},1))"
+    edges = f"IF([{i}]<={kinds},{own},{FAR}+[{i}]-{kinds})"
 
     def add(key: str, content: Named, style: str = theme.WHOLE, start: float | None = None) -> None:
         first = None if start is None else Fixed("", start)
@@ -94,8 +96,10 @@ def _edges(book: Book) -> None:
     add("passed", Calc.array(found.passed, f"FREQUENCY({found.places},{found.picks})"))
     add("row", Calc.of(found.picked_rows, f"[{found.picked_rows}(k-1)]+[{found.passed}]"), start=1)
     add("key", Calc.of(picked, key), theme.DECIMALS)
-    add("sorted", Calc.of(found.edges, edges), theme.DECIMALS, 0)
-    add("next", Calc.of(found.next, following), start=1)
+    add("sorted", Calc.of(found.ranked, f"SMALL({picked},[{i}])"), theme.DECIMALS, -FAR)
+    add("different", Calc.of(found.different, different), start=0)
+    add("running", kinds)
+    add("edge", Calc.of(found.edges, edges), theme.DECIMALS)
 
 
 def _tally(book: Book, weights: str, limits: Named) -> str:

@@ -70,11 +70,11 @@ class Assessment:
         self.passed = result("edge_passed", np.diff(passed, prepend=0))
         self.picked_rows = result("edge_row", passed + 1)
         self.picked = result("edge_key", np.append(self.key.values, 0)[passed] * fit.ok)
-        edges = classification.distinct_edges(self.picked.values)
+        self.ranked = result("edge_ranked", np.sort(self.picked.values))
+        is_new = np.diff(self.ranked.values, prepend=-np.inf) > 0
+        self.different = result("edge_different", np.cumsum(is_new))
+        edges = classification.distinct_edges(self.ranked.values)
         self.edges = result("edge_sorted", edges)
-        self.next = result(
-            "edge_next", np.searchsorted(np.sort(self.picked.values), edges, "right") + 1
-        )
         # Not followed: saved with 15 digits, a limit would fall back onto its edge.
         self.limits = classification.limits_around(edges)
         self.training = self.tallies("roc", rows.training, self.limits)

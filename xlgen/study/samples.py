@@ -53,6 +53,7 @@ class Samples:
         typical = count @ np.abs(centred) / self.divisor
         self.offset = result("term_offset", [count @ centred / self.divisor], typical)
         self.mean = result("data_mean", centre + self.offset.values, np.abs(centre) + typical)
+        self.squares = result("term_squares", [(centred**2).sum(axis=0)], 0)
         spread = np.sqrt(count @ (centred - self.offset.values) ** 2 / self.divisor)
         spread = np.where(self.varies.values == 1, spread, 1)
         self.spread = result("data_spread", spread, typical * 1e-4)

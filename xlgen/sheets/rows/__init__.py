@@ -105,12 +105,12 @@ def _weights(book: Book, table: Table) -> None:
     )
     (count, ones), (held, held_ones) = rows.training, rows.held
     earlier, held_earlier = f"[{rows.seen}(k-1)]", f"[{rows.held_seen}(k-1)]"
-    any_sample = f"IF({samples}=0,0,{{}})".format
     if rows.has_trials:
-        held_t = f"{_held_among_first(f'({earlier}+{t})')}-{held_earlier}"
-        trained_t = f"{t}-[{held_ones}]"
+        any_sample = f"IF({samples}=0,0,{{}})".format
+        held_t = any_sample(f"{_held_among_first(f'({earlier}+{t})')}-{held_earlier}")
+        trained_t = any_sample(f"{t}-[{held_ones}]")
     else:
-        held_t, trained_t = f"[{held}]*{t}", f"[{count}]*{t}"
+        held_t, trained_t = f"[{held}]*N({t})", f"[{count}]*N({t})"
     size = f"[{rows.counted}]" if rows.counted else "1"
 
     def add(key: str, result: Result, formula: str, start: float | None = None) -> Area:
@@ -130,8 +130,8 @@ def _weights(book: Book, table: Table) -> None:
         add("count", count, f"{samples}-[{held}]"),
         add("held", held, f"{held_seen}-{held_earlier}"),
     )
-    add("ones", ones, any_sample(trained_t), 0)
-    add("held_ones", held_ones, any_sample(held_t))
+    add("ones", ones, trained_t, 0)
+    add("held_ones", held_ones, held_t)
     add("before", rows.before, f"{earlier}-{held_earlier}", -1)
     if lookup.is_indexed(book):
         _places(book, table)

@@ -48,6 +48,10 @@ def _measures(book: Book) -> None:
     raw, column = f"[{rows.x}(:,j)]", f"[{s.centred}(:,j)]"
     mean = f"MMULT(TRANSPOSE({count}),{{}})/{divisor}".format
     variance = mean(f"({s.centred}-{s.offset})^2")
+    if not rows.counted:
+        # With every row counted once, the median lies within one standard deviation of the mean,
+        # so this subtraction loses no digits. It reads only the column that was edited.
+        variance = f"IF(rows_idle=0,{s.squares}/{divisor}-{s.offset}^2,{variance})"
 
     def extreme(result: Result, of_all: Result, function: str) -> Calc:
         # Picking out the training samples is slow, and needless while no other row holds a number.
@@ -69,6 +73,7 @@ def _measures(book: Book) -> None:
         "varies": Calc.of(s.varies, f"IF(([{s.high}]-[{s.low}])/{LEAST_RANGE:G}>1,1,0)"),
         "offset": Calc.array(s.offset, mean(s.centred)),
         "mean": Calc.of(s.mean, f"[{s.centre}]+[{s.offset}]"),
+        "squares": Calc.of(s.squares, f"SUMSQ({column})"),
         "spread": Calc.array(s.spread, f"SQRT({variance})*{s.varies}+ABS({s.varies}-1)"),
         "gain": with_bias(s.gain, "1", f"1/[{s.spread}(1,#)]" if scale else "1"),
         "shift": with_bias(
