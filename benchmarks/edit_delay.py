@@ -1,23 +1,20 @@
 """Times LibreOffice: `edit_delay.py NAME,NAME BOOK...` prints a line of JSON per book, with the
-seconds to open it and to edit each named input. Run it with a Python that has `uno`."""
+seconds to load it, to open it as far as its first screen, and to edit each named input. Run it
+with a Python that has `uno`."""
 
 import json
 import random
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import uno
-from com.sun.star.beans import PropertyValue
-from com.sun.star.connection import NoConnectException
-from com.sun.star.lang import DisposedException
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from office_hands import draw, properties, started
 
 PASTED_ROWS = 300
+FIRST_SCREEN = "A1:T35"
 EDITS = {
     "eta": [0.011, 0.022],
     "data_x": [0.5, 0.25],
@@ -27,21 +24,6 @@ EDITS = {
     "holdout": [0.2, 0.3],
     "penalty": [1, 2],
 }
-
-
-def connect(address: str) -> Any:
-    local = uno.getComponentContext()
-    resolver = local.ServiceManager.createInstanceWithContext(
-        "com.sun.star.bridge.UnoUrlResolver", local
-    )
-    for _ in range(300):
-        with suppress(NoConnectException):
-            office = resolver.resolve(f"uno:{address};StarOffice.ComponentContext")
-            return office.ServiceManager.createInstanceWithContext(
-                "com.sun.star.frame.Desktop", office
-            )
-        time.sleep(0.1)
-    raise SystemExit("LibreOffice did not start.")
 
 
 def after_edit(book: Any, name: str, values: list[float]) -> float:
@@ -67,12 +49,15 @@ def paste_samples(book: Any, rows: int) -> None:
 
 
 def timed(desktop: Any, path: Path, names: list[str]) -> dict[str, float]:
-    start, hidden = time.perf_counter(), (PropertyValue("Hidden", 0, True, 0),)
+    start, hidden = time.perf_counter(), properties(Hidden=True)
     book = desktop.loadComponentFromURL(path.resolve().as_uri(), "_blank", 0, hidden)
+    seconds = {"load": time.perf_counter() - start}
+    # Some formulas are worked out only now, and the user waits for those too.
+    draw(book, book.Sheets.getByIndex(0).getCellRangeByName(FIRST_SCREEN))
     if book.NamedRanges.hasByName("arrays_read"):
-        # In a window, drawing the first sheet asks for this cell, and the user waits for that too.
+        # A window's banner asks for this cell, which a picture of it need not.
         book.NamedRanges.getByName("arrays_read").ReferredCells.getCellByPosition(0, 0).getValue()
-    seconds = {"open": time.perf_counter() - start}
+    seconds["open"] = time.perf_counter() - start
     if path.stem == "blank":
         paste_samples(book, PASTED_ROWS)
     book.calculateAll()
@@ -84,17 +69,9 @@ def timed(desktop: Any, path: Path, names: list[str]) -> dict[str, float]:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as profile:
-        address = f"pipe,name={Path(profile).name};urp"
-        options = [f"-env:UserInstallation={Path(profile).as_uri()}", f"--accept={address};"]
-        with subprocess.Popen(["soffice", "--headless", "--norestore", *options]):
-            desktop = connect(address)
-            try:
-                for path in sys.argv[2:]:
-                    print(json.dumps(timed(desktop, Path(path), sys.argv[1].split(","))))
-            finally:
-                with suppress(DisposedException):
-                    desktop.terminate()
+    with started("soffice") as hands:
+        for path in sys.argv[2:]:
+            print(json.dumps(timed(hands.desktop, Path(path), sys.argv[1].split(","))))
 
 
 if __name__ == "__main__":

@@ -158,7 +158,7 @@ def long_run() -> None:
 
 
 def start_up() -> None:
-    ours, bare = race(build(), [sys.executable, "-c", "import numpy, openpyxl"], rounds=20)
+    ours, bare = race(build(), [sys.executable, "-c", "import numpy, openpyxl"], rounds=40)
     print(f"default build: {ours}; imports alone: {bare}; {ours.seconds / bare.seconds:.2f}x")
 
 
@@ -196,7 +196,7 @@ def baseline() -> None:
         )
         checked = race(*([*run, "verify", book] for run, book in sides), rounds=2)
         before, now = in_libreoffice("old.xlsx", "new.xlsx")
-        pairs = {key: (before[key], now[key]) for key in ("eta", "data_x", "open")}
+        pairs = {key: (before[key], now[key]) for key in ("eta", "data_x", "load", "open")}
         pairs |= {"build": [c.seconds for c in built], "verify": [c.seconds for c in checked]}
         print(f"{rows:,} x {inputs}")
         for key, (then, ours) in pairs.items():

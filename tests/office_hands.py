@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 import traceback
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import uno
@@ -25,6 +25,15 @@ NO_QUESTIONS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 
 def properties(**values):
     return tuple(PropertyValue(name, 0, value, 0) for name, value in values.items())
+
+
+def draw(book, cells):
+    """Paint some cells, and give the picture's size."""
+    view = book.CurrentController
+    view.select(cells)
+    picture = view.Transferable
+    flavor = next(each for each in picture.TransferDataFlavors if each.MimeType == "image/png")
+    return len(picture.getTransferData(flavor))
 
 
 class Hands:
@@ -57,12 +66,10 @@ class Hands:
 
     def paint(self, place):
         """Draw a cell and its label, as a window would. A headless one never does."""
-        view, cell = self._book.CurrentController, self._cells(place)
+        cell = self._cells(place)
         right, row = cell.RangeAddress.StartColumn, cell.RangeAddress.StartRow
-        view.select(cell.Spreadsheet.getCellRangeByPosition(max(right - 1, 0), row, right, row))
-        picture = view.Transferable
-        flavor = next(each for each in picture.TransferDataFlavors if each.MimeType == "image/png")
-        return len(picture.getTransferData(flavor))
+        beside = cell.Spreadsheet.getCellRangeByPosition(max(right - 1, 0), row, right, row)
+        return draw(self._book, beside)
 
     def save(self, path):
         self._book.storeToURL(Path(path).as_uri(), properties(FilterName="Calc MS Excel 2007 XML"))
@@ -146,7 +153,8 @@ def serve(hands):
         print(json.dumps(answer), flush=True)
 
 
-def main(program):
+@contextmanager
+def started(program):
     with tempfile.TemporaryDirectory() as profile:
         Path(profile, "user").mkdir()
         Path(profile, "user", "registrymodifications.xcu").write_text(NO_QUESTIONS)
@@ -156,11 +164,12 @@ def main(program):
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL):
             hands = Hands(connect(address))
             try:
-                serve(hands)
+                yield hands
             finally:
                 with suppress(DisposedException):
                     hands.desktop.terminate()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    with started(sys.argv[1]) as own:
+        serve(own)

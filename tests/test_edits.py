@@ -292,6 +292,13 @@ def test_rows_beyond_the_room_get_a_message_and_a_way_out(book):
     assert_retrained(book)
 
 
+def test_a_number_beyond_the_room_is_noticed_though_its_column_has_a_gap(book):
+    book.do(f"Data!F{TOP}", "EnterString", {"StringName": " "})
+    assert (book["rows_incomplete"], book["fit_rows"], book["alert"]) == (1, ROWS - 1, "")
+    book.do(f"Data!F{LAST + 4}", "EnterString", {"StringName": "3"})
+    assert_refused(book, "xlgen build BOOK", f"Data!F{LAST + 4} lies below")
+
+
 def test_a_deleted_column_is_left_out_of_the_next_build(office, build):
     table = {"id": [f"p{i}" for i in range(ROWS)], **columns(HEADINGS, patients(1, ROWS))}
     opened(office, build(table, target="outcome", keep="id", steps=STEPS, sheets="fit,lesson"))
@@ -326,7 +333,9 @@ def test_filling_down_continues_the_training_and_says_where_the_results_stop(boo
 
 # On Data, row 2 is frozen, and so on screen however far one has scrolled.
 @pytest.mark.parametrize(("seen", "place"), [("Data!H2", "Data!F8"), ("eta", "eta")])
-def test_the_first_edit_after_opening_reaches_every_cell(office, build, seen, place):
+def test_the_first_edit_after_opening_reaches_every_cell(office, build, seen, place, monkeypatch):
+    # Written as a large workbook is, whose charts have nothing worked out on loading.
+    monkeypatch.setattr("xlgen.xlsx.writer._MANY_CELLS", 0)
     table = columns(HEADINGS, patients(1, ROWS))
     path = build(table, target="outcome", steps=STEPS, batch_steps=2, room=SPARE, sheets=ALL_SHEETS)
     office.open(path)

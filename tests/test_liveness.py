@@ -126,9 +126,8 @@ def test_a_result_that_no_sheet_holds_is_an_error(monkeypatch):
 
 
 def test_messages_are_checked_whatever_has_become_of_the_catalogue(every_sheet, monkeypatch):
-    texts = words.words_in("en").texts
-    for key in texts:
-        monkeypatch.setitem(texts, key, f"{texts[key]} now")
+    english = words.words_in("en")
+    monkeypatch.setattr(english, "texts", {key: f"{t} now" for key, t in english.texts.items()})
     result = xlgen.verify(every_sheet)
     assert (result.first_mismatch, result.cells_skipped) == (None, 0)
     tampered = overwrite(every_sheet, "book.xlsx", "fit_status", '=IF(fit_code=0,"Fine","")')

@@ -37,3 +37,14 @@ def test_a_fault_planted_in_format_1_is_named(name, typed):
     path = shutil.copyfile(FIRST / "one-input.xlsx", "book.xlsx")
     typed = typed or f"={stored(path)[name]}"
     assert xlgen.verify(edit(path, **{name: typed})).first_mismatch.name == name
+
+
+def test_format_2_takes_spaces_for_an_empty_cell():
+    path = shutil.copyfile(FIRST.with_name("2") / "every-sheet.xlsx", "book.xlsx")
+    assert xlgen.verify(edit(path, data_x=" ")).first_mismatch is None
+
+
+@pytest.mark.parametrize("name", ["fit_aic", "row_x"])
+def test_a_fault_planted_in_format_2_is_named(name):
+    path = shutil.copyfile(FIRST.with_name("2") / "every-sheet.xlsx", "book.xlsx")
+    assert xlgen.verify(edit(path, **{name: "=eta"})).first_mismatch.name == name

@@ -19,7 +19,7 @@ class Note(NamedTuple):
     fields: dict[str, object]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Field:
     """One column of the table."""
 
@@ -47,7 +47,7 @@ class Field:
         return len(self.levels) - self.unseen - 1 if self.levels else 1
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Dataset:
     """Every row that could be a sample, incomplete ones and those to predict included."""
 

@@ -24,7 +24,7 @@ def close(actual: Floats, expected: Floats, scale: ArrayLike) -> NDArray[np.bool
     return np.asarray(np.abs(actual - expected) <= TOLERANCE * size + 1e-300)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Result:
     """What some cells hold. In a formula template it stands for their name."""
 

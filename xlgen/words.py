@@ -1,7 +1,8 @@
 """The label catalogues in `locales/`."""
 
+import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from xlgen.dataset import Note
 from xlgen.rules import NUMBER, Choice, Rule, Text
 
 LANGUAGES = ("en", "ja")
+_SECTION = re.compile(r"\[(\w+)\]\n")
 
 
 class Words:
@@ -46,15 +48,28 @@ def rule_wording(rule: Rule) -> Note:
     return Note("rule.whole" if rule.whole else "rule.interval", {"low": low, "high": high})
 
 
+class _Catalogue(Mapping[str, str]):
+    """Parses a file when one of its sections is first wanted. Most runs need few of them."""
+
+    def __init__(self, folder: Path) -> None:
+        sources = (file.read_text("utf-8") for file in sorted(folder.glob("*.toml")))
+        self._sources = {name: source for source in sources for name in _SECTION.findall(source)}
+        self._parsed = cache(tomllib.loads)
+
+    def _section(self, name: str) -> dict[str, str]:
+        return self._parsed(self._sources[name])[name]  # type: ignore[no-any-return]
+
+    def __getitem__(self, key: str) -> str:
+        section, _, name = key.partition(".")
+        return self._section(section)[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return (f"{name}.{key}" for name in self._sources for key in self._section(name))
+
+    def __len__(self) -> int:
+        return sum(len(self._section(name)) for name in self._sources)
+
+
 @cache
 def words_in(lang: str) -> Words:
-    files = sorted((Path(__file__).parent / "locales" / lang).glob("*.toml"))
-    sections = tomllib.loads("\n".join(file.read_text("utf-8") for file in files))
-    return Words(
-        lang,
-        {
-            f"{name}.{key}": text
-            for name, entries in sections.items()
-            for key, text in entries.items()
-        },
-    )
+    return Words(lang, _Catalogue(Path(__file__).parent / "locales" / lang))

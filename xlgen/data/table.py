@@ -8,7 +8,7 @@ from xlgen.dataset import Note
 from xlgen.errors import XlgenError, listing, suggestion
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Table:
     label: str
     # An unnamed column has the name "".

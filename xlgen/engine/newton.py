@@ -25,7 +25,7 @@ LAST_GAIN = 1e-12
 # changes no z by this much, and then for as long as each step is this many times shorter.
 NEAR, SHRINKING = 0.5, 30
 # A step from a kept matrix is less exact, so it is the last only if it changes no z by this much.
-LAST_MOVE = 1e-9
+LAST_MOVE = 1e-11
 # The first step is the least-squares fit. Divided by 1 - R², though never by less than this, it
 # is Fisher's discriminant, which usually lies much nearer the optimum.
 LEAST_UNEXPLAINED = 0.25

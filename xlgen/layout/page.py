@@ -20,7 +20,7 @@ _SHORT_NAME = re.compile(r'("[^"]*")|\.(?=[a-z])')
 _TINY_OR_HUGE = "IF(ISNUMBER(@),OR(AND(@<>0,ABS(@)<0.0005),ABS(@)>=1000000),FALSE)"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Named:
     """Some cells and their values. In a formula template it stands for their name."""
 
@@ -39,7 +39,7 @@ class Recorded(Fixed):
     """Constants that the engine worked out at the build."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Entry(Named):
     """Cells for the user to type in."""
 

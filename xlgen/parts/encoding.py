@@ -17,6 +17,8 @@ from xlgen.xlsx.resolve import quote
 
 _SIGNS = np.array(["", "–", "␣", "✗", "…"], dtype=object)
 EMPTY, SPACE, BAD, UNSEEN = (quote(_SIGNS[mark]) for mark in list(Mark)[1:])
+# Either stands for a missing value, and a workbook from another release may hold the other.
+EMPTY_SIGNS = {_SIGNS[Mark.EMPTY], _SIGNS[Mark.SPACE]}
 TARGET = "target"
 # LibreOffice's CHOOSE fails beyond 30 values.
 _MOST_CHOICES = 29
@@ -28,7 +30,8 @@ def signs(coded: Coded) -> Cells:
 
 
 def number(cell: str, value: str = "") -> str:
-    gap = f'IF(ISBLANK({cell}),{EMPTY},IF(IFERROR(TRIM({cell}),0)="",{SPACE},{BAD}))'
+    # LibreOffice copies this formula for every cell on opening, so each piece of it costs time.
+    gap = f'IF(IFERROR(TRIM({cell}),0)="",{EMPTY},{BAD})'
     return f"IF(ISNUMBER({cell}),{value or cell},{gap})"
 
 

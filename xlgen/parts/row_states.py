@@ -29,10 +29,12 @@ def describe(book: Book) -> Calc:
     is_unusual = f"IF(data_fault>0,0,IF({rows.count}=0,0,{beyond}))>0"
     heading = Phrase(f"INDEX(value_heading,[{rows.gap}])", "{}")
     say = {key: book.say(f"state.{key}", column=heading) for key in _STATES}
-    in_use = (
-        f"IF([{held}]=0,IF([{count}]=0,{say['no_samples'].formula},{say['used'].formula}),"
-        f"IF([{count}]=0,{say['held_out'].formula},{say['partly_held'].formula}))"
-    )
+    in_use = f"IF([{held}]=0,{say['used'].formula},{say['held_out'].formula})"
+    if rows.counted:
+        in_use = (
+            f"IF([{held}]=0,IF([{count}]=0,{say['no_samples'].formula},{say['used'].formula}),"
+            f"IF([{count}]=0,{say['held_out'].formula},{say['partly_held'].formula}))"
+        )
     asked_for = f"IF({is_unusual},{say['outside'].formula},{say['to_predict'].formula})"
     gaps = (say[key].formula for key in ("missing", "unseen", "bad"))
     formula = f'CHOOSE([{rows.kind}],"",{in_use},{asked_for},{",".join(gaps)})'

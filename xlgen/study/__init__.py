@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from xlgen.study.fitting import Fit
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Study:
     plan: Plan
     data: Dataset

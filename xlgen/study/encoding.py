@@ -18,7 +18,7 @@ class Mark(IntEnum):
 
     NONE = 0
     EMPTY = 1
-    # Spaces alone. They count as empty, except to COUNTA.
+    # Spaces alone, in a column of levels. They count as empty, except to COUNTA.
     SPACE = 2
     BAD = 3
     # A listed level that has no term.
@@ -41,13 +41,15 @@ def numbers(cells: NDArray[Any]) -> Coded:
         coded = Coded(cells, np.isnan(cells) * int(Mark.EMPTY))
     else:
         values = [cell if type(cell) in (float, int) else np.nan for cell in cells.tolist()]
-        marks = [Mark.NONE if v == v else _gap(c) for v, c in zip(values, cells, strict=True)]
+        marks = [
+            Mark.NONE if v == v else _gap(c, Mark.EMPTY) for v, c in zip(values, cells, strict=True)
+        ]
         coded = Coded(np.array(values, dtype=float), np.array(marks))
     return coded.admitting(np.abs(coded.values) <= limits.MAGNITUDE)
 
 
-def _gap(cell: object) -> Mark:
-    return Mark.EMPTY if cell is None else Mark.BAD if as_text(cell) else Mark.SPACE
+def _gap(cell: object, spaces: Mark) -> Mark:
+    return Mark.EMPTY if cell is None else Mark.BAD if as_text(cell) else spaces
 
 
 def level_keys(field: Field, cells: Sequence[object]) -> list[str]:
@@ -72,7 +74,7 @@ def levels(field: Field, cells: NDArray[Any]) -> Levels:
     found = np.array([listed.get(key, 0) for key in keys])
     marks = np.where(found > len(field.levels) - field.unseen, Mark.UNSEEN, Mark.NONE)
     for row in np.flatnonzero(found == 0).tolist():
-        marks[row] = _gap(typed[row])
+        marks[row] = _gap(typed[row], Mark.SPACE)
     return Levels(keys, Coded(np.where(marks == Mark.NONE, found, np.nan), marks))
 
 

@@ -75,6 +75,11 @@ def draw(chart: Chart, sheet: Sheet, blocks: Mapping[str, Block]) -> ScatterChar
     return drawn
 
 
+def plotted_names(sheets: Sequence[Sheet]) -> set[str]:
+    every = (series for sheet in sheets for chart in sheet.charts for series in chart.series)
+    return {p if isinstance(p, str) else p.name for series in every for p in (series.x, series.y)}
+
+
 def plotted_values(sheets: Sequence[Sheet]) -> dict[str, list[float]]:
     """What every chart draws, by the address of its cells as the XML has it."""
     blocks = {block.name: block for sheet in sheets for block in sheet.blocks}

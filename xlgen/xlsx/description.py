@@ -56,16 +56,15 @@ class Area(NamedTuple):
         return f"{self.sheet}!{self.address()}"
 
     def address(self, fix_rows: bool = False, fix_columns: bool = False) -> str:
-        def corner(row: int, column: int) -> str:
-            return f"{'$' * fix_columns}{get_column_letter(column)}{'$' * fix_rows}{row}"
-
+        _, row, column, height, width = self
+        across, down = "$" * fix_columns, "$" * fix_rows
+        left = across + get_column_letter(column)
+        if height == width == 1:
+            return f"{left}{down}{row}"
+        right = across + get_column_letter(column + width - 1)
         if self.is_column:
-            ends = (self.column, self.last_column)
-            return ":".join("$" * fix_columns + get_column_letter(end) for end in ends)
-        first = corner(self.row, self.column)
-        if self.height == self.width == 1:
-            return first
-        return f"{first}:{corner(self.last_row, self.last_column)}"
+            return f"{left}:{right}"
+        return f"{left}{down}{row}:{right}{down}{row + height - 1}"
 
     def absolute(self) -> str:
         title = self.sheet.replace("'", "''")
@@ -83,7 +82,7 @@ class Area(NamedTuple):
         )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Block:
     """A rectangle of constants, or of formulas together with the values to store for them."""
 
@@ -175,7 +174,7 @@ class Chart(NamedTuple):
     series: tuple[Series, ...]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Sheet:
     title: str
     tab_color: str

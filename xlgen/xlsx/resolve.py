@@ -13,6 +13,8 @@ An area several times as tall as the block matches it band by band.
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import starmap
 
 from xlgen.xlsx.description import Area, Block, Sheet
 
@@ -41,6 +43,7 @@ class Resolver:
 
     def __init__(self, sheets: Iterable[Sheet]) -> None:
         self.areas: dict[str, Area] = {}
+        self._parsed = cache(self._parse)
         for sheet in sheets:
             named = [(block.name, block.area) for block in sheet.blocks if block.name]
             for name, area in [*named, *sheet.spans.items()]:
@@ -78,18 +81,27 @@ class Resolver:
         return self.areas[name]
 
     def _expand(self, template: str, sheet: str, bands: int, k: int, j: int) -> str:
-        known: dict[str, str] = {}
-
-        def meaning(token: re.Match[str]) -> str:
-            name, row, column, whole = token.groups()
+        def meaning(name: str, row: str, column: str) -> str:
             if name in ("k", "j"):
                 return str((k if name == "k" else j) + 1)
-            if not (name or whole):
-                return token[0]
-            target = self._area(name or whole)
-            return whole or _select(target, row or "k", column or "j", bands, k, j, sheet)
+            return _select(self._area(name), row or "k", column or "j", bands, k, j, sheet)
 
-        return _TOKEN.sub(lambda t: known.get(t[0]) or known.setdefault(t[0], meaning(t)), template)
+        form, symbols = self._parsed(template)
+        return form.format(*starmap(meaning, symbols))
+
+    def _parse(self, template: str) -> tuple[str, list[tuple[str, str, str]]]:
+        """A format with a field for each bracketed symbol, and those symbols, each once."""
+        symbols: dict[tuple[str, str, str], int] = {}
+
+        def field(token: re.Match[str]) -> str:
+            name, row, column, whole = token.groups("")
+            if whole:
+                self._area(whole)
+            return (
+                f"{{{symbols.setdefault((name, row, column), len(symbols))}}}" if name else token[0]
+            )
+
+        return _TOKEN.sub(field, template.replace("{", "{{").replace("}", "}}")), list(symbols)
 
 
 def _select(target: Area, row: str, column: str, bands: int, k: int, j: int, home: str) -> str:

@@ -6,7 +6,7 @@ join. Nothing here runs once per cell on a long numeric table.
 
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from functools import cache
 from itertools import count, groupby, pairwise, repeat
 
@@ -36,12 +36,20 @@ def stream_rows(
     sheet: Sheet,
     resolver: Resolver,
     style_ids: Mapping[Style, int],
+    unshared: Container[str],
     advance: Callable[[int], None],
 ) -> Iterator[bytes]:
-    """The sheet's rows as XML. `advance` hears how many cells each chunk held."""
+    """The sheet's rows as XML. The blocks named in `unshared` get a formula in every cell.
+    `advance` hears how many cells each chunk held."""
     shared_ids = count()
     columns = [
-        _Column(block, j, resolver, style_ids[block.style], shared_ids)
+        _Column(
+            block,
+            j,
+            resolver,
+            style_ids[block.style],
+            None if block.name in unshared else shared_ids,
+        )
         for block in sheet.blocks
         for j in range(block.area.width)
     ]
@@ -87,7 +95,12 @@ class _Column:
     """One column of one block."""
 
     def __init__(
-        self, block: Block, j: int, resolver: Resolver, style_id: int, shared_ids: Iterator[int]
+        self,
+        block: Block,
+        j: int,
+        resolver: Resolver,
+        style_id: int,
+        shared_ids: Iterator[int] | None,
     ) -> None:
         self.block, self.j, self.resolver = block, j, resolver
         self.number = block.area.column + j
@@ -95,7 +108,7 @@ class _Column:
         self.top, self.bottom = block.area.row, block.area.last_row + 1
         self.style = f'" s="{style_id}"'
         shared = block.formula and block.area.height > 1 and resolver.fills_down(block, j)
-        self.shared_id = next(shared_ids) if shared else None
+        self.shared_id = next(shared_ids) if shared and shared_ids else None
 
     def among(self, rows: range) -> range:
         return range(max(rows.start, self.top), min(rows.stop, self.bottom))

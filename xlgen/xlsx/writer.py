@@ -17,6 +17,7 @@ from xlgen.xlsx.skeleton import build_skeleton
 # Hears the cells written so far, and their total.
 Progress = Callable[[int, int], None]
 
+_MANY_CELLS = 200_000
 _EMPTY_ROWS = re.compile(rb"<sheetData\s*/>|<sheetData></sheetData>")
 _DIMENSION = re.compile(rb'(?<=<dimension ref=")[^"]*')
 # Every workbook has a print area, and so a list of names.
@@ -38,6 +39,9 @@ def write_workbook(
         skeleton, style_ids = build_skeleton(sheets, resolver, title)
     by_part = {f"xl/worksheets/sheet{i}.xml": sheet for i, sheet in enumerate(sheets, 1)}
     plotted = charts.plotted_values(sheets)
+    # LibreOffice distrusts a shared formula's stored value, so a chart of one makes it recalculate
+    # in the midst of loading, where it is slower. A small workbook is quicker written than spared.
+    unshared = charts.plotted_names(sheets) if total > _MANY_CELLS else ()
     written = 0
 
     def advance(cells: int) -> None:
@@ -58,7 +62,7 @@ def write_workbook(
             elif name == "xl/workbook.xml":
                 content = _with_names(content, resolver)
             if sheet := by_part.get(name):
-                rows = stream_rows(sheet, resolver, style_ids, advance)
+                rows = stream_rows(sheet, resolver, style_ids, unshared, advance)
                 add_entry(package, file, name, _with_rows(content, sheet, rows))
             else:
                 package.writestr(ZipInfo(name), _TIMESTAMPS.sub(b"", content), ZIP_DEFLATED)

@@ -21,7 +21,7 @@ from xlgen.words import LANGUAGES
 _LONGEST_CREDIT = 2000
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Source:
     # The default output file's name.
     name: str

@@ -14,6 +14,7 @@ from xlgen.commands.verify.documented import DOCUMENTED
 from xlgen.commands.verify.reading import checked_study
 from xlgen.engine.logistic import Ints
 from xlgen.manifest import fingerprint
+from xlgen.parts import encoding
 from xlgen.results import close
 from xlgen.saved.cells import NamedCells
 from xlgen.saved.restore import restore
@@ -210,6 +211,8 @@ def _same_text(expected: object, actual: object, scale: object) -> bool:
     if not (isinstance(expected, str) and isinstance(actual, str)):
         return False
     if expected == actual or scale is np.inf:
+        return True
+    if {expected, actual} == encoding.EMPTY_SIGNS:
         return True
     return _IGNORED_IN_TEXT.sub("", expected) == _IGNORED_IN_TEXT.sub("", actual)
 

@@ -35,7 +35,9 @@ def _values(book: Book, table: Table) -> None:
     table.add("i", "", theme.PLAIN, number, theme.WHOLE)
     at = Calc("row_at", f"data_top+[{number}]", number.values + book.data_top)
     table.add(words("plots.row"), words("data.tab"), theme.PLAIN, at, theme.WHOLE)
-    cell = {field: f"INDEX(data_column_{i},[{at}])" for i, field in enumerate(data.fields, 1)}
+    cell = {
+        field: f"INDEX([data_column_{i}(:,1)],[{at}])" for i, field in enumerate(data.fields, 1)
+    }
     features = [cell[field] for field in data.features]
     x = encoding.model_columns(book, table, "row", features, rows.encoded, rows.x)
 
@@ -70,7 +72,10 @@ def _kinds(book: Book, table: Table) -> None:
     words, rows, d = book.words, book.rows, book.inputs
     values, gap = "[row_values(k,:)]", f"[{rows.gap}]"
     width = rows.marks.shape[1]
-    signs = (encoding.EMPTY, encoding.SPACE, encoding.UNSEEN)
+    # Only the signs that these columns can hold are looked for.
+    has_unseen = any(field.unseen for field in rows.value_fields)
+    has_spaces = any(field.levels for field in rows.value_fields[:-1])
+    signs = [encoding.EMPTY, *[encoding.SPACE] * has_spaces, *[encoding.UNSEEN] * has_unseen]
     gaps = ",".join(f"IFERROR(MATCH({sign},{values},0),{width})" for sign in signs)
     first = f"IFERROR(MATCH({encoding.BAD},{values},0),MIN({gaps}))"
     table.group(words("rows.kinds"))
@@ -82,8 +87,9 @@ def _kinds(book: Book, table: Table) -> None:
         Kind.BAD: f"{sign}={encoding.BAD}",
         Kind.EMPTY: f"COUNT({values})=terms_off",
         Kind.TO_PREDICT: f"{gap}={d + 1}",
-        Kind.UNSEEN: f"{sign}={encoding.UNSEEN}",
     }
+    if has_unseen:
+        tests[Kind.UNSEEN] = f"{sign}={encoding.UNSEEN}"
     formula = "".join(f"IF({test},{kind}," for kind, test in tests.items())
     kinds = Calc.of(rows.kind, f"{formula}{Kind.INCOMPLETE}{')' * len(tests)}")
     table.add(words("rows.kind"), words("rows.kind_note"), theme.PLAIN, kinds, theme.WHOLE)

@@ -53,13 +53,17 @@ def _counts(book: Book, fields: list[Field], places: list[int]) -> None:
     counts[:features] *= rows.switches
     filled = Calc("column_filled", below, counts)
     on = [f"SIGN([{filled}({i})])" for i in range(1, features + 1)]
+
+    def below_the_room(field: Field, place: int) -> str:
+        values = f"[row_values(:,{rows.value_column(field)})]"
+        if field.levels:
+            return f"[{filled}]+{formulas.count_equal(values, encoding.EMPTY)}-{book.plan.room}"
+        # A text down there, among numbers, belongs to no sample.
+        return f"COUNT(data_column_{place})-COUNT([data_head(:,{place})])-COUNT({values})"
+
     # A labelled row has every column filled, so a full table needs no search for its gaps.
     accounted = f"OR([{filled}]=0,[{filled}]=rows_labelled)"
-    gaps = (
-        formulas.count_equal(f"[row_values(:,{rows.value_column(field)})]", encoding.EMPTY)
-        for field in fields
-    )
-    beyond = [f"IF({accounted},0,[{filled}]+{empty}-{book.plan.room})" for empty in gaps]
+    beyond = [f"IF({accounted},0,{each})" for each in map(below_the_room, fields, places)]
     for key, content in (
         ("rows.filled", filled),
         ("measure.on", Calc.of(rows.on, on)),

@@ -1,0 +1,64 @@
+"""What saves time on a long table changes no result."""
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from books import overwrite, parts, random_data, recalculated
+from pytest import approx
+
+import xlgen
+from xlgen.commands.verify import mirrors
+from xlgen.saved.package import Package
+from xlgen.xlsx import rows, writer
+
+QUICK = {"steps": 9, "eta": 0.1, "batch_steps": 2}
+
+
+def test_newton_keeps_its_matrix_and_every_digit(build):
+    x, t = random_data(3, 400, 4)
+    cells = recalculated(build((x, t), sheets="fit", **QUICK))
+    exact = sm.Logit(t, sm.add_constant(x)).fit(disp=False, tol=1e-14)
+    assert sum(cells["newton_keeps"]) >= 2
+    assert cells["fit_coef"] == approx(exact.params, rel=1e-11)
+    assert cells["fit_se"] == approx(exact.bse, rel=1e-11)
+
+
+@pytest.mark.parametrize("asked", [[], [1e6]], ids=["every row trains", "one is to predict"])
+def test_a_column_is_measured_over_the_training_samples(build, asked):
+    x, t = 2e7 + np.array([0, 1, 1, 2, 9.5]), [0, 1, 0, 1, 1]
+    table = {"x": [*x, *asked], "t": t + [None] * len(asked)}
+    cells = recalculated(build(table, target="t", sheets="sgd", **QUICK))
+    assert cells["rows_idle"] == len(asked)
+    assert cells["data_spread"] == approx(x.std(), rel=1e-14)
+    assert [cells[f"term_{end}"] + cells["term_centre"] for end in ("low", "high")] == [x[0], x[-1]]
+
+
+@pytest.mark.parametrize("name", ["row_count", "row_one"])
+def test_mirrors_pass_a_sound_workbook_and_hide_no_fault(build, monkeypatch, name):
+    monkeypatch.setattr(mirrors, "_LEAST_ROWS", 1)
+    path = build(random_data(1, 30, 2), holdout=0.2, **QUICK)
+    assert {"row_design", "row_count", "fitted_z"} < mirrors.planned(Package(path)).keys()
+    assert xlgen.verify(path).first_mismatch is None
+    planted = overwrite(path, "book.xlsx", name, "=eta", 3)
+    assert xlgen.verify(planted).first_mismatch.name == name
+
+
+def test_a_large_workbook_charts_formulas_of_their_own(build, monkeypatch):
+    def shared(path):
+        return "".join(parts(path).values()).count('<f t="shared"')
+
+    small = build("study-hours", **QUICK)
+    monkeypatch.setattr(writer, "_MANY_CELLS", 0)
+    large = build("study-hours", **QUICK)
+    assert shared(large) < shared(small)
+    assert xlgen.verify(large).first_mismatch is None
+
+
+@pytest.mark.parametrize("short_rows", [0, 10])
+def test_a_sheet_is_the_same_however_it_is_cut_into_chunks(build, monkeypatch, short_rows):
+    # A run of a few cells spells its numbers in another way, so all are made to.
+    monkeypatch.setattr(rows, "_FEW", 10**9)
+    whole = parts(build("xor", sheets="fit", **QUICK))
+    monkeypatch.setattr(rows, "_CHUNK_CELLS", 150)
+    monkeypatch.setattr(rows, "_SHORT_ROWS", short_rows)
+    assert parts(build("xor", sheets="fit", **QUICK)) == whole
