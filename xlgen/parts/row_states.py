@@ -58,12 +58,14 @@ _STATES = (
 
 def fault(book: Book) -> Calc:
     """0 if the table can be used. Every result depends on `sample_count`, which fails if not."""
-    rows = book.rows
+    rows, centre, largest = book.rows, book.samples.centre, f"{limits.MAGNITUDE:G}"
+    # A number is its column's median and what is left, so one of those gives away a huge one.
+    roughly = f"MAX({book.samples.extent},{centre},-MIN({centre}))"
     tests = (
         f"MAX({rows.kind})={Kind.BAD}",
         "SUM(column_beyond)>0",
         f"SUM({rows.samples})>{limits.SAMPLES}",
-        f"MAX(MAX({book.samples.most}),-MIN({book.samples.least}))>{limits.MAGNITUDE:G}",
+        f"IF({roughly}>{limits.MAGNITUDE / 2:G},MAX(MAX({rows.x}),-MIN({rows.x})),0)>{largest}",
     )
     formula = "".join(f"IF({test},{i}," for i, test in enumerate(tests, 1)) + "0" + ")" * len(tests)
     # Only a deleted heading row or column leaves an error here.

@@ -10,7 +10,15 @@ from zipfile import ZipFile
 
 from xlgen import limits
 from xlgen.errors import XlgenError
-from xlgen.saved.sheet_xml import Scan, area_at, last_row, rows_alone, scan, without_readings
+from xlgen.saved.sheet_xml import (
+    Scan,
+    area_at,
+    formulas_written,
+    last_row,
+    rows_alone,
+    scan,
+    without_readings,
+)
 from xlgen.xlsx.description import LAST_ROW, Area
 from xlgen.xlsx.reading import explaining_damage, require_unpacked_size
 
@@ -62,6 +70,10 @@ class Package:
                 self._scans[title] = scan(package.read(self._parts[title]))
         return self._scans[title]
 
+    def formula_cells(self, title: str) -> int:
+        with explaining_damage(), ZipFile(self.path) as package:
+            return formulas_written(package.read(self._parts[title])) + self.scan(title).in_arrays
+
     def _addresses(self, moved: Mapping[str, Area]) -> dict[bytes, bytes]:
         # ironcalc visits every cell of a whole column, so those end past the last that is read.
         tables = [area for name, area in self.names.items() if name in ("row_number", "data_rows")]
@@ -73,14 +85,14 @@ class Package:
             )
         rows = min(max([filled, *(top + area.last_row for area in tables)]), LAST_ROW - 1)
         return {
-            name.encode(): escape(
+            escape(name, quote=False).encode().lower(): escape(
                 (area._replace(height=rows) if area.is_column else area).absolute(), quote=False
             ).encode()
             for name, area in {**self.names, **moved}.items()
         }
 
     def save_bare_copy(self, target: Path, styles: bytes, moved: Mapping[str, Area]) -> None:
-        """Write the cells and names alone, with other styles and some names `moved`.
+        """Write the cells and names alone, with other styles and some names or addresses `moved`.
 
         Programs save formatting in many ways, and ironcalc prints warnings or panics on some.
         It also searches all the names at each use of one, so formulas get addresses instead.

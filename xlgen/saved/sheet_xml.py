@@ -20,8 +20,9 @@ _LIFELESS = re.compile(
 )
 _FORMULA = re.compile(rb"(<f(?: [^>]*+)?(?<!/)>)([^<]++)")
 # Texts, sheets' titles and XML's escapes are matched too, so that nothing is found within them.
+# A title is taken with its address, which may have been moved.
 _NAME = re.compile(
-    rb'"[^"]*+"|&quot;.*?&quot;|\'[^\']*+\'|&apos;.*?&apos;|&\w+;|(?<![\w\x80-\xff])[a-z]\w*+(?![!(\x80-\xff])',
+    rb'"[^"]*+"|&quot;.*?&quot;|\'[^\']*+\'(?:![$A-Z\d:]++)?|&apos;.*?&apos;|&\w+;|(?<![\w\x80-\xff])[a-z]\w*+(?![!(\x80-\xff])',
     re.DOTALL,
 )
 _ROW = re.compile(rb'<row [^>]*?r="(\d+)"')
@@ -49,7 +50,8 @@ class Scan(NamedTuple):
     # The cells that hold a value but no formula, and those whose formula refers to nothing.
     constants: NDArray[np.int64]
     frozen: NDArray[np.int64]
-    formulas: int
+    # How many cells follow the first in an array formula.
+    in_arrays: int
 
 
 def area_at(sheet: str, address: str) -> Area:
@@ -108,5 +110,8 @@ def scan(sheet: bytes) -> Scan:
             columns = constants[first:last, 1]
             columns[(columns >= area.column) & (columns <= area.last_column)] = 0
     in_arrays = constants[:, 1] == 0
-    formulas = sheet.count(b"<f>") + sheet.count(b"<f ") + int(in_arrays.sum())
-    return Scan(constants[~in_arrays], frozen, formulas)
+    return Scan(constants[~in_arrays], frozen, int(in_arrays.sum()))
+
+
+def formulas_written(sheet: bytes) -> int:
+    return sheet.count(b"<f>") + sheet.count(b"<f ")

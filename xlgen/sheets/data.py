@@ -9,7 +9,7 @@ import numpy as np
 from xlgen.dataset import Field
 from xlgen.layout import theme
 from xlgen.layout.page import FIRST_ROW, Calc, Entry, Fixed, Named, Page, Phrase, fitted
-from xlgen.parts import encoding, phrases, row_states, settings
+from xlgen.parts import encoding, formulas, phrases, row_states, settings
 from xlgen.parts.book import DATA_HEADINGS, Book, Tab
 from xlgen.rules import COUNT, NUMBER, Choice, Rule, as_text
 from xlgen.study.rows import Kind, padded
@@ -75,7 +75,8 @@ def _remark(book: Book, page: Page) -> Phrase:
         book.say("data.further_down"),
     )
     wanted = 1 + int((kind.values > Kind.EMPTY).sum())
-    lacking = f'IFERROR({showing("data_states", _STATE)}<=COUNTIF({kind},">{Kind.EMPTY}"),FALSE)'
+    in_use = f"{book.plan.room}-{formulas.count_equal(kind, Kind.EMPTY)}"
+    lacking = f"IFERROR({showing('data_states', _STATE)}<={in_use},FALSE)"
     is_lacking = filled("data_states", wanted) < wanted
     remark = phrases.when(lacking, is_lacking, book.say("data.fill_down"), remark)
     if book.plan.rows:

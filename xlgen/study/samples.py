@@ -36,9 +36,7 @@ class Samples:
         self.count, self.divisor = int(rows.count.number), rows.divisor.number
         columns = (column[~np.isnan(column)] for column in x.T)
         medians = [[_median(column) if len(column) else 0 for column in columns]]
-        self.least = result("term_least", [np.nan_to_num(np.fmin.reduce(x))], 0)
-        self.most = result("term_most", [np.nan_to_num(np.fmax.reduce(x))], 0)
-        size = np.maximum(self.most.values, -self.least.values)
+        size = np.fmax.reduce(np.abs(x), axis=0, initial=0)[None]
         self.centre = result("term_centre", medians, size * 1e-4)
         centre = self.centre.values
         # A file saved with 15 digits blurs a large centre, and that shows in what is left of x.
@@ -46,9 +44,11 @@ class Samples:
         self.centred = result("row_centred", exact, np.abs(centre) * 1e-4)
         self.design = np.column_stack([rows.complete.values, self.centred.values])
         centred = self.centred.values
+        self.least = result("term_least", [centred.min(axis=0)], 0)
+        self.most = result("term_most", [centred.max(axis=0)], 0)
         used = centred[count > 0] if self.count else 0 * centre
-        self.low = result("term_low", [used.min(axis=0)], np.abs(centre) * 1e-4)
-        self.high = result("term_high", [used.max(axis=0)], np.abs(centre) * 1e-4)
+        self.low = result("term_low", [used.min(axis=0)], 0)
+        self.high = result("term_high", [used.max(axis=0)], 0)
         self.varies = result("term_varies", self.high.values - self.low.values > LEAST_RANGE)
         typical = count @ np.abs(centred) / self.divisor
         self.offset = result("term_offset", [count @ centred / self.divisor], typical)
@@ -65,8 +65,8 @@ class Samples:
         self.shift = result("term_shift", [np.append(0, shift)], 0)
         reach = np.maximum(self.high.values, -self.low.values)
         self.reach = result("term_reach", [np.append(1, reach)], 0)
-        extent = np.maximum(self.most.values - centre, centre - self.least.values)
-        self.extent = result("term_extent", [np.append(1, extent)], np.append(0, size * 1e-4)[None])
+        extent = np.maximum(self.most.values, -self.least.values)
+        self.extent = result("term_extent", [np.append(1, extent)], 0)
         exact = np.diag(self.gain.values[0])
         exact[0] += self.shift.values[0]
         self.mapping = result("weights_mapping", np.roll(exact, -1, axis=1), 0)

@@ -57,7 +57,7 @@ def bare_copy(package: Package) -> Iterator[Path]:
         styles = plain.read("xl/styles.xml")
     with tempfile.TemporaryDirectory() as scratch:
         with reading.explaining_damage():
-            package.save_bare_copy(Path(scratch, "book.xlsx"), styles, mirrors.planned(package))
+            package.save_bare_copy(Path(scratch, "book.xlsx"), styles, mirrors.moved(package))
         yield Path(scratch, "book.xlsx")
 
 

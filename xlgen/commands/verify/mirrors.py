@@ -34,3 +34,16 @@ def planned(package: Package) -> dict[str, Area]:
                 mirrors[name] = own._replace(row=row, column=column)
                 column += own.width
     return mirrors
+
+
+def moved(package: Package) -> dict[str, Area]:
+    """The mirrors by their names, and the design's columns by their addresses."""
+    mirrors = planned(package)
+    if not mirrors:
+        return {}
+    own, mirror = package.names[DESIGN], mirrors[DESIGN]
+
+    def column(area: Area, j: int) -> Area:
+        return area._replace(column=area.column + j, width=1)
+
+    return mirrors | {column(own, j).absolute(): column(mirror, j) for j in range(own.width)}

@@ -35,18 +35,24 @@ def _tried(described: Described, live: IronCalc) -> tuple[Mismatch | None, int]:
 
 
 class Trial:
-    def __init__(self, package: Package, copy: Path) -> None:
-        """`copy` is the package's bare copy."""
+    def __init__(self, package: Package) -> None:
         self._process = None
         if package.size in _BYTES_WORTH_A_PROCESS and (os.cpu_count() or 1) > 1:
             with suppress(OSError):
                 self._process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", __name__, package.path, copy],
-                    stdin=subprocess.DEVNULL,
+                    [sys.executable, "-P", "-m", __name__, package.path],
+                    stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
+                    bufsize=0,
                     stderr=subprocess.DEVNULL,
                     env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
                 )
+
+    def begin(self, copy: Path) -> None:
+        """`copy` is the package's bare copy."""
+        if self._process and self._process.stdin:
+            with suppress(OSError):
+                self._process.stdin.write(os.fsencode(copy) + b"\n")
 
     def __enter__(self) -> Self:
         return self
@@ -66,10 +72,10 @@ class Trial:
         return _tried(described, live)
 
 
-def _main(path: Path, copy: Path) -> None:
+def _main(path: Path) -> None:
     gc.disable()
     package = Package(path)
-    live = IronCalc(package, copy)
+    live = IronCalc(package, Path(os.fsdecode(sys.stdin.buffer.readline()[:-1])))
     mismatch, wrong = _tried(Described(NamedCells(package, live), follow=False), live)
     print(json.dumps([mismatch and astuple(mismatch), wrong]), flush=True)
     # Freeing the model cell by cell would keep the other process waiting.
@@ -77,4 +83,4 @@ def _main(path: Path, copy: Path) -> None:
 
 
 if __name__ == "__main__":
-    _main(*map(Path, sys.argv[1:]))
+    _main(Path(sys.argv[1]))

@@ -91,8 +91,10 @@ def _verify(
         reading = helper.submit(Stored(book).whole, package.own_titles)
         live: Values
         if engine == "ironcalc":
-            copy = held.enter_context(bare_copy(package))
-            trial = held.enter_context(Trial(package, copy))
+            # The other process starts up while the copy is made, and ends before that is removed.
+            files = held.enter_context(ExitStack())
+            trial = held.enter_context(Trial(package))
+            trial.begin(copy := files.enter_context(bare_copy(package)))
             live = IronCalc(package, copy).recalculate()
         else:
             live = libreoffice_values(package)
@@ -118,7 +120,7 @@ def _verify(
         )
     skipped = 0
     if audit.changed:
-        skipped = sum(package.scan(title).formulas for title in package.own_titles) - audit.checked
+        skipped = sum(map(package.formula_cells, package.own_titles)) - audit.checked
         notes.append(Note("skipped", {"count": skipped}))
 
     training = audit.study.training

@@ -56,7 +56,7 @@ def _measures(book: Book) -> None:
     def extreme(result: Result, of_all: Result, function: str) -> Calc:
         # Picking out the training samples is slow, and needless while no other row holds a number.
         picked = f"{function}(IF({count},{column}))"
-        return Calc.each_cell(result, f"IF(rows_idle=0,[{of_all}]-[{s.centre}],{picked})")
+        return Calc.each_cell(result, f"IF(rows_idle=0,[{of_all}],{picked})")
 
     def with_bias(result: Result, first: str, template: str) -> Calc:
         return Calc.of(result, [first, *formulas.each_input(d, template)], by_column=True)
@@ -66,8 +66,9 @@ def _measures(book: Book) -> None:
     lines = {
         "on": Calc.of(rows.term_on, switches, by_column=True),
         "centre": Calc.of(s.centre, f"IFERROR(MEDIAN({raw}),0)"),
-        "least": Calc.of(s.least, f"MIN({raw})"),
-        "most": Calc.of(s.most, f"MAX({raw})"),
+        # A gap counts as the median here, which lies between the two.
+        "least": Calc.of(s.least, f"MIN({column})"),
+        "most": Calc.of(s.most, f"MAX({column})"),
         "low": extreme(s.low, s.least, "MIN"),
         "high": extreme(s.high, s.most, "MAX"),
         "varies": Calc.of(s.varies, f"IF(([{s.high}]-[{s.low}])/{LEAST_RANGE:G}>1,1,0)"),
@@ -80,9 +81,7 @@ def _measures(book: Book) -> None:
             s.shift, "0", f"-[{s.offset}(1,#)]/[{s.spread}(1,#)]" if scale else centre
         ),
         "reach": with_bias(s.reach, "1", f"MAX([{s.high}(1,#)],-[{s.low}(1,#)])"),
-        "extent": with_bias(
-            s.extent, "1", f"MAX([{s.most}(1,#)]-{centre},{centre}-[{s.least}(1,#)])"
-        ),
+        "extent": with_bias(s.extent, "1", f"MAX([{s.most}(1,#)],-[{s.least}(1,#)])"),
     }
     table.group(words("rows.measures"))
     labels = table.add(
