@@ -30,7 +30,7 @@ def coefficients(book: Book, weights: str) -> str:
 
 
 def largest_z(book: Book, beta: str, in_any_row: bool = False) -> str:
-    """No training sample's z is larger in size than this."""
+    """No training sample's z is larger in size than this; or, if asked, no row's at all."""
     sizes = book.samples.extent if in_any_row else book.samples.reach
     return f"MAX(MMULT({sizes},ABS({beta})))"
 

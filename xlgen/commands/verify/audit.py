@@ -210,9 +210,7 @@ def _same_text(expected: object, actual: object, scale: object) -> bool:
     """With an infinite scale, any text will do."""
     if not (isinstance(expected, str) and isinstance(actual, str)):
         return False
-    if expected == actual or scale is np.inf:
-        return True
-    if {expected, actual} == encoding.EMPTY_SIGNS:
+    if expected == actual or scale is np.inf or {expected, actual} == encoding.EMPTY_SIGNS:
         return True
     return _IGNORED_IN_TEXT.sub("", expected) == _IGNORED_IN_TEXT.sub("", actual)
 

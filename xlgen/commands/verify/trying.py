@@ -20,7 +20,7 @@ from xlgen.saved.package import Package
 # Beyond this, a trial would double a wait that is already long.
 CELLS_TRIED = 2_000_000
 # Once unpacked. A smaller workbook can afford several trials, and a larger one no second copy.
-_BYTES_WORTH_A_PROCESS = range(6_000_000, 130_000_000)
+_BYTES_WORTH_A_PROCESS = range(5_000_000, 130_000_000)
 
 
 def _tried(described: Described, live: IronCalc) -> tuple[Mismatch | None, int]:

@@ -35,6 +35,7 @@ def _values(book: Book, table: Table) -> None:
     table.add("i", "", theme.PLAIN, number, theme.WHOLE)
     at = Calc("row_at", f"data_top+[{number}]", number.values + book.data_top)
     table.add(words("plots.row"), words("data.tab"), theme.PLAIN, at, theme.WHOLE)
+    # By address, since LibreOffice would spell a name out again in every cell on opening.
     cell = {
         field: f"INDEX([data_column_{i}(:,1)],[{at}])" for i, field in enumerate(data.fields, 1)
     }
