@@ -333,9 +333,13 @@ def test_filling_down_continues_the_training_and_says_where_the_results_stop(boo
 
 # On Data, row 2 is frozen, and so on screen however far one has scrolled.
 @pytest.mark.parametrize(("seen", "place"), [("Data!H2", "Data!F8"), ("eta", "eta")])
-def test_the_first_edit_after_opening_reaches_every_cell(office, build, seen, place, monkeypatch):
-    # Written as a large workbook is, whose charts have nothing worked out on loading.
-    monkeypatch.setattr("xlgen.xlsx.writer._MANY_CELLS", 0)
+@pytest.mark.parametrize("size", ["small", "large"])
+def test_the_first_edit_after_opening_reaches_every_cell(
+    office, build, seen, place, size, monkeypatch
+):
+    if size == "large":
+        # A large workbook's charts have nothing worked out on loading.
+        monkeypatch.setattr("xlgen.xlsx.writer._MANY_CELLS", 0)
     table = columns(HEADINGS, patients(1, ROWS))
     path = build(table, target="outcome", steps=STEPS, batch_steps=2, room=SPARE, sheets=ALL_SHEETS)
     office.open(path)

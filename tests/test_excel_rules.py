@@ -125,7 +125,7 @@ def test_shared_formulas_hold_no_relative_reference_to_another_sheet(path):
     for sheet in trees(path, "worksheets"):
         for formula in sheet.iterfind(".//{*}f[@t='shared'][@ref]"):
             for cells in re.findall(r"'!([$A-Z\d:]+)", formula.text):
-                assert re.fullmatch(r"(\$[A-Z]+(\$\d+)?:?)+", cells), formula.text
+                assert re.fullmatch(r"(\$[A-Z]+\$\d+:?)+|\$[A-Z]+:\$[A-Z]+", cells), formula.text
 
 
 def test_no_two_validations_share_a_cell(path):

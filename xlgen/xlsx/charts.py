@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, cast
 
 from openpyxl.chart import ScatterChart
@@ -75,16 +75,19 @@ def draw(chart: Chart, sheet: Sheet, blocks: Mapping[str, Block]) -> ScatterChar
     return drawn
 
 
-def plotted_names(sheets: Sequence[Sheet]) -> set[str]:
+def _plotted(sheets: Sequence[Sheet]) -> Iterator[str | Part]:
     every = (series for sheet in sheets for chart in sheet.charts for series in chart.series)
-    return {p if isinstance(p, str) else p.name for series in every for p in (series.x, series.y)}
+    return (named for series in every for named in (series.x, series.y))
+
+
+def plotted_names(sheets: Sequence[Sheet]) -> set[str]:
+    return {named if isinstance(named, str) else named.name for named in _plotted(sheets)}
 
 
 def plotted_values(sheets: Sequence[Sheet]) -> dict[str, list[float]]:
     """What every chart draws, by the address of its cells as the XML has it."""
     blocks = {block.name: block for sheet in sheets for block in sheet.blocks}
-    every = (series for sheet in sheets for chart in sheet.charts for series in chart.series)
-    plotted = (_cells(name, blocks) for series in every for name in (series.x, series.y))
+    plotted = (_cells(named, blocks) for named in _plotted(sheets))
     return {escape(area.absolute()): cells for area, cells in plotted}
 
 

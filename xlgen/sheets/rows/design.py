@@ -61,7 +61,7 @@ def _measures(book: Book) -> None:
     def with_bias(result: Result, first: str, template: str) -> Calc:
         return Calc.of(result, [first, *formulas.each_input(d, template)], by_column=True)
 
-    scale, centre = book.plan.scale, f"[{s.centre}(1,#)]"
+    scale = book.plan.scale
     switches = [f"[{rows.on}({term.feature + 1})]" for term in rows.terms]
     lines = {
         "on": Calc.of(rows.term_on, switches, by_column=True),
@@ -78,7 +78,7 @@ def _measures(book: Book) -> None:
         "spread": Calc.array(s.spread, f"SQRT({variance})*{s.varies}+ABS({s.varies}-1)"),
         "gain": with_bias(s.gain, "1", f"1/[{s.spread}(1,#)]" if scale else "1"),
         "shift": with_bias(
-            s.shift, "0", f"-[{s.offset}(1,#)]/[{s.spread}(1,#)]" if scale else centre
+            s.shift, "0", f"-[{s.offset}(1,#)]/[{s.spread}(1,#)]" if scale else f"[{s.centre}(1,#)]"
         ),
         "reach": with_bias(s.reach, "1", f"MAX([{s.high}(1,#)],-[{s.low}(1,#)])"),
         "extent": with_bias(s.extent, "1", f"MAX([{s.most}(1,#)],-[{s.least}(1,#)])"),
