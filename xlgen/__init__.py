@@ -7,7 +7,7 @@ from xlgen.errors import XlgenError
 from xlgen.version import __version__
 
 if TYPE_CHECKING:
-    from xlgen.commands.build.building import BuildResult, FitResult, build
+    from xlgen.commands.build import BuildResult, FitResult, build
     from xlgen.commands.compare.comparing import CompareResult, compare
     from xlgen.commands.compare.judging import Working
     from xlgen.commands.mark.marking import mark
@@ -34,7 +34,7 @@ __all__ = [
 
 # Each command loads only what it uses.
 _HOMES = {
-    "commands.build.building": ("build", "BuildResult", "FitResult"),
+    "commands.build": ("build", "BuildResult", "FitResult"),
     "commands.verify.audit": ("Mismatch",),
     "commands.verify.verifying": ("verify", "VerifyResult"),
     "commands.compare.comparing": ("compare", "CompareResult"),

@@ -78,14 +78,14 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _build(**options: Any) -> bool:
-    from xlgen.commands.build.report import built
+    from xlgen.terminal.build import built
 
     print(built(xlgen.build(progress=terminal.progress_bar(), **options)))
     return True
 
 
 def _verify(json: bool, **options: Any) -> bool:
-    from xlgen.commands.verify.report import verified
+    from xlgen.terminal.verify import verified
 
     result = xlgen.verify(progress=terminal.progress_bar(), **options)
     print(terminal.as_json(result) if json else verified(result))
@@ -93,7 +93,7 @@ def _verify(json: bool, **options: Any) -> bool:
 
 
 def _compare(json: bool, **options: Any) -> bool:
-    from xlgen.commands.compare.report import compared
+    from xlgen.terminal.compare import compared
 
     result = xlgen.compare(progress=terminal.progress_bar(), **options)
     print(terminal.as_json(result) if json else compared(result))
@@ -101,7 +101,7 @@ def _compare(json: bool, **options: Any) -> bool:
 
 
 def _mark(json: bool, **options: Any) -> bool:
-    from xlgen.commands.mark.report import marked, progress_count
+    from xlgen.terminal.mark import marked, progress_count
 
     result = xlgen.mark(progress=progress_count(), **options)
     print(terminal.as_json(result) if json else marked(result))

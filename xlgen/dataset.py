@@ -6,10 +6,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from xlgen.arrays import Mask
+
 Role = Literal["feature", "target", "count", "trials", "kept"]
 # As the user wrote it. A level that is a number written plainly stays a number.
 Level = str | float
-Mask = NDArray[np.bool_]
 
 
 class Note(NamedTuple):

@@ -1,4 +1,4 @@
-"""The sizes past which xlgen refuses to start. docs/limits.md states them for users."""
+"""The sizes past which xlgen refuses to start. docs/reference/commands.md lists them."""
 
 from xlgen.errors import XlgenError
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from xlgen.arrays import Floats, Ints
 from xlgen.dataset import Dataset, Role
-from xlgen.engine.logistic import Floats, Ints
 
 
 class Shape(NamedTuple):

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from xlgen.engine.logistic import Floats, Ints
+from xlgen.arrays import Floats, Ints
 from xlgen.inputs import Input
 
 # Of a value's size plus the size of its terms. Honest rounding stays below about 1e-14.

@@ -9,11 +9,11 @@ from typing import cast
 import numpy as np
 
 from xlgen import limits
+from xlgen.arrays import Floats, Ints
 from xlgen.data import numbers
 from xlgen.data.choices import option
 from xlgen.data.table import Table
 from xlgen.data.text import ERROR_CELL, MISSING, NO_NUMBER, could_be_missing, fold, narrow, tidy
-from xlgen.engine.logistic import Floats, Ints
 from xlgen.errors import XlgenError
 
 _PLAIN_CHARACTERS = re.compile(r"[0-9eE.,+\-\n]*")

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlgen import limits
+from xlgen.arrays import Floats, Mask
 from xlgen.data.choices import option
 from xlgen.data.columns import Column
 from xlgen.data.table import Table
 from xlgen.data.text import fold, tidy
-from xlgen.dataset import Dataset, Mask
-from xlgen.engine.logistic import Floats
+from xlgen.dataset import Dataset
 from xlgen.errors import XlgenError
 
 _COUNT_NAME = re.compile(

@@ -4,12 +4,13 @@ from collections import defaultdict
 
 import numpy as np
 
+from xlgen.arrays import Mask
 from xlgen.data import counts, selection
 from xlgen.data.choices import Choices, option
 from xlgen.data.columns import Column
 from xlgen.data.fields import read_feature, refuse_units
 from xlgen.data.roles import Named
-from xlgen.dataset import Field, Mask, Note
+from xlgen.dataset import Field, Note
 from xlgen.errors import XlgenError, listing
 
 

@@ -4,12 +4,13 @@ import re
 
 import numpy as np
 
+from xlgen.arrays import Floats
 from xlgen.data import levels, numbers
 from xlgen.data.choices import Choices, option
 from xlgen.data.columns import DATE, Column, missing_option
 from xlgen.data.text import LONGEST_CELL, narrow, tidy
 from xlgen.dataset import Field, Note
-from xlgen.engine.logistic import Floats, distinct
+from xlgen.engine.logistic import distinct
 from xlgen.errors import XlgenError
 
 _WITH_UNIT = re.compile(r"[-+]?[\d.,]+ ?([^\d\s.,]{1,8})")

@@ -3,6 +3,7 @@
 import os
 from typing import Any
 
+from xlgen.arrays import Floats
 from xlgen.data import frames
 from xlgen.data.choices import Choices
 from xlgen.data.columns import Column
@@ -17,7 +18,6 @@ from xlgen.data.settling import settled
 from xlgen.data.table import Table
 from xlgen.data.target import missing_target, read_target
 from xlgen.dataset import Dataset, Field, Note
-from xlgen.engine.logistic import Floats
 from xlgen.errors import XlgenError, listing
 
 __all__ = ["Choices", "Rows", "load_dataset", "revise_dataset"]

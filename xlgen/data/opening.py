@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from xlgen import limits
+from xlgen.arrays import Floats
 from xlgen.data import frames
 from xlgen.data.choices import Choices
 from xlgen.data.frames import Rows
 from xlgen.data.table import Table, with_distinct_names
-from xlgen.engine.logistic import Floats
 
 
 def open_table(

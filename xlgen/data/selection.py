@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
+from xlgen.arrays import Floats
 from xlgen.data import numbers
 from xlgen.data.columns import Column
 from xlgen.data.text import fold
-from xlgen.engine.logistic import Floats
 
 # These names mark an identifier, unless the column holds measurements or a yes and a no.
 _IDENTIFIER = re.compile(

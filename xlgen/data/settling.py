@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from xlgen import limits
+from xlgen.arrays import Mask
 from xlgen.data import counts
 from xlgen.data.choices import Choices, option
 from xlgen.data.levels import matching, shown
 from xlgen.data.table import Table
-from xlgen.dataset import Dataset, Field, Mask, Note
+from xlgen.dataset import Dataset, Field, Note
 from xlgen.errors import XlgenError, listing
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlgen.engine.logistic import Floats
+from xlgen.arrays import Floats
 
 # Slopes and overlaps below this count as none. Programs differ on whether 1e-17 equals 0.
 NEGLIGIBLE = 1e-12

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from xlgen.engine.logistic import Floats, distinct
+from xlgen.arrays import Floats
+from xlgen.engine.logistic import distinct
 
 # Keys are rounded to 12 decimals, so a limit this far from one falls between it and the next.
 BESIDE = 3e-13

@@ -6,7 +6,7 @@ as its nearness, 1 / distance, along each ray: that varies smoothly, and is 0 wh
 
 import numpy as np
 
-from xlgen.engine.logistic import Floats
+from xlgen.arrays import Floats
 
 # A step changes z by at most about this much, as a root mean square.
 LONGEST_STEP = 2

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from xlgen.engine.logistic import Floats, logit, sigmoid
+from xlgen.arrays import Floats
+from xlgen.engine.logistic import logit, sigmoid
 
 
 def logistic_function(x: ArrayLike, height: float, rate: float, midpoint: float) -> Floats:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xlgen.arrays import Floats
 from xlgen.engine import logistic, order, student
-from xlgen.engine.logistic import Floats
 
 UPDATES = 3
 QUANTITIES = ("z", "y", "error", "residual", "w1", "w2", "b")

@@ -7,8 +7,8 @@ stands for many samples is split just as those samples would be.
 
 import numpy as np
 
+from xlgen.arrays import Floats
 from xlgen.engine import order
-from xlgen.engine.logistic import Floats
 
 WHOLE = 10_000
 ROUNDING = 0.5001

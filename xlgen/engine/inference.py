@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlgen.engine.logistic import Floats
+from xlgen.arrays import Floats
 
 
 class Summary(NamedTuple):

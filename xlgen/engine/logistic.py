@@ -1,10 +1,9 @@
 """The model: its weighted sum, probability, error and gradient."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+from xlgen.arrays import Floats
 
 # exp(-z) overflows not far below this, where y is already about 1e-304.
 LOWEST_Z = -700.0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlgen.engine.logistic import Floats, Ints
+from xlgen.arrays import Floats, Ints
 from xlgen.engine.programs import Program
 from xlgen.engine.run import Mask, Run
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xlgen.arrays import Floats, Ints
 from xlgen.engine import matching, programs
-from xlgen.engine.logistic import Floats, Ints
 from xlgen.engine.matching import Menu, Samples
 from xlgen.engine.programs import Program
 from xlgen.engine.run import Run

@@ -6,7 +6,7 @@ row stands for `count` samples, `ones` of them with t = 1.
 
 import numpy as np
 
-from xlgen.engine.logistic import Floats
+from xlgen.arrays import Floats
 
 ITERATIONS = 45
 # Added to the unit diagonal before a step. Programs differ on what a singular matrix gives; with

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlgen.engine.logistic import Ints
+from xlgen.arrays import Ints
 
 MULTIPLIER, MODULUS = 48_271, 2_147_483_647
 MIX_OFFSET, MIX_MODULUS = 12_345, 9_999_991

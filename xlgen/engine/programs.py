@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlgen.engine.logistic import LOWEST_Z, Floats, sigmoid
+from xlgen.arrays import Floats
+from xlgen.engine.logistic import LOWEST_Z, sigmoid
 
 Rate = float | Floats
 # From the weights, the inputs with the bias's 1, the target and eta: the weights afterwards.

@@ -6,7 +6,7 @@ A Cholesky factorisation in column order passes over each column that the earlie
 import numpy as np
 from numpy.typing import NDArray
 
-from xlgen.engine.logistic import Floats
+from xlgen.arrays import Floats
 
 # A column is explained once less than this share of its square is left.
 LEAST_PIVOT = 1e-10

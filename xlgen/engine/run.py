@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from xlgen.engine.logistic import Floats, Ints
+from xlgen.arrays import Floats, Ints
 from xlgen.engine.programs import Program, batch_step
 
 Mask = NDArray[np.bool_]

@@ -6,7 +6,8 @@ from math import exp
 
 import numpy as np
 
-from xlgen.engine.logistic import LOWEST_Z, Floats, Ints, with_bias_input
+from xlgen.arrays import Floats, Ints
+from xlgen.engine.logistic import LOWEST_Z, with_bias_input
 
 # Rounding of 1e-16 that grows by no more than this stays far below any tolerance in use.
 _HARMLESS_GROWTH = 1e4

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlgen.engine.logistic import Floats
+from xlgen.arrays import Floats
 
 _RATES = (0.1, 0.05, 0.03, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0002)
 _LENGTHS = (500, 1000, 2000, 3000, 5000, 10_000, 15_000, 20_000)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlgen.engine.logistic import Floats
+from xlgen.arrays import Floats
 from xlgen.layout import theme
 from xlgen.layout.page import Calc, Fixed
 from xlgen.parts import lookup, passes

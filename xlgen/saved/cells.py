@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from xlgen.arrays import Floats, Ints
 from xlgen.data.text import tidy
-from xlgen.engine.logistic import Floats, Ints
 from xlgen.errors import XlgenError
 from xlgen.inputs import Input
 from xlgen.manifest import Manifest, fingerprint

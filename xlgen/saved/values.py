@@ -10,7 +10,7 @@ import numpy as np
 from openpyxl.utils.datetime import to_excel
 
 from xlgen import limits
-from xlgen.engine.logistic import Floats
+from xlgen.arrays import Floats
 from xlgen.xlsx import reading
 from xlgen.xlsx.description import Area, Cells
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xlgen.arrays import Floats
 from xlgen.engine import logistic, sgd
-from xlgen.engine.logistic import Floats
 from xlgen.layout import theme
 from xlgen.layout.page import FIRST_ROW, Calc, Fixed, Page
 from xlgen.layout.table import Table

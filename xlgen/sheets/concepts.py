@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xlgen.arrays import Floats
 from xlgen.engine import distribution, logistic
-from xlgen.engine.logistic import Floats
 from xlgen.inputs import Input
 from xlgen.layout import theme
 from xlgen.layout.page import FIRST_ROW, Calc, Fixed, Page, Phrase, scoped

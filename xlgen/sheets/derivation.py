@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlgen import inputs
+from xlgen.arrays import Floats
 from xlgen.engine import logistic
 from xlgen.layout import theme
 from xlgen.layout.page import FIRST_ROW, Calc, Fixed, Page, stretched
@@ -56,7 +57,7 @@ def _number(role: theme.Role) -> Style:
     return role.number()._replace(align="center")
 
 
-def _before(book: Book) -> logistic.Floats:
+def _before(book: Book) -> Floats:
     return np.asarray(book.study.training.path[int(book.study.typed(inputs.SHOWN_STEP)) - 1])
 
 

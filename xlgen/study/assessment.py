@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xlgen.arrays import Floats
 from xlgen.engine import classification, logistic
-from xlgen.engine.logistic import Floats
 from xlgen.inputs import THRESHOLD
 from xlgen.plan import Plan
 from xlgen.results import Result

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlgen import limits
+from xlgen.arrays import Floats, Ints
 from xlgen.dataset import Field
-from xlgen.engine.logistic import Floats, Ints
 from xlgen.rules import as_text, ignores_case
 
 

@@ -10,8 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
+from xlgen.arrays import Floats
 from xlgen.engine import inference, logistic, newton, rank
-from xlgen.engine.logistic import Floats
 from xlgen.results import Result, Witness
 from xlgen.study.iterations import Iterations, Problem
 from xlgen.study.rank import Rank, inverse_scale

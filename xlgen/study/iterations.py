@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xlgen.arrays import Floats
 from xlgen.engine import logistic, newton
-from xlgen.engine.logistic import Floats
 from xlgen.results import Series, Witness
 
 # Higher than any error, so that the first trial is accepted.

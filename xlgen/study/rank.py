@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from xlgen.arrays import Floats
 from xlgen.engine import newton, rank
-from xlgen.engine.logistic import Floats
 from xlgen.results import Series, Witness
 
 

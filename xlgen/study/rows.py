@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from xlgen.arrays import Floats
 from xlgen.dataset import Dataset, Field
 from xlgen.engine import holdout
-from xlgen.engine.logistic import Floats
 from xlgen.inputs import HOLDOUT, SEED, USE_INPUT
 from xlgen.plan import Plan
 from xlgen.results import Result, Witness

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xlgen.arrays import Floats, Ints
 from xlgen.engine import logistic
-from xlgen.engine.logistic import Floats, Ints
 from xlgen.study.rows import Rows, Weights
 
 # Of a standard deviation: a value no further than this beyond the training data is within them.

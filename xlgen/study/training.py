@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from xlgen import inputs
+from xlgen.arrays import Floats, Ints
 from xlgen.engine import logistic, order, sgd
-from xlgen.engine.logistic import Floats, Ints
 from xlgen.plan import Log, Plan
 from xlgen.results import Result, Witness
 from xlgen.study.samples import Samples

@@ -49,7 +49,7 @@ class Judgement:
     rivals: tuple[str, ...] = ()
     # The rest describe the first departure from plain SGD, and are None or empty without one.
     first_wrong_step: int | None = None
-    # A key that docs/compare.md lists, and the same in words.
+    # A key that docs/guide/compare.md lists, and the same in words.
     cause: str | None = None
     explanation: str | None = None
     # The learning rate that the log really used, if it is another.

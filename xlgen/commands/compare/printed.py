@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from xlgen import limits
+from xlgen.arrays import Floats
 from xlgen.data.text import tidy
-from xlgen.engine.logistic import Floats
 from xlgen.errors import XlgenError
 
 _DIGITS = re.compile(r"(?m)^[^\d.,\n]*(\d*)[.,]?(\d*)(?:e([-+]?\d{1,3}))?.*$")

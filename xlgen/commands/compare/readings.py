@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from xlgen import limits
+from xlgen.arrays import Floats, Ints
 from xlgen.commands.compare.layouts import Layout, layouts
 from xlgen.commands.compare.names import Names
 from xlgen.commands.compare.printed import Column, Printed
 from xlgen.commands.compare.task import Task
 from xlgen.engine import matching, order, sgd
-from xlgen.engine.logistic import Floats, Ints
 from xlgen.engine.matching import Menu
 from xlgen.engine.run import FLOAT32, Run
 from xlgen.errors import XlgenError

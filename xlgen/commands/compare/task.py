@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from xlgen.engine.logistic import Floats, with_bias_input
+from xlgen.arrays import Floats
+from xlgen.engine.logistic import with_bias_input
 from xlgen.engine.matching import Samples
 
 

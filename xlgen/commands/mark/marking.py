@@ -10,9 +10,7 @@ from glob import glob
 from pathlib import Path
 from typing import Any
 
-from xlgen.commands.build.building import StrPath, checked_output
-from xlgen.commands.build.planning import plan_study
-from xlgen.commands.build.sources import load_source
+from xlgen.commands.build import StrPath, checked_output
 from xlgen.commands.compare.comparing import task_of
 from xlgen.commands.compare.judging import judge, rival_names
 from xlgen.commands.compare.task import Task
@@ -20,10 +18,12 @@ from xlgen.commands.mark import sheet
 from xlgen.commands.mark.attempts import Attempt, read_attempt
 from xlgen.commands.mark.results import Marked, MarkResult
 from xlgen.data.text import fold, tidy
+from xlgen.defaults import plan_study
 from xlgen.engine import exercise, student
 from xlgen.engine.exercise import ANSWERS, QUANTITIES, Mark
 from xlgen.errors import XlgenError, listing
 from xlgen.sheets.exercise import TOLERANCE
+from xlgen.source import load_source
 from xlgen.words import Words, words_in
 from xlgen.xlsx.writer import Progress, write_workbook
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlgen import sheets
+from xlgen.arrays import Ints
 from xlgen.commands.verify.documented import DOCUMENTED
 from xlgen.commands.verify.reading import checked_study
-from xlgen.engine.logistic import Ints
 from xlgen.manifest import fingerprint
 from xlgen.parts import encoding
 from xlgen.results import close
@@ -40,7 +40,7 @@ class Mismatch:
     name: str
     expected: float | str
     actual: float | str | None
-    # "value", "typed_over", "stored" or "not_live"; docs/verification.md explains them.
+    # "value", "typed_over", "stored" or "not_live"; see docs/reference/verification.md.
     kind: str
 
 

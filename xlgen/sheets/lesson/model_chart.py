@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from xlgen import inputs
+from xlgen.arrays import Floats, Ints
 from xlgen.engine import boundary, logistic
-from xlgen.engine.logistic import Floats, Ints
 from xlgen.layout import theme
 from xlgen.layout.page import Calc, Fixed, Named
 from xlgen.parts import formulas, lookup, settings

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from xlgen.arrays import Floats
 from xlgen.engine import logistic
-from xlgen.engine.logistic import Floats
 from xlgen.layout import theme
 from xlgen.layout.page import Calc, Fixed
 from xlgen.parts import formulas

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from xlgen import inputs
+from xlgen.arrays import Floats
 from xlgen.engine import logistic, sgd
-from xlgen.engine.logistic import Floats
 from xlgen.layout import theme
 from xlgen.layout.page import Calc
 from xlgen.parts import formulas, lookup, passes, scores

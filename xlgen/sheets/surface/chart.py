@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from xlgen import inputs
-from xlgen.engine.logistic import Floats, Ints
+from xlgen.arrays import Floats, Ints
 from xlgen.layout import theme
 from xlgen.layout.page import Calc, Fixed
 from xlgen.parts import lookup, phrases

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xlgen.arrays import Floats
 from xlgen.engine import contours, logistic, newton
-from xlgen.engine.logistic import Floats
 from xlgen.layout import theme
 from xlgen.layout.page import Calc, Fixed, Named
 from xlgen.parts import passes

@@ -19,23 +19,24 @@ import xlgen
 from xlgen.words import words_in
 
 SOURCES = sorted((ROOT / "xlgen").rglob("*.py"))
-BASE = {"dataset", "errors", "limits", "rules", "version"}
+BASE = {"arrays", "dataset", "errors", "limits", "rules", "version"}
 SHARED = BASE | {"engine", "plan", "inputs", "results", "words"}
 DESCRIBING = SHARED | {"study", "layout", "xlsx", "parts"}
 WORKBOOK = DESCRIBING | {"sheets", "manifest"}
+READING = WORKBOOK | {"data", "recipe", "saved", "source", "defaults"}
 MAY_IMPORT = {
     **dict.fromkeys(BASE, BASE),
     **dict.fromkeys(("plan", "inputs", "results", "words", "recipe", "study"), SHARED),
-    "engine": set(),
+    "engine": {"arrays"},
     "xlsx": BASE,
     "layout": BASE | {"xlsx", "results"},
     "manifest": SHARED | {"xlsx"},
     "data": SHARED | {"xlsx"},
     "parts": DESCRIBING,
     "sheets": WORKBOOK,
-    "saved": WORKBOOK | {"data"},
-    "commands": WORKBOOK | {"data", "saved", "recipe", "terminal"},
-    "terminal": set(),
+    **dict.fromkeys(("saved", "source", "defaults"), READING),
+    "commands": READING,
+    "terminal": SHARED | {"commands"},
     "cli": BASE | {"recipe", "terminal", "commands"},
     "__init__": BASE | {"commands"},
     "__main__": {"cli"},
@@ -101,13 +102,13 @@ def test_no_text_in_the_catalogue_is_unused(monkeypatch):
 
 
 SPELT_APART = {
-    "note": ("xlgen/data", "commands/build"),
+    "note": ("xlgen/data", "xlgen/saved"),
     **dict.fromkeys(
         ("cause", "brief", "result", "read", "reading", "mark"),
-        ("commands/compare", "commands/mark", "engine"),
+        ("commands/compare", "commands/mark", "engine", "terminal"),
     ),
-    "verify": ("commands/verify",),
-    "kind": ("commands/verify",),
+    "verify": ("commands/verify", "terminal"),
+    "kind": ("commands/verify", "terminal"),
 }
 
 

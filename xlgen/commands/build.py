@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from xlgen import sheets
-from xlgen.commands.build.planning import plan_study
-from xlgen.commands.build.sources import load_source
+from xlgen.defaults import plan_study
 from xlgen.errors import XlgenError
 from xlgen.parts import title
 from xlgen.parts.book import Book
+from xlgen.source import load_source
 from xlgen.study import Study
 from xlgen.xlsx import destination
 from xlgen.xlsx.writer import Progress, write_workbook

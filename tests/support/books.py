@@ -19,7 +19,7 @@ from python_calamine import CalamineWorkbook, CellError
 
 from xlgen.commands.verify.engines import find_libreoffice, recalculate_in_libreoffice
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 # Debian's python3-uno is built for the system's Python.
 UNO_PYTHON = Path("/usr/bin/python3")
 ALL_SHEETS = "lesson,sgd,batch,fit,concepts,exercise,surface,derivation"

@@ -11,7 +11,7 @@ from open_book import OpenBook
 
 from xlgen import cli
 
-PLANS = sorted((ROOT / "docs").glob("lesson-plan*.md"))
+PLANS = sorted((ROOT / "docs" / "guide").glob("lesson-plan*.md"))
 PARTS = {
     f"{path.stem}-{part.partition('.')[0]}": (path, part)
     for path in PLANS
@@ -124,7 +124,9 @@ def test_both_languages_give_the_same_steps_in_the_stated_time(name, minutes):
         cells = (cell for part in text.split("\n## ")[1:] for step in steps(part) for cell in step)
         return [re.findall(r"-?[\d.]+", str([v for _, _, v in items(cell)])) for cell in cells]
 
-    texts = [(ROOT / "docs" / f"{name}{end}.md").read_text("utf-8") for end in ("", "-ja")]
+    texts = [
+        (ROOT / "docs" / "guide" / f"{name}{end}.md").read_text("utf-8") for end in ("", "-ja")
+    ]
     assert numbers(texts[0]) == numbers(texts[1])
     for text in texts:
         assert sum(map(int, re.findall(r"(?m)^## .*[(（](\d+) ", text))) == minutes

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from xlgen import inputs, limits, sheets
-from xlgen.commands.build.sources import Source
+from xlgen.arrays import Floats
 from xlgen.engine import inference, newton, sgd, tuning
-from xlgen.engine.logistic import Floats
 from xlgen.errors import XlgenError
 from xlgen.plan import Plan, shapes_of
 from xlgen.results import Witness
+from xlgen.source import Source
 from xlgen.study import Study
 from xlgen.study.training import drawn, start_weights
 

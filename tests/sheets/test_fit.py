@@ -14,8 +14,8 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor as vi
 
 import xlgen
 from xlgen import sheets
-from xlgen.commands.build.planning import plan_study
-from xlgen.commands.build.sources import load_source
+from xlgen.defaults import plan_study
+from xlgen.source import load_source
 from xlgen.xlsx.dependencies import dependencies
 from xlgen.xlsx.resolve import Resolver
 

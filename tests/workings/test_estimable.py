@@ -12,8 +12,8 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
 import xlgen
-from xlgen.commands.build.planning import plan_study
-from xlgen.commands.build.sources import load_source
+from xlgen.defaults import plan_study
+from xlgen.source import load_source
 from xlgen.study.fitting import State, Status
 
 QUICK = {"steps": 5, "eta": 0.1, "sheets": "fit", "room": 3}

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import xlgen
-from xlgen.commands.build.report import built as report
+from xlgen.terminal.build import built as report
 
 RECIPE = 'target = "t"\ncolumns = ["x", "t"]\nrows = [[1, 0], [3, 1], [2, 1], [2.5, 0]]\n'
 

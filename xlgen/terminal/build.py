@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from xlgen.commands.build.building import BuildResult, FitResult
+from xlgen.commands.build import BuildResult, FitResult
 from xlgen.engine.logistic import LARGEST_EXPONENT
 from xlgen.terminal import right_aligned
 from xlgen.words import Words, words_in

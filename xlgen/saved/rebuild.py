@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from xlgen import inputs, manifest, sheets
-from xlgen.commands.build.sources import Source
 from xlgen.data.loading import revise_dataset
 from xlgen.data.text import fold, tidy
 from xlgen.dataset import Dataset, Field, Level, Note
@@ -20,6 +19,7 @@ from xlgen.saved.cells import CellWitness, NamedCells
 from xlgen.saved.package import Package
 from xlgen.saved.restore import Restored, added_columns, restore
 from xlgen.saved.values import Stored, open_within_limits
+from xlgen.source import Source
 from xlgen.study import encoding
 from xlgen.study.encoding import Mark
 from xlgen.words import words_in

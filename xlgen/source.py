@@ -46,9 +46,9 @@ def load_source(source: Any, options: Mapping[str, Any]) -> Source:
     files = [Path(given.predict)] if isinstance(given.predict, str | os.PathLike) else []
     path = _locate(source) if isinstance(source, str | os.PathLike) else None
     if path and path.suffix.lower() == ".xlsx" and not given.tab:
-        from xlgen.commands.build import rebuilding
+        from xlgen.saved import rebuild
 
-        if again := rebuilding.load(path, options):
+        if again := rebuild.load(path, options):
             captions = _captions(Recipe(), given, again.captions)
             return replace(again, files=(path, *files), captions=captions)
     if path and path.suffix.lower() == ".toml":

@@ -14,11 +14,11 @@ from xlgen import cli, inputs, limits, recipe, sheets
 from xlgen.commands.verify.documented import DOCUMENTED
 from xlgen.words import words_in
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def page(name):
-    return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+    return next(path for path in PAGES if path.stem == name).read_text("utf-8")
 
 
 def quoted(text):
@@ -49,7 +49,7 @@ def test_every_result_field_recipe_key_and_cause_is_described():
 
 
 def test_the_stated_limits_are_the_real_ones():
-    stated = set(re.findall(r"\| (\d[\d,e+]*\d)", page("limits")))
+    stated = set(re.findall(r"\| (\d[\d,e+]*\d)", page("commands").partition("## Limits")[2]))
     real = [value for name, value in vars(limits).items() if name.isupper()]
     assert stated == {
         f"{value:,}" for value in (*real, inputs.ETA.rule.high, inputs.SEED.rule.high)

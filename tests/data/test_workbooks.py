@@ -152,7 +152,7 @@ for name in {list(map(str, files))}:
     except XlgenError as error:
         print(error)
 """
-    paths = os.pathsep.join([str(ROOT), str(ROOT / "tests")])
+    paths = os.pathsep.join([str(ROOT), str(ROOT / "tests" / "support")])
     environment = os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"}
     said = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
     for line, expected in zip(said.splitlines(), files.values(), strict=True):

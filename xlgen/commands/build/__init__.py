@@ -1,1 +1,0 @@
-"""`xlgen.build`: from a source and options to a workbook."""
