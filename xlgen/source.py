@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from xlgen import recipe as recipes
-from xlgen.data.loading import Rows, load_dataset
+from xlgen.data.loader import load_dataset
+from xlgen.data.table.frames import Rows
 from xlgen.data.text import tidy
 from xlgen.dataset import Dataset, Field
 from xlgen.errors import XlgenError

@@ -92,6 +92,12 @@ def test_what_is_changed_on_evidence(values, expected, said):
     assert said in notes(data)
 
 
+@pytest.mark.parametrize(("first", "inputs"), [(1990, ["v", "x"]), (1001, ["x"]), (2100, ["x"])])
+def test_a_first_column_that_counts_up_numbers_the_rows_unless_it_holds_years(first, inputs):
+    data = load({"v": range(first, first + 24), "x": HOURS * 3, "ok": OK * 3})
+    assert [field.name for field in data.features] == inputs
+
+
 def test_other_columns_show_that_a_point_separates_thousands():
     data = read('a,z,ok\n1.250,"2,48",0\n950,"8,03",1\n')
     assert cells(data) == {"a": [1250, 950], "z": [2.48, 8.03], "ok": [0, 1]}

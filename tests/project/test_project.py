@@ -31,7 +31,7 @@ MAY_IMPORT = {
     "xlsx": BASE,
     "layout": BASE | {"xlsx", "results"},
     "manifest": SHARED | {"xlsx"},
-    "data": SHARED | {"xlsx"},
+    "data": SHARED | {"recipe"},
     "parts": DESCRIBING,
     "sheets": WORKBOOK,
     **dict.fromkeys(("saved", "source", "defaults"), READING),

@@ -1,23 +1,16 @@
 """Reads tables through `xlgen.data`, and fits them with statsmodels."""
 
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 
-from xlgen.data.loading import load_dataset
+from xlgen.data.loader import load_dataset
+from xlgen.recipe import Recipe
 from xlgen.words import words_in
-
-_UNSET = "target features positive tab encoding decimal count trials header missing predict"
 
 
 def choices(**given):
-    """Lists may be given as on the command line."""
-    for key in given.keys() & {"features", "exclude", "keep", "categorical", "missing"}:
-        if isinstance(given[key], str):
-            given[key] = tuple(filter(None, given[key].split(",")))
-    defaults = {"exclude": (), "keep": (), "categorical": (), "reference": {}}
-    return SimpleNamespace(**dict.fromkeys(_UNSET.split()) | defaults | given)
+    return Recipe().updated(given)
 
 
 def save(content, name="table.csv"):

@@ -1,1 +1,4 @@
-"""Reads a user's table, and gives each column its role. `loading` is the way in."""
+"""Reads a user's table into a Dataset. `loader` and `revision` are the ways in.
+
+`files` turns bytes into a grid, `table` finds the table in it, and `columns` reads each column.
+"""

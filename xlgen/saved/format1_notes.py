@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from xlgen import manifest
-from xlgen.data.levels import plain_number
+from xlgen.data.columns.levels import plain_number
 from xlgen.dataset import Level
 from xlgen.saved.cells import NamedCells
 from xlgen.xlsx.description import Area

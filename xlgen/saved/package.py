@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from xlgen import limits
+from xlgen.data.files.workbook import explaining_damage, require_unpacked_size
 from xlgen.errors import XlgenError
 from xlgen.saved.sheet_xml import (
     Scan,
@@ -20,7 +21,6 @@ from xlgen.saved.sheet_xml import (
     without_readings,
 )
 from xlgen.xlsx.description import LAST_ROW, Area
-from xlgen.xlsx.reading import explaining_damage, require_unpacked_size
 
 _REFERENCE = re.compile(r"=?(?:'((?:[^']|'')+)'|([^'!]+))!([A-Z$]+[\d$]*(?::[A-Z$]+[\d$]*)?)")
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from xlgen import inputs, manifest, sheets
-from xlgen.data.loading import revise_dataset
+from xlgen.data.revision import revise_dataset
 from xlgen.data.text import fold, tidy
 from xlgen.dataset import Dataset, Field, Level, Note
 from xlgen.errors import XlgenError

@@ -11,7 +11,7 @@ from openpyxl.utils.datetime import to_excel
 
 from xlgen import limits
 from xlgen.arrays import Floats
-from xlgen.xlsx import reading
+from xlgen.data.files.workbook import Workbook
 from xlgen.xlsx.description import Area, Cells
 
 _NUMBERS = {float, int}
@@ -47,14 +47,14 @@ def is_blank(cells: Cells) -> Cells:
     return np.equal(cells, np.array(None))  # type: ignore[no-any-return]
 
 
-def open_within_limits(path: Path) -> reading.Workbook:
-    return reading.Workbook(path, limits.VERIFY_BYTES, 2 * limits.WORKBOOK_CELLS)
+def open_within_limits(path: Path) -> Workbook:
+    return Workbook(path, limits.VERIFY_BYTES, 2 * limits.WORKBOOK_CELLS)
 
 
 class Stored:
     """The values in a file as it stands. A sheet is read when first needed."""
 
-    def __init__(self, book: reading.Workbook) -> None:
+    def __init__(self, book: Workbook) -> None:
         self._columns = cache(lambda title: list(zip(*book.rows(title), strict=True)))
 
     def whole(self, titles: Sequence[str]) -> "Stored":

@@ -13,11 +13,11 @@ from xlgen.commands.compare.lines import read_lines
 from xlgen.commands.compare.names import Names
 from xlgen.commands.compare.printed import Column, Printed
 from xlgen.commands.compare.tabular import read_table
-from xlgen.data import frames
-from xlgen.data.delimited import decoded
+from xlgen.data.files.delimited import decoded
+from xlgen.data.files.workbook import Workbook
+from xlgen.data.table import frames
 from xlgen.data.text import fold
 from xlgen.errors import XlgenError
-from xlgen.xlsx.reading import Workbook
 
 STANDARD_INPUT = "-"
 # How a zip file and an old Excel file begin.

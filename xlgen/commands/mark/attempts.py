@@ -10,11 +10,11 @@ from zipfile import ZipFile, is_zipfile
 from openpyxl.utils import range_boundaries
 
 from xlgen import limits
+from xlgen.data.files.workbook import Workbook, explaining_damage, require_unpacked_size
 from xlgen.data.text import tidy
 from xlgen.engine import student
 from xlgen.engine.exercise import ANSWERS, Answer
 from xlgen.errors import XlgenError
-from xlgen.xlsx.reading import Workbook, explaining_damage, require_unpacked_size
 
 _NUMBER, _ANSWERS = "student_number", "exercise_answers"
 # 'Sheet'!$A$1:$A$2 in xlsx, and $'Sheet'.$A$1:.$A$2 in ods.

@@ -14,10 +14,10 @@ from zipfile import ZipFile
 import numpy as np
 
 from xlgen.commands.verify import mirrors
+from xlgen.data.files.workbook import explaining_damage
 from xlgen.errors import XlgenError
 from xlgen.saved.package import Package
 from xlgen.saved.values import Stored, from_rows, open_within_limits
-from xlgen.xlsx import reading
 from xlgen.xlsx.description import Area, Cells
 
 ENGINES = ("ironcalc", "libreoffice")
@@ -40,7 +40,7 @@ _ALWAYS_RECALCULATE = """<?xml version="1.0"?>
 def _beyond_ironcalc() -> Iterator[None]:
     """The package has been read by now, so the trouble may well be ironcalc's own."""
     try:
-        with reading.explaining_damage():
+        with explaining_damage():
             yield
     except XlgenError as error:
         raise XlgenError(
@@ -56,7 +56,7 @@ def bare_copy(package: Package) -> Iterator[Path]:
     with ZipFile(io.BytesIO(ironcalc.create("plain", "en", "UTC").to_xlsx())) as plain:
         styles = plain.read("xl/styles.xml")
     with tempfile.TemporaryDirectory() as scratch:
-        with reading.explaining_damage():
+        with explaining_damage():
             package.save_bare_copy(Path(scratch, "book.xlsx"), styles, mirrors.moved(package))
         yield Path(scratch, "book.xlsx")
 

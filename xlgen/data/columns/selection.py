@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from xlgen.arrays import Floats
-from xlgen.data import numbers
-from xlgen.data.columns import Column
+from xlgen.data import numerals
+from xlgen.data.columns.column import SourceColumn
 from xlgen.data.text import fold
 
 # These names mark an identifier, unless the column holds measurements or a yes and a no.
@@ -29,7 +29,7 @@ _SURE_COUNT = 20
 _YEARS = range(1800, 2100)
 
 
-def reason_to_skip(column: Column) -> str | None:
+def reason_to_skip(column: SourceColumn) -> str | None:
     """Why a column is left out, as a key under [note], judging by the column alone."""
     name = fold(column.name)
     if column.name in column.table.hidden:
@@ -54,18 +54,18 @@ def reason_to_skip(column: Column) -> str | None:
     return "identifier" if is_names and not _has_gaps_for_levels(column) else None
 
 
-def _has_fractions(column: Column) -> bool:
+def _has_fractions(column: SourceColumn) -> bool:
     if column.plain is not None:
         return bool((np.modf(column.plain)[0] > 0).any())
     return column.is_numeric and any(re.search(r"\d[.,]\d*[1-9]\d*$", t) for t in column.counts)
 
 
-def _holds_serial_numbers(column: Column) -> bool:
+def _holds_serial_numbers(column: SourceColumn) -> bool:
     texts = list(column.counts)
     if len(texts) <= 0.9 * column.counts.total() or _has_fractions(column):
         return False
     # In a short table, counts and amounts seldom repeat either.
-    values = [numbers.parse(text, ".") or 0 for text in texts[:_SURE_COUNT]]
+    values = [numerals.parse(text, ".") or 0 for text in texts[:_SURE_COUNT]]
     return (
         len(texts) >= _SURE_COUNT
         or values == sorted(values)
@@ -74,23 +74,23 @@ def _holds_serial_numbers(column: Column) -> bool:
     )
 
 
-def _has_gaps_for_levels(column: Column) -> bool:
+def _has_gaps_for_levels(column: SourceColumn) -> bool:
     """Words such as None and dashes are levels, though `counts` leaves them out."""
     filled = np.array([bool(text) for text in column.written])[column.codes].sum()
     return bool(filled > 2 * column.counts.total())
 
 
-def _holds_day_numbers(column: Column) -> bool:
+def _holds_day_numbers(column: SourceColumn) -> bool:
     """Dates that lost their format: 45306 as Excel counts them, or 20240115."""
     return all(map(_DAY_NUMBER.fullmatch, column.counts))
 
 
-def _holds_codes(column: Column) -> bool:
+def _holds_codes(column: SourceColumn) -> bool:
     """Whether codes such as PC 17599 stand among the numbers, too often to be slips."""
     if column.plain is not None:
         return False
     codes = sum(bool(_CODE.fullmatch(text)) for text in column.counts)
-    whole = [text for text in column.counts if numbers.looks_numeric(text)]
+    whole = [text for text in column.counts if numerals.looks_numeric(text)]
     return (
         codes >= max(2, len(column.counts) / 10)
         and all(map(str.isdigit, whole))

@@ -11,9 +11,9 @@ from zlib import error as ZlibError
 from openpyxl.utils import get_column_letter
 
 from xlgen import limits
+from xlgen.data.files import survey, survey_xls
+from xlgen.data.files.survey import Survey
 from xlgen.errors import XlgenError
-from xlgen.xlsx import survey, survey_xls
-from xlgen.xlsx.survey import Survey
 
 # A sheet this small is read however empty it is.
 _SMALL_SHEET = 2_000_000
@@ -32,9 +32,10 @@ def explaining_damage() -> Iterator[None]:
         raise
     except (BadZipFile, ZlibError, EOFError) as error:
         raise XlgenError(f"it is damaged, or not an xlsx file ({error}).") from error
-    except OSError as error:
-        raise XlgenError(f"{error.strerror or error}.") from error
     except BaseException as error:
+        # olefile reports damage as an OSError that has no reason from the system.
+        if isinstance(error, OSError) and error.strerror:
+            raise XlgenError(f"{error.strerror}.") from error
         raise XlgenError(f"it is damaged, or not a workbook ({error}).") from error
 
 
@@ -54,7 +55,7 @@ class Workbook:
         self._surveys: dict[str, Survey] = {}
         with explaining_damage(), path.open("rb") as file:
             if file.read(4) == survey_xls.SIGNATURE:
-                suffix, self._surveys = ".xls", survey_xls.xls_surveys(path.read_bytes())
+                suffix, self._surveys = ".xls", survey_xls.xls_surveys(file)
             else:
                 with ZipFile(file) as package:
                     require_unpacked_size(package, most_bytes)

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from xlgen.data import counts, levels, numbers
-from xlgen.data.choices import option
-from xlgen.data.columns import Column, missing_option
-from xlgen.data.levels import KNOWN_PAIRS, Categories, loose, shown
+from xlgen.data import numerals
+from xlgen.data.advice import option
+from xlgen.data.columns import counts, levels
+from xlgen.data.columns.column import SourceColumn, missing_option
+from xlgen.data.columns.levels import KNOWN_PAIRS, Categories, loose, shown
 from xlgen.data.table import Table
 from xlgen.data.text import DASHES, could_be_missing, tidy
 from xlgen.dataset import Field, Level, Note
@@ -17,7 +18,7 @@ NO_LABEL = "–"
 
 
 def read_target(
-    column: Column, positive: object | None, is_successes: bool
+    column: SourceColumn, positive: object | None, is_successes: bool
 ) -> tuple[Field, list[Note]]:
     if is_successes:
         if positive is not None:
@@ -33,7 +34,7 @@ def read_target(
     return field, levels.merging_notes(column.name, merged)
 
 
-def _labels(column: Column) -> Categories:
+def _labels(column: SourceColumn) -> Categories:
     """That a target has two labels is the evidence for reading stray spellings as those two."""
     groups = levels.spellings(column)
     # Beside two real labels, a dash means that the outcome is missing.
@@ -77,7 +78,7 @@ def ordered_labels(
 def _key(label: Level) -> str:
     """A label as the known pairs spell it."""
     text = loose(shown(label))
-    value = numbers.parse(text, ".")
+    value = numerals.parse(text, ".")
     return text if value is None else shown(value + 0)
 
 
@@ -87,12 +88,12 @@ def _spelt_like(label: Level, partner: str) -> Level:
     return partner.upper() if label.isupper() else partner.title() if label.istitle() else partner
 
 
-def _too_many(column: Column, found: Categories, where: str) -> XlgenError:
+def _too_many(column: SourceColumn, found: Categories, where: str) -> XlgenError:
     cells, table = found.cells.tolist(), column.table
     tally = Counter(cell for cell in cells if cell is not None).most_common()
     rarest = tally[-1][0]
     advice = "Correct it, or choose another --target"
-    if len(tally) == 3 and (could_be_missing(rarest) or numbers.is_missing_code(shown(rarest))):
+    if len(tally) == 3 and (could_be_missing(rarest) or numerals.is_missing_code(shown(rarest))):
         advice = f"Correct it, or pass {missing_option(table, [shown(rarest)])} if it means missing"
     elif all(isinstance(label, float) and label >= 0 and label % 1 == 0 for label, _ in tally):
         advice = f"{counts.trials_advice(column)} Otherwise correct it, or choose another --target"
@@ -107,7 +108,7 @@ def missing_target(table: Table) -> XlgenError:
     """The error for when no target is named: it lists the columns that could be one."""
     offers = {}
     for index, name in enumerate(table.names):
-        column = Column(table, index)
+        column = SourceColumn(table, index)
         if name and len(column.distinct) <= 20 and len(labels := _labels(column).levels) == 2:
             offers[name] = f"{name} ({' / '.join(map(shown, labels))})"
     if offers:

@@ -10,8 +10,8 @@ import numpy as np
 
 from xlgen import limits
 from xlgen.arrays import Floats, Ints
-from xlgen.data import numbers
-from xlgen.data.choices import option
+from xlgen.data import numerals
+from xlgen.data.advice import option
 from xlgen.data.table import Table
 from xlgen.data.text import ERROR_CELL, MISSING, NO_NUMBER, could_be_missing, fold, narrow, tidy
 from xlgen.errors import XlgenError
@@ -23,7 +23,7 @@ _SAMPLED_TEXTS = 2000
 DATE = "date"
 
 
-class Column:
+class SourceColumn:
     """Everything is worked out once for each distinct cell, or for all at once in NumPy."""
 
     def __init__(self, table: Table, index: int) -> None:
@@ -42,7 +42,7 @@ class Column:
 
     @cached_property
     def _missing_numbers(self) -> list[float]:
-        parsed = (numbers.parse(text, ".") for text in self._missing if self.table.missing)
+        parsed = (numerals.parse(text, ".") for text in self._missing if self.table.missing)
         return [value for value in parsed if value is not None]
 
     @cached_property
@@ -111,7 +111,7 @@ class Column:
         if self.table.missing is None:
             return text in MISSING
         return text.casefold() in self._missing or (
-            bool(self._missing_numbers) and numbers.parse(text, ".") in self._missing_numbers
+            bool(self._missing_numbers) and numerals.parse(text, ".") in self._missing_numbers
         )
 
     @cached_property
@@ -139,7 +139,7 @@ class Column:
         if self.plain is not None:
             return False
         sampled = list(self.counts)[:_SAMPLED_TEXTS]
-        return sum(map(numbers.looks_like_date, sampled)) > 0.8 * len(sampled)
+        return sum(map(numerals.looks_like_date, sampled)) > 0.8 * len(sampled)
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -149,7 +149,7 @@ class Column:
         if self.plain is not None:
             return True
         texts = list(self.counts)[:_SAMPLED_TEXTS]
-        numeric = list(filter(numbers.is_meant_as_number, texts))
+        numeric = list(filter(numerals.is_meant_as_number, texts))
         most_cells = 2 * sum(map(self.counts.__getitem__, numeric)) >= sum(
             map(self.counts.__getitem__, texts)
         )
@@ -163,7 +163,7 @@ class Column:
                 self._plain_marks if self._plain_marks and _SURE_MARK.search(self._joined) else None
             )
         typed = [text for _, text in self._typed() if "." in text or "," in text]
-        shown = Counter(numbers.marks_shown(typed[:_SAMPLED_TEXTS]))
+        shown = Counter(numerals.marks_shown(typed[:_SAMPLED_TEXTS]))
         return shown.most_common(1)[0][0] if shown else None
 
     def _typed(self) -> list[tuple[int, str]]:
@@ -178,9 +178,9 @@ class Column:
             return mark
         if self.plain is not None and not self._plain_marks:
             return "."
-        if not any(numbers.is_ambiguous(text) for _, text in self._typed()):
+        if not any(numerals.is_ambiguous(text) for _, text in self._typed()):
             return "."
-        others = (Column(self.table, index) for index in range(len(self.table.names)))
+        others = (SourceColumn(self.table, index) for index in range(len(self.table.names)))
         marks = {other.decimal_mark for other in others if other.is_numeric} - {None}
         if len(marks) == 1:
             return marks.pop()
@@ -222,14 +222,14 @@ class Column:
             return np.nan
         if isinstance(cell, int | float) and not isinstance(cell, bool) and abs(cell) < 1e300:
             return float(cell)
-        value = numbers.day_number(text) if self.is_date else numbers.parse(text, mark)
+        value = numerals.day_number(text) if self.is_date else numerals.parse(text, mark)
         if value is not None:
             return value
         if self.is_date:
             complaint = "is not a date in the form 2024-01-31. Correct it."
-        elif numbers.looks_numeric(text):
+        elif numerals.looks_numeric(text):
             complaint = f"does not use the decimal mark '{mark}'. Correct it, or set --decimal"
-        elif numbers.is_meant_as_number(text):
+        elif numerals.is_meant_as_number(text):
             complaint = (
                 f"holds a power, a fraction or a footnote mark. Write it plainly{advice or '.'}"
             )
@@ -247,7 +247,7 @@ class Column:
         for code, (cell, text) in enumerate(zip(self.distinct, self._number_texts, strict=True)):
             # Nought is the same in any unit, and a workbook stores 12% as 0.12.
             if abs(values[code]) > (0 if isinstance(cell, str) else 1):
-                units.setdefault(numbers.unit(text), code)
+                units.setdefault(numerals.unit(text), code)
         if "%" not in units:
             units.pop("", None)
         if len(units) > 1:
@@ -257,10 +257,10 @@ class Column:
         return next(iter(units), "")
 
     def _ambiguity(self) -> XlgenError:
-        doubtful = [each for each in self._typed() if numbers.is_ambiguous(each[1])]
+        doubtful = [each for each in self._typed() if numerals.is_ambiguous(each[1])]
         # 1,250 makes the point better than 1,000 does.
         code, text = min(doubtful, key=lambda each: each[1].endswith("000"))
-        low, high = sorted((numbers.parse(text, mark) or 0 for mark in ".,"), key=abs)
+        low, high = sorted((numerals.parse(text, mark) or 0 for mark in ".,"), key=abs)
         advice = "Say which mark is the decimal one, with --decimal , or --decimal ."
         return self.fault(self.first_row(code), f"could be {low:g} or {high:g}. {advice}")
 
@@ -284,6 +284,6 @@ def missing_option(table: Table, add: Sequence[str] = (), drop: str = "") -> str
     """`--missing` replaces the list, so a suggestion repeats the texts that this table needs."""
     texts = list(table.missing or ())
     for index in range(len(table.names)) if table.missing is None else ():
-        texts += Column(table, index).read_as_missing()
+        texts += SourceColumn(table, index).read_as_missing()
     needed = (text for text in (*add, *texts) if text != drop and not ERROR_CELL.fullmatch(text))
     return option("--missing", *dict.fromkeys(filter(None, needed)))

@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
 
-from xlgen.data.asides import find_asides
-from xlgen.data.choices import option
-from xlgen.data.files import read_grids
-from xlgen.data.grid import Grid, Row, require_size
-from xlgen.data.header import Start, find_start
+from xlgen.data.advice import option
+from xlgen.data.files.formats import read_grids
+from xlgen.data.files.grid import Grid, Row, require_size
 from xlgen.data.table import Table
+from xlgen.data.table.asides import find_asides
+from xlgen.data.table.header import Start, find_start
 from xlgen.data.text import fold, is_filled, tidy
 from xlgen.dataset import Note
 from xlgen.errors import XlgenError, listing

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from xlgen.data.choices import Choices
 from xlgen.data.table import Table
 from xlgen.dataset import Field, Role
 from xlgen.errors import XlgenError
+from xlgen.recipe import Recipe
 
 
 class Named(NamedTuple):
@@ -26,20 +26,20 @@ class Named(NamedTuple):
         return {self.target, self.counter, *self.excluded, *self.kept}
 
 
-def find_named(table: Table, choices: Choices, target: str, counter: Field | None = None) -> Named:
+def find_named(table: Table, recipe: Recipe, target: str, counter: Field | None = None) -> Named:
     """`counter` is the one that the table has already, if any."""
-    if choices.count is not None and choices.trials is not None:
+    if recipe.count is not None and recipe.trials is not None:
         raise XlgenError("Pass either --count or --trials, not both.")
-    excluded = table.find_all(choices.exclude, "--exclude")
-    kept = table.find_all(choices.keep, "--keep")
-    features = table.find_all(choices.features or (), "--features")
-    categorical = table.find_all(choices.categorical, "--categorical")
+    excluded = table.find_all(recipe.exclude, "--exclude")
+    kept = table.find_all(recipe.keep, "--keep")
+    features = table.find_all(recipe.features or (), "--features")
+    categorical = table.find_all(recipe.categorical, "--categorical")
     lists = {"--exclude": excluded, "--keep": kept, "--features": features}
     lists["--categorical"] = categorical
     target_at = table.find(target, "--target")
 
-    role: Role = "count" if choices.trials is None else "trials"
-    name = choices.count if choices.trials is None else choices.trials
+    role: Role = "count" if recipe.trials is None else "trials"
+    name = recipe.count if recipe.trials is None else recipe.trials
     counter_at = None if name is None else table.find(name, f"--{role}")
     if counter_at == target_at:
         raise XlgenError(f"'{table.names[target_at]}' is the target, so it cannot be in --{role}")
@@ -54,13 +54,13 @@ def find_named(table: Table, choices: Choices, target: str, counter: Field | Non
                     f"'{table.names[index]}' is {part}, so it cannot also be in {flag}"
                 )
     unused = {*excluded, *kept}
-    if choices.features is not None and (stray := set(categorical) - {*features, *unused}):
+    if recipe.features is not None and (stray := set(categorical) - {*features, *unused}):
         raise XlgenError(f"'{table.names[min(stray)]}' is in --categorical but not in --features")
     return Named(
         target_at,
         counter_at,
         role,
-        None if choices.features is None else [i for i in features if i not in unused],
+        None if recipe.features is None else [i for i in features if i not in unused],
         excluded,
         [i for i in kept if i not in excluded],
         [i for i in categorical if i not in unused],

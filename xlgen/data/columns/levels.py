@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xlgen.data import numbers
-from xlgen.data.columns import Column
+from xlgen.data import numerals
+from xlgen.data.columns.column import SourceColumn
 from xlgen.data.text import LONGEST_CELL, LONGEST_NAME, fold, narrow, tidy
 from xlgen.dataset import Level, Note
 from xlgen.errors import listing
@@ -55,7 +55,7 @@ def loose(text: str) -> str:
 def plain_number(text: str, mark: str | None) -> float | None:
     """The number that a label is, unless it says more than the number does, as 007 or 3.10."""
     text = narrow(text).lower().replace("−", "-")
-    if mark != "." and numbers.is_ambiguous(text):
+    if mark != "." and numerals.is_ambiguous(text):
         return None
     found = _UNADORNED.fullmatch(text.replace(",", ".") if mark == "," else text)
     if not found:
@@ -66,7 +66,7 @@ def plain_number(text: str, mark: str | None) -> float | None:
 
 
 def read_categories(
-    column: Column, same: Collection[str], blank: Collection[str] = ()
+    column: SourceColumn, same: Collection[str], blank: Collection[str] = ()
 ) -> Categories:
     """Spellings whose loose form is in `same` are one level, and texts in `blank` are missing."""
     _refuse_cut_texts(column)
@@ -96,19 +96,19 @@ def merging_notes(name: str, merged: dict[str, Level]) -> list[Note]:
     return [Note("spellings", {"column": name, "changes": changes})] if merged else []
 
 
-def _plain_numbers(column: Column, texts: Iterable[str]) -> dict[str, float]:
+def _plain_numbers(column: SourceColumn, texts: Iterable[str]) -> dict[str, float]:
     """The labels that are numbers: none, if one of them would lose how it was written."""
     stored = {tidy(cell) for cell in column.distinct if isinstance(cell, float)}
     values = {
         text: plain_number(text, "." if text in stored else column.mark)
         for text in texts
-        if numbers.looks_numeric(fold(text)) and not numbers.unit(fold(text))
+        if numerals.looks_numeric(fold(text)) and not numerals.unit(fold(text))
     }
     plain = {text: value for text, value in values.items() if value is not None}
     return plain if len(plain) == len(values) else {}
 
 
-def _refuse_cut_texts(column: Column) -> None:
+def _refuse_cut_texts(column: SourceColumn) -> None:
     whole: dict[str, str] = {}
     for code, (cell, text) in enumerate(zip(column.distinct, column.written, strict=True)):
         full = tidy(cell, LONGEST_CELL) if len(text) == LONGEST_NAME else text
@@ -117,7 +117,7 @@ def _refuse_cut_texts(column: Column) -> None:
             raise column.fault(column.first_row(code), f"{complaint} Shorten them.")
 
 
-def spellings(column: Column) -> dict[str, list[str]]:
+def spellings(column: SourceColumn) -> dict[str, list[str]]:
     """The texts in a column that share each loose form."""
     groups: dict[str, dict[str, str]] = defaultdict(dict)
     for text in filter(None, column.written):
@@ -164,7 +164,7 @@ def matching(value: object, levels: Sequence[Level], mark: str | None = None) ->
     if exact := [level for level in levels if narrow(shown(level)) == narrow(text)]:
         return exact[0]
     for each in (mark,) if mark and isinstance(value, str) else ".,":
-        if (number := numbers.parse(fold(text), each)) is not None and number in levels:
+        if (number := numerals.parse(fold(text), each)) is not None and number in levels:
             return number
     alike = [level for level in levels if loose(shown(level)) == loose(text)]
     return alike[0] if len(alike) == 1 else None

@@ -10,25 +10,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlgen import limits
-from xlgen.data import fields, levels
-from xlgen.data.choices import Choices
-from xlgen.data.columns import DATE, Column
-from xlgen.data.opening import open_table, source_lines
+from xlgen.data.columns import fields, levels
+from xlgen.data.columns.column import DATE, SourceColumn
 from xlgen.data.table import Table
+from xlgen.data.table.sources import open_table, source_lines
 from xlgen.data.text import tidy
 from xlgen.dataset import Dataset, Field, Level, Note
 from xlgen.errors import XlgenError, listing
+from xlgen.recipe import Recipe
 
 
 def with_predictions(
-    data: Dataset, training: Table, choices: Choices, units: Mapping[str, str]
+    data: Dataset, training: Table, recipe: Recipe, units: Mapping[str, str]
 ) -> Dataset:
     """`units` are those of the training columns, where they are known."""
-    if choices.predict is None:
+    if recipe.predict is None:
         return data
     names = [field.name for field in data.features]
-    label = "" if isinstance(choices.predict, str | os.PathLike) else "table to predict"
-    table = open_table(choices.predict, choices, names, label, is_main=False)
+    label = "" if isinstance(recipe.predict, str | os.PathLike) else "table to predict"
+    table = open_table(recipe.predict, recipe, names, label, is_main=False)
     notes = []
     if table.headerless:
         table = _named_by_position(table, training, data)
@@ -40,13 +40,15 @@ def with_predictions(
         cells = np.full(count, None if field.cells.dtype == object else np.nan)
         index = table.position(field.name)
         if field.role == "feature" and (index is not None or field.filled.any()):
-            column = Column(table, table.find(field.name, "--predict"))
+            column = SourceColumn(table, table.find(field.name, "--predict"))
             cells = _feature_cells(column, field, units.get(field.name))
             complete &= replace(field, cells=cells).filled
             notes += fields.number_notes(column)
         elif field.role == "kept" and index is not None:
-            cells = fields.read_kept(Column(table, index)).cells
-        elif field.role == "target" and index is not None and not Column(table, index).is_empty:
+            cells = fields.read_kept(SourceColumn(table, index)).cells
+        elif (
+            field.role == "target" and index is not None and not SourceColumn(table, index).is_empty
+        ):
             notes.append(Note("target_ignored", {"source": table.label, "column": field.name}))
         added.append(replace(field, cells=_joined(field.cells, cells)))
     if not complete.all():
@@ -55,7 +57,7 @@ def with_predictions(
     head = Note("predict", {"source": table.label, "count": count})
     return Dataset(
         tuple(added),
-        np.concatenate([data.lines, source_lines(choices.predict, table)]),
+        np.concatenate([data.lines, source_lines(recipe.predict, table)]),
         (*data.notes, head, *table.notes, *(note for note in notes if note not in data.notes)),
     )
 
@@ -71,14 +73,14 @@ def _named_by_position(table: Table, training: Table, data: Dataset) -> Table:
         inputs,
     ]
     width = len(table.names)
-    trimmed = max((j + 1 for j in range(width) if not Column(table, j).is_empty), default=0)
+    trimmed = max((j + 1 for j in range(width) if not SourceColumn(table, j).is_empty), default=0)
     for count, names in product((width, trimmed), layouts):
         if len(names) == count:
             notes = tuple(note for note in table.notes if note.key != "no_header")
             named = replace(table, names=list(names), columns=table.columns[:count], notes=notes)
             if data.target.name in names and data.target.levels:
                 # Anything but a label there shows that the columns are not the ones supposed.
-                _level_cells(Column(named, names.index(data.target.name)), data.target.levels)
+                _level_cells(SourceColumn(named, names.index(data.target.name)), data.target.levels)
             return named
     raise XlgenError(
         f"--predict: {table.label} has no header and {len(table.names)} columns, but the inputs "
@@ -86,7 +88,7 @@ def _named_by_position(table: Table, training: Table, data: Dataset) -> Table:
     )
 
 
-def _feature_cells(column: Column, field: Field, unit: str | None) -> NDArray[Any]:
+def _feature_cells(column: SourceColumn, field: Field, unit: str | None) -> NDArray[Any]:
     if field.levels:
         return _level_cells(column, field.levels[: field.width + 1])
     values = column.numbers()
@@ -103,7 +105,7 @@ def _feature_cells(column: Column, field: Field, unit: str | None) -> NDArray[An
     return values
 
 
-def _level_cells(column: Column, known: tuple[Level, ...]) -> NDArray[Any]:
+def _level_cells(column: SourceColumn, known: tuple[Level, ...]) -> NDArray[Any]:
     found: list[Level | None] = []
     for code, (cell, text) in enumerate(zip(column.distinct, column.written, strict=True)):
         level = levels.matching(cell, known, column.mark)

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from math import fsum, isclose
 
-from xlgen.data import numbers
-from xlgen.data.grid import Row
-from xlgen.data.header import is_quantity
+from xlgen.data import numerals
+from xlgen.data.files.grid import Row
+from xlgen.data.table.header import is_quantity
 from xlgen.data.text import DASHES, could_be_missing, fold, is_filled
 
 _TOTAL_WORD = (
@@ -69,9 +69,9 @@ class _Body:
 
     def _values(self, j: int) -> list[float | None]:
         cells = _cells(self.rows, j)
-        shown = numbers.marks_shown(fold(c) for c in _cells(self.sampled, j) if isinstance(c, str))
+        shown = numerals.marks_shown(fold(c) for c in _cells(self.sampled, j) if isinstance(c, str))
         mark = max(".,", key=shown.count)
-        parsed = {c: numbers.parse(fold(c), mark if isinstance(c, str) else ".") for c in {*cells}}
+        parsed = {c: numerals.parse(fold(c), mark if isinstance(c, str) else ".") for c in {*cells}}
         return [parsed[cell] for cell in cells]
 
     def _texts(self, i: int) -> dict[int, str]:
@@ -123,7 +123,7 @@ class _Body:
     def is_bare_total(self, i: int, others: set[int]) -> bool:
         """Whether a row with no label holds nothing but sums of the rows above."""
         texts = self._texts(i)
-        if len(texts) < 2 or not all(map(numbers.looks_numeric, texts.values())):
+        if len(texts) < 2 or not all(map(numerals.looks_numeric, texts.values())):
             return False
         # Spares reading whole columns: a sum is no value that a sample has.
         earlier = [row for row in self.sampled if row is not self.rows[i]]

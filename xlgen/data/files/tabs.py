@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from xlgen import limits
-from xlgen.data.grid import Grid
+from xlgen.data.files.grid import Grid
+from xlgen.data.files.survey import Merge
+from xlgen.data.files.workbook import TooLarge, Workbook
 from xlgen.data.text import fold, is_filled, tidy
 from xlgen.errors import XlgenError, listing, suggestion
-from xlgen.xlsx import reading
-from xlgen.xlsx.survey import Merge
 
 # One stray cell can make a rectangle of gigabytes out of a small table.
 _LEAST_SHARE_FILLED = 0.02
@@ -17,12 +17,12 @@ def read_tabs(path: Path, tab: str | None) -> list[Grid | XlgenError]:
     """A tab that is too large gives its error, which matters only if no other has the table."""
     grids: list[Grid | XlgenError] = []
     try:
-        book = reading.Workbook(path, limits.INPUT_BYTES, limits.TABLE_CELLS, _LEAST_SHARE_FILLED)
+        book = Workbook(path, limits.INPUT_BYTES, limits.TABLE_CELLS, _LEAST_SHARE_FILLED)
         with book:
             for title in book.visible_titles if tab is None else [_title(book.titles, tab)]:
                 try:
                     grids.append(_grid(book, f"{path.name} [{tidy(title)}]", title))
-                except reading.TooLarge as error:
+                except TooLarge as error:
                     grids.append(XlgenError(f"Cannot read {path.name}: {error}"))
     except XlgenError as error:
         raise XlgenError(f"Cannot read {path.name}: {error}") from error
@@ -39,7 +39,7 @@ def _title(titles: list[str], tab: str) -> str:
     return tab if tab in matches else matches[0]
 
 
-def _grid(book: reading.Workbook, label: str, title: str) -> Grid:
+def _grid(book: Workbook, label: str, title: str) -> Grid:
     rows, survey = book.surveyed_rows(title)
     width = len(rows[0]) if rows else 0
     # Taken first, so that a merged cell makes no sample of an empty row.

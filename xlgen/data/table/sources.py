@@ -10,26 +10,25 @@ import numpy as np
 
 from xlgen import limits
 from xlgen.arrays import Floats
-from xlgen.data import frames
-from xlgen.data.choices import Choices
-from xlgen.data.frames import Rows
-from xlgen.data.table import Table, with_distinct_names
+from xlgen.data.table import Table, frames, with_distinct_names
+from xlgen.data.table.frames import Rows
+from xlgen.recipe import Recipe
 
 
 def open_table(
-    source: Any, choices: Choices, wanted: Sequence[str], label: str, is_main: bool = True
+    source: Any, recipe: Recipe, wanted: Sequence[str], label: str, is_main: bool = True
 ) -> Table:
     """`wanted` are the columns that it must have."""
     if isinstance(source, str | os.PathLike):
-        from xlgen.data.finding import read_table
+        from xlgen.data.table.finder import read_table
 
         table = read_table(
             Path(source),
             wanted,
-            choices.tab if is_main else None,
-            choices.encoding,
+            recipe.tab if is_main else None,
+            recipe.encoding,
             limits.DATA_ROWS,
-            header=choices.header,
+            header=recipe.header,
             least_columns=2 if is_main else min(len(wanted), 2),
             offers_tab=is_main,
         )
@@ -38,7 +37,7 @@ def open_table(
     else:
         table = frames.table_of(source, label or "data", limits.DATA_ROWS)
     table = replace(table, label=label or table.label)
-    table = replace(table, missing=choices.missing, decimal=choices.decimal)
+    table = replace(table, missing=recipe.missing, decimal=recipe.decimal)
     return with_distinct_names(table, wanted)
 
 

@@ -3,11 +3,11 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Collection
-from contextlib import suppress
 from itertools import islice
 
-from xlgen.data.grid import Grid, require_size
+from xlgen.data.files.grid import Grid, require_size
 from xlgen.data.text import fold
 from xlgen.errors import XlgenError
 
@@ -15,7 +15,8 @@ _ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]
 # Where two would do, the one that is rarer within a cell comes first.
 _DELIMITERS = "\t;|, "
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
-_SNIFFED_LINES, _SNIFFED_MOST = 60, 500_000
+_ONE_CELL = re.compile(r'(?m)^(?:"((?:[^"\n]|"")*+)"[,;\t]*|([^;\t\n]*+)(?<!")[;\t]*)$')
+_SAMPLED_LINES, _SAMPLED_CHARACTERS = 60, 500_000
 
 
 def decoded(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
@@ -29,7 +30,7 @@ def decoded(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
 
     # The defaults suit prose: long chunks drown a few words in digits, and ○ and × count as noise.
     readings = from_bytes(content, cp_isolation=_ENCODINGS, chunk_size=256, threshold=100)
-    # They come best first; but other encodings are almost never valid UTF-8 by chance.
+    # Its own `best()` garbles short UTF-8 tables, such as one with μg or € in a heading.
     best = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     if best is None:
         raise XlgenError(
@@ -49,7 +50,8 @@ def split(name: str, text: str, most_rows: int, lone: Collection[str] = ()) -> G
     elif fold(text.lstrip().partition("\n")[0]).strip('"') in lone:
         delimiter = "\t"
     else:
-        delimiter = _sniff(text)
+        text = text if lone else _unwrapped(text)
+        delimiter = _delimiter(text)
     if delimiter == " ":
         text = "\n".join(line.strip(" ") for line in text.split("\n"))
     bare_lines = len(re.findall(rf"\n[{re.escape(delimiter)} ]*(?=\n)", text))
@@ -84,17 +86,26 @@ def _swallows_rows(row: list[str], delimiter: str, above: list[list[str]]) -> bo
     return False
 
 
-def _sniff(text: str) -> str:
-    # What is quoted is no evidence, and the sniffer's own search for quotes can take minutes.
-    sample = re.sub(r'"[^"]*"', "x", text[:_SNIFFED_MOST])
-    # Columns lined up with runs of spaces would look like a ragged table.
-    sample = re.sub(r"(?m)^ | $| (?=[,;\t|])|(?<=[,;\t|]) |['\"]", "", re.sub(" +", " ", sample))
-    lines = list(islice(filter(str.strip, sample.split("\n")), _SNIFFED_LINES))
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(_DELIMITERS)
-    # It wants lines that agree, which titles, remarks and short rows do not.
-    for trimmed in (0, len(lines) // 3, (len(lines) - 1) // 2):
-        with suppress(csv.Error):
-            middle = lines[trimmed : len(lines) - trimmed]
-            return sniffer.sniff("\n".join(middle), _DELIMITERS).delimiter
-    return ","
+def _delimiter(text: str) -> str:
+    """The character that cuts the most lines into one number of cells. csv.Sniffer does the same,
+    but gives up where a tenth of the lines are titles, remarks or short rows."""
+    unquoted = re.sub(r'"[^"]*"', "x", text[:_SAMPLED_CHARACTERS])
+    # Spaces that only pad a cell separate nothing.
+    sample = re.sub(r"(?m)^ | $| (?=[,;\t|])|(?<=[,;\t|]) ", "", re.sub(" +", " ", unquoted))
+    lines = list(islice(filter(str.strip, sample.split("\n")), _SAMPLED_LINES))
+
+    def agreeing_lines(delimiter: str) -> int:
+        widths = Counter(line.count(delimiter) for line in lines if delimiter in line)
+        return max(widths.values(), default=0)
+
+    return max(_DELIMITERS, key=agreeing_lines)
+
+
+def _unwrapped(text: str) -> str:
+    """Undo what Excel saves after it has opened a file with the wrong delimiter: each line is one
+    cell, in quotes or followed by empty cells."""
+    first = text.partition("\n")[0]
+    is_marked = first.startswith('"') or first.endswith((";", "\t"))
+    if not is_marked or not all(map(_ONE_CELL.fullmatch, text.split("\n"))):
+        return text
+    return _ONE_CELL.sub(lambda line: line[2] or (line[1] or "").replace('""', '"'), text)

@@ -5,41 +5,45 @@ import re
 import numpy as np
 
 from xlgen.arrays import Floats
-from xlgen.data import levels, numbers
-from xlgen.data.choices import Choices, option
-from xlgen.data.columns import DATE, Column, missing_option
+from xlgen.data import numerals
+from xlgen.data.advice import option
+from xlgen.data.columns import levels
+from xlgen.data.columns.column import DATE, SourceColumn, missing_option
 from xlgen.data.text import LONGEST_CELL, narrow, tidy
 from xlgen.dataset import Field, Note
 from xlgen.engine.logistic import distinct
 from xlgen.errors import XlgenError
+from xlgen.recipe import Recipe
 
 _WITH_UNIT = re.compile(r"[-+]?[\d.,]+ ?([^\d\s.,]{1,8})")
 _FEW_LEVELS = 6
 _LOSES_DIGITS = re.compile(r"(?m)^\+|^-?0\d|\d{16}")
 
 
-def ways_out(column: Column, choices: Choices) -> str:
+def ways_out(column: SourceColumn, recipe: Recipe) -> str:
     """The end of a sentence on how to get past a column that cannot be read as numbers."""
     return (
-        f", or pass {option('--exclude', *choices.exclude, column.name)} to leave the column out, "
-        f"or {option('--categorical', *choices.categorical, column.name)} if it holds categories."
+        f", or pass {option('--exclude', *recipe.exclude, column.name)} to leave the column out, "
+        f"or {option('--categorical', *recipe.categorical, column.name)} if it holds categories."
     )
 
 
-def read_feature(column: Column, choices: Choices, is_category: bool) -> tuple[Field, list[Note]]:
+def read_feature(
+    column: SourceColumn, recipe: Recipe, is_category: bool
+) -> tuple[Field, list[Note]]:
     if not is_category and (column.is_numeric or column.is_date):
-        values = column.numbers(advice=ways_out(column, choices))
+        values = column.numbers(advice=ways_out(column, recipe))
         refuse_missing_codes(column, values)
         return Field(column.name, "feature", values), number_notes(column)
     if not is_category:
-        refuse_units(column, choices)
+        refuse_units(column, recipe)
     _refuse_doubtful_na(column)
-    same = _same_levels(column, choices, is_category)
+    same = _same_levels(column, recipe, is_category)
     cells, found, merged = levels.read_categories(column, same)
     return Field(column.name, "feature", cells, found), levels.merging_notes(column.name, merged)
 
 
-def number_notes(column: Column) -> list[Note]:
+def number_notes(column: SourceColumn) -> list[Note]:
     """How numbers were read, where another reading was possible."""
     if column.unit == DATE:
         return [Note("day_numbers", {"column": column.name})]
@@ -48,13 +52,13 @@ def number_notes(column: Column) -> list[Note]:
     return []
 
 
-def refuse_missing_codes(column: Column, values: Floats) -> None:
+def refuse_missing_codes(column: SourceColumn, values: Floats) -> None:
     """Stop at -999 in a column that is otherwise never negative."""
     if column.table.missing is not None:
         return
     negative = distinct(values[values < 0])[:5].tolist()
     codes = [tidy(value) for value in negative]
-    if codes and all(map(numbers.is_missing_code, codes)):
+    if codes and all(map(numerals.is_missing_code, codes)):
         raise column.fault(
             int(np.argmax(values < 0)),
             "looks like a code for a missing value, since nothing else in the column is negative. "
@@ -63,24 +67,24 @@ def refuse_missing_codes(column: Column, values: Floats) -> None:
         )
 
 
-def refuse_units(column: Column, choices: Choices) -> None:
+def refuse_units(column: SourceColumn, recipe: Recipe) -> None:
     """Measurements such as `70 kg` must not pass for names or categories."""
     if len(column.counts) <= _FEW_LEVELS or column.name in column.table.declared:
         return
     units = {found[1] if (found := _WITH_UNIT.fullmatch(text)) else None for text in column.counts}
     if len(units) == 1 and None not in units:
         row = column.first_row(next(code for code, text in enumerate(column.written) if text))
-        raise column.fault(row, f"is a number with a unit. Remove it{ways_out(column, choices)}")
+        raise column.fault(row, f"is a number with a unit. Remove it{ways_out(column, recipe)}")
 
 
-def _refuse_doubtful_na(column: Column) -> None:
+def _refuse_doubtful_na(column: SourceColumn) -> None:
     """Among codes such as EU and AS, NA may be North America, unless numbers have it too."""
     table, codes = column.table, set(filter(None, column.written))
     if table.missing is not None or "NA" not in column.distinct or len(codes) < 2:
         return
     if not all(re.fullmatch("[A-Z]{2}", code) for code in codes):
         return
-    others = (Column(table, index) for index in range(len(table.names)))
+    others = (SourceColumn(table, index) for index in range(len(table.names)))
     if not any("NA" in other.cells and other.is_numeric for other in others):
         raise column.fault(
             column.cells.index("NA"),
@@ -89,7 +93,7 @@ def _refuse_doubtful_na(column: Column) -> None:
         )
 
 
-def _same_levels(column: Column, choices: Choices, is_category: bool) -> list[str]:
+def _same_levels(column: SourceColumn, recipe: Recipe, is_category: bool) -> list[str]:
     """The loose forms whose spellings are one level."""
     if column.name in column.table.declared:
         return []
@@ -101,7 +105,7 @@ def _same_levels(column: Column, choices: Choices, is_category: bool) -> list[st
         if not differ_in_case or levels.is_word(key, groups):
             same.append(key)
         elif not is_category:
-            apart = option("--categorical", *choices.categorical, column.name)
+            apart = option("--categorical", *recipe.categorical, column.name)
             raise column.fault(
                 column.first_row(column.written.index(texts[1])),
                 f"differs from '{texts[0]}' only in case. Spell them alike if they are one level, "
@@ -110,7 +114,7 @@ def _same_levels(column: Column, choices: Choices, is_category: bool) -> list[st
     return same
 
 
-def read_kept(column: Column) -> Field:
+def read_kept(column: SourceColumn) -> Field:
     """A column that is only carried along: as numbers if that loses nothing, and else as text."""
     texts = [tidy(cell, LONGEST_CELL) if cell == cell else "" for cell in column.distinct]
     typed = "\n".join(cell.strip() for cell in column.distinct if isinstance(cell, str))

@@ -8,8 +8,8 @@ import numpy as np
 
 from xlgen import limits
 from xlgen.arrays import Floats, Mask
-from xlgen.data.choices import option
-from xlgen.data.columns import Column
+from xlgen.data.advice import option
+from xlgen.data.columns.column import SourceColumn
 from xlgen.data.table import Table
 from xlgen.data.text import fold, tidy
 from xlgen.dataset import Dataset
@@ -47,7 +47,7 @@ def check_counts(data: Dataset, table: Table) -> None:
     refuse(counter.name, counter.cells, np.nancumsum(counter.cells) > limits.SAMPLES, complaint)
 
 
-def _whole_numbers(column: Column) -> Floats | None:
+def _whole_numbers(column: SourceColumn) -> Floats | None:
     try:
         values = column.numbers() if column.is_numeric and not column.is_empty else None
     except XlgenError:
@@ -55,22 +55,22 @@ def _whole_numbers(column: Column) -> Floats | None:
     return None if values is None or (values < 0).any() or (values % 1 > 0).any() else values
 
 
-def could_be_counts(target: Column, columns: Sequence[Column]) -> bool:
+def could_be_counts(target: SourceColumn, columns: Sequence[SourceColumn]) -> bool:
     """A quick test, which spares reading the columns that are not in use."""
     return _is_balanced(target) or any(map(_has_count_name, columns))
 
 
-def _has_count_name(column: Column) -> bool:
+def _has_count_name(column: SourceColumn) -> bool:
     return bool(_COUNT_NAME.fullmatch(fold(column.name)))
 
 
-def _is_balanced(target: Column) -> bool:
+def _is_balanced(target: SourceColumn) -> bool:
     outcomes = np.bincount(target.codes)
     return bool(len(outcomes) == 2 and outcomes[0] == outcomes[1] > 2)
 
 
 def refuse_uncounted(
-    target: Column, others: Sequence[Column], named: set[int], features: Sequence[str]
+    target: SourceColumn, others: Sequence[SourceColumn], named: set[int], features: Sequence[str]
 ) -> None:
     """Stop at a table that lists each combination once, with a column for how often it occurs."""
     for column in others:
@@ -96,12 +96,12 @@ def refuse_uncounted(
             )
 
 
-def trials_advice(target: Column) -> str:
+def trials_advice(target: SourceColumn) -> str:
     """What to do if a target of whole numbers counts successes."""
     table, successes = target.table, _whole_numbers(target)
     for index, name in enumerate(table.names):
         if successes is not None and index != target.index and _TRIALS_NAME.fullmatch(fold(name)):
-            trials = _whole_numbers(Column(table, index))
+            trials = _whole_numbers(SourceColumn(table, index))
             if trials is not None and not (successes > trials).any():
                 return f"Pass {option('--trials', name)} if it counts successes out of '{name}'."
     return "If it counts successes, give --trials a column of successes plus failures."

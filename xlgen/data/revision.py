@@ -4,41 +4,41 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlgen.data.choices import Choices
-from xlgen.data.columns import Column
-from xlgen.data.fields import read_feature
-from xlgen.data.levels import in_order, shown
-from xlgen.data.predicting import with_predictions
-from xlgen.data.roles import Named, arranged, find_named
-from xlgen.data.settling import settled
+from xlgen.data.columns.column import SourceColumn
+from xlgen.data.columns.fields import read_feature
+from xlgen.data.columns.levels import in_order, shown
+from xlgen.data.columns.roles import Named, arranged, find_named
+from xlgen.data.columns.target import ordered_labels, read_target
+from xlgen.data.predictions import with_predictions
+from xlgen.data.summary import settled
 from xlgen.data.table import Table
-from xlgen.data.target import ordered_labels, read_target
 from xlgen.dataset import Dataset, Field, Note
 from xlgen.errors import XlgenError, listing
+from xlgen.recipe import Recipe
 
 
-def revise_dataset(data: Dataset, choices: Choices, *, label: str = "Data") -> Dataset:
+def revise_dataset(data: Dataset, recipe: Recipe, *, label: str = "Data") -> Dataset:
     """Only a column that changes its role is read anew. Notes and errors call the table `label`."""
-    if not isinstance(choices.target, str | None):
+    if not isinstance(recipe.target, str | None):
         raise XlgenError("With a workbook, target must be a column's name.")
-    table = _table(data, choices, label)
-    named = find_named(table, choices, choices.target or data.target.name, data.counter)
+    table = _table(data, recipe, label)
+    named = find_named(table, recipe, recipe.target or data.target.name, data.counter)
     notes: list[Note] = []
     features = {}
     for index in _features(data, named):
         field = data.fields[index]
         if field.role != "feature" or (index in named.categorical and not field.levels):
             is_category = index in named.categorical or bool(field.levels)
-            field, remarks = read_feature(Column(table, index), choices, is_category)
+            field, remarks = read_feature(SourceColumn(table, index), recipe, is_category)
         else:
             field, remarks = _with_typed_levels(field)
         features[index] = field
         notes += remarks
     if not features:
         raise XlgenError(f"{label} would have no column to predict from.")
-    others = {named.target: _target(data, table, named, choices.positive)}
+    others = {named.target: _target(data, table, named, recipe.positive)}
     if named.counter is not None:
-        column = Column(table, named.counter)
+        column = SourceColumn(table, named.counter)
         others[named.counter] = Field(column.name, named.counter_role, column.numbers())
     left_out: dict[str, list[str]] = {}
     for index, field in enumerate(data.fields):
@@ -51,10 +51,10 @@ def revise_dataset(data: Dataset, choices: Choices, *, label: str = "Data") -> D
             others[index] = Field(field.name, "kept", field.cells)
     notes += [Note(why, {"columns": listing(names, 100)}) for why, names in left_out.items()]
     revised = Dataset(arranged(features, others), data.lines, tuple(notes))
-    return with_predictions(settled(revised, table, choices, is_revision=True), table, choices, {})
+    return with_predictions(settled(revised, table, recipe, is_revision=True), table, recipe, {})
 
 
-def _table(data: Dataset, choices: Choices, label: str) -> Table:
+def _table(data: Dataset, recipe: Recipe, label: str) -> Table:
     has_lines = not np.isnan(data.lines).any()
     return Table(
         label,
@@ -63,8 +63,8 @@ def _table(data: Dataset, choices: Choices, label: str) -> Table:
         data.lines.astype(int).tolist() if has_lines else range(1, len(data.lines) + 1),
         ".",
         row_word="line" if has_lines else "data row",
-        decimal=choices.decimal,
-        missing=choices.missing,
+        decimal=recipe.decimal,
+        missing=recipe.missing,
     )
 
 
@@ -92,7 +92,7 @@ def _with_typed_levels(field: Field) -> tuple[Field, list[Note]]:
 
 
 def _target(data: Dataset, table: Table, named: Named, positive: object | None) -> Field:
-    field, column = data.fields[named.target], Column(table, named.target)
+    field, column = data.fields[named.target], SourceColumn(table, named.target)
     is_successes = named.counter is not None and named.counter_role == "trials"
     if field.role != "target" or is_successes or not field.levels:
         return read_target(column, positive, is_successes)[0]

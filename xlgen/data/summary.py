@@ -7,23 +7,24 @@ import numpy as np
 
 from xlgen import limits
 from xlgen.arrays import Mask
-from xlgen.data import counts
-from xlgen.data.choices import Choices, option
-from xlgen.data.levels import matching, shown
+from xlgen.data.advice import option
+from xlgen.data.columns import counts
+from xlgen.data.columns.levels import matching, shown
 from xlgen.data.table import Table
 from xlgen.dataset import Dataset, Field, Note
 from xlgen.errors import XlgenError, listing
+from xlgen.recipe import Recipe
 
 
-def settled(data: Dataset, table: Table, choices: Choices, is_revision: bool = False) -> Dataset:
+def settled(data: Dataset, table: Table, recipe: Recipe, is_revision: bool = False) -> Dataset:
     """`data` holds the rows of `table`, and the notes on how its columns were read."""
     counts.check_counts(data, table)
     limits.require(len(data.lines), limits.DATA_ROWS, "data rows", "Use a sample of them.")
     used = data.used
     sampled = used & (data.counter.cells > 0) if data.counter else used
     if len(used) and (data.counter.cells[used].sum() if data.counter else used.sum()) < 2:
-        raise _too_few_rows(data, table, choices)
-    references = _references(data, table, choices)
+        raise _too_few_rows(data, table, recipe)
+    references = _references(data, table, recipe)
     fields = [
         _with_known_levels(field, sampled, references.get(field.name), table.label, is_revision)
         if field.role == "feature" and field.levels and len(used)
@@ -31,7 +32,7 @@ def settled(data: Dataset, table: Table, choices: Choices, is_revision: bool = F
         for field in data.fields
     ]
     data = replace(data, fields=tuple(fields))
-    _require_few_columns(data.features, choices)
+    _require_few_columns(data.features, recipe)
     total = len(used) + table.skipped
     notes = [
         Note("read", {"source": table.label, "used": int(used.sum()), "total": total}),
@@ -48,25 +49,25 @@ def _gaps(fields: Sequence[Field], rows: Mask) -> dict[str, int]:
     return {name: count for name, count in gaps.items() if count}
 
 
-def _too_few_rows(data: Dataset, table: Table, choices: Choices) -> XlgenError:
+def _too_few_rows(data: Dataset, table: Table, recipe: Recipe) -> XlgenError:
     gaps = _gaps(data.features, data.target.filled)
     advice = ""
     if gaps:
-        emptiest = option("--exclude", *choices.exclude, max(gaps, key=gaps.__getitem__))
+        emptiest = option("--exclude", *recipe.exclude, max(gaps, key=gaps.__getitem__))
         advice = f" Missing values by column: {listing(f'{k}: {n}' for k, n in gaps.items())}."
         advice += f" Leave the emptiest out with {emptiest}" * (len(data.features) > 1)
     return XlgenError(f"{table.label} has fewer than two complete rows.{advice}")
 
 
-def _references(data: Dataset, table: Table, choices: Choices) -> Mapping[str, object]:
+def _references(data: Dataset, table: Table, recipe: Recipe) -> Mapping[str, object]:
     features = {field.name: field for field in data.features}
-    excluded = table.find_all([*choices.exclude, *choices.keep], "--exclude")
+    excluded = table.find_all([*recipe.exclude, *recipe.keep], "--exclude")
     references = {}
-    for given, level in choices.reference.items():
+    for given, level in recipe.reference.items():
         index = table.find(given, "--reference")
         name = table.names[index]
         if name in features and not features[name].levels:
-            remedy = option("--categorical", *choices.categorical, name)
+            remedy = option("--categorical", *recipe.categorical, name)
             raise XlgenError(f"--reference: '{name}' holds numbers. Make them levels with {remedy}")
         if name not in features and index not in excluded:
             raise XlgenError(f"--reference: '{name}' is not an input.")
@@ -98,12 +99,12 @@ def _with_known_levels(
     return replace(field, levels=(*seen, *unseen), reference=position, unseen=count)
 
 
-def _require_few_columns(features: Sequence[Field], choices: Choices) -> None:
+def _require_few_columns(features: Sequence[Field], recipe: Recipe) -> None:
     widest = max(features, key=lambda field: field.width)
     remedy = "Choose fewer with --features"
     if widest.width > 1:
         remedy = f"'{widest.name}' alone has {widest.width + 1:,} categories. Leave it out with "
-        remedy += option("--exclude", *choices.exclude, widest.name)
+        remedy += option("--exclude", *recipe.exclude, widest.name)
     total = sum(field.width for field in features)
     limits.require(total, limits.MODEL_COLUMNS, "model columns", remedy)
 

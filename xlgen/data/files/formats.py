@@ -5,8 +5,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 from xlgen import limits
-from xlgen.data import delimited
-from xlgen.data.grid import TRIM, Grid
+from xlgen.data.files import delimited
+from xlgen.data.files.grid import TRIM, Grid
 from xlgen.errors import XlgenError
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -47,7 +47,7 @@ def read_grids(
             start = file.read(4096)
             _refuse_foreign(path, start)
             if _is_workbook(path, start):
-                from xlgen.data.workbooks import read_tabs
+                from xlgen.data.files.tabs import read_tabs
 
                 return read_tabs(path, tab)
             content = (
@@ -57,13 +57,7 @@ def read_grids(
         raise XlgenError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from error
     limits.require(len(content), limits.INPUT_BYTES, f"bytes in {path.name}", TRIM)
     text, guess = delimited.decoded(path.name, content, encoding)
-    grid = delimited.split(path.name, text, most_rows, lone)
-    if not lone and grid.rows and not any(any(row[1:]) for row in grid.rows):
-        # Excel, expecting another delimiter, took each line for one cell, and saved it so.
-        inner = delimited.split(path.name, "\n".join(str(row[0]) for row in grid.rows), most_rows)
-        if len(inner.rows) == len(grid.rows):
-            grid = inner._replace(lines=grid.lines)
-    return [grid._replace(guess=guess)]
+    return [delimited.split(path.name, text, most_rows, lone)._replace(guess=guess)]
 
 
 def _is_workbook(path: Path, start: bytes) -> bool:

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
-from xlgen.data import numbers
-from xlgen.data.grid import Grid, Row
+from xlgen.data import numerals
+from xlgen.data.files.grid import Grid, Row
 from xlgen.data.text import could_be_missing, fold, is_filled, tidy
 
 _HEADER_WITHIN = 60
@@ -31,8 +31,8 @@ class _Votes(NamedTuple):
 
 def is_quantity(folded: str) -> bool:
     return (
-        numbers.looks_numeric(folded)
-        or numbers.looks_like_date(folded)
+        numerals.looks_numeric(folded)
+        or numerals.looks_like_date(folded)
         or folded.lstrip("+-") in ("inf", "infinity")
     )
 

@@ -5,13 +5,14 @@ from collections import defaultdict
 import numpy as np
 
 from xlgen.arrays import Mask
-from xlgen.data import counts, selection
-from xlgen.data.choices import Choices, option
-from xlgen.data.columns import Column
-from xlgen.data.fields import read_feature, refuse_units
-from xlgen.data.roles import Named
+from xlgen.data.advice import option
+from xlgen.data.columns import counts, selection
+from xlgen.data.columns.column import SourceColumn
+from xlgen.data.columns.fields import read_feature, refuse_units
+from xlgen.data.columns.roles import Named
 from xlgen.dataset import Field, Note
 from xlgen.errors import XlgenError, listing
+from xlgen.recipe import Recipe
 
 
 class Inputs:
@@ -19,19 +20,19 @@ class Inputs:
 
     def __init__(
         self,
-        columns: list[Column],
+        columns: list[SourceColumn],
         named: Named,
-        choices: Choices,
+        recipe: Recipe,
         target: Field,
         counter: Field | None,
     ) -> None:
-        self._columns, self._named, self._choices = columns, named, choices
+        self._columns, self._named, self._recipe = columns, named, recipe
         # The other columns, by the reason for leaving them out.
         self._skipped: dict[str, list[int]] = defaultdict(list)
         self.fields: dict[int, Field] = {}
         self._notes: dict[int, list[Note]] = {}
         for index in self._choose(is_grouped=counter is not None):
-            read = read_feature(columns[index], choices, index in named.categorical)
+            read = read_feature(columns[index], recipe, index in named.categorical)
             self.fields[index], self._notes[index] = read
             if not read[0].filled.any():
                 raise XlgenError(
@@ -69,7 +70,7 @@ class Inputs:
                 chosen.append(column.index)
             else:
                 if why == "identifier" and not column.is_numeric:
-                    refuse_units(column, self._choices)
+                    refuse_units(column, self._recipe)
                 self._skipped[why].append(column.index)
         groups = self._skipped.get("identifier", [])
         if (
@@ -105,7 +106,7 @@ class Inputs:
         features = [field.name for field in self.fields.values()]
         counts.refuse_uncounted(self._columns[named.target], others, settled, features)
 
-    def _is_label(self, column: Column) -> bool:
+    def _is_label(self, column: SourceColumn) -> bool:
         return selection.reason_to_skip(column) not in (None, "hidden")
 
     def _drop_constant(self, rows: Mask) -> None:
@@ -128,7 +129,7 @@ class Inputs:
                 inputs = option("--features", *(each.name for each in self.fields.values()))
                 raise XlgenError(
                     f"{self._columns[index].table.label}, column '{field.name}' goes up by 1 from "
-                    f"row to row. Pass {option('--exclude', *self._choices.exclude, field.name)} "
+                    f"row to row. Pass {option('--exclude', *self._recipe.exclude, field.name)} "
                     f"if it numbers the rows, or {inputs} if it is an input."
                 )
 

@@ -8,7 +8,9 @@ import pytest
 from tables import cells, choices, fitted, load, notes, read, save
 
 from xlgen import XlgenError
-from xlgen.data.loading import Rows, load_dataset, revise_dataset
+from xlgen.data.loader import load_dataset
+from xlgen.data.revision import revise_dataset
+from xlgen.data.table.frames import Rows
 
 STAFF = """name,ok,team,age,grade,note
 Ann,yes,red,30,1,
