@@ -8,12 +8,12 @@ from xlgen.version import __version__
 
 if TYPE_CHECKING:
     from xlgen.commands.build import BuildResult, FitResult, build
-    from xlgen.commands.compare.comparing import CompareResult, compare
-    from xlgen.commands.compare.judging import Working
+    from xlgen.commands.compare import CompareResult, compare
     from xlgen.commands.mark.marking import mark
     from xlgen.commands.mark.results import Marked, MarkResult
     from xlgen.commands.verify.audit import Mismatch
     from xlgen.commands.verify.verifying import VerifyResult, verify
+    from xlgen.logs.verdict import Working
 
 __all__ = [
     "BuildResult",
@@ -37,8 +37,8 @@ _HOMES = {
     "commands.build": ("build", "BuildResult", "FitResult"),
     "commands.verify.audit": ("Mismatch",),
     "commands.verify.verifying": ("verify", "VerifyResult"),
-    "commands.compare.comparing": ("compare", "CompareResult"),
-    "commands.compare.judging": ("Working",),
+    "commands.compare": ("compare", "CompareResult"),
+    "logs.verdict": ("Working",),
     "commands.mark.marking": ("mark",),
     "commands.mark.results": ("Marked", "MarkResult"),
 }

@@ -11,8 +11,8 @@ from books import random_data
 from learners import AND, FORMS, STUDENTS, program, standard_scores, table
 
 import xlgen
-from xlgen.commands.compare.judging import judge
-from xlgen.commands.compare.task import Task
+from xlgen.logs.task import Task
+from xlgen.logs.verdict import judge
 from xlgen.words import words_in
 
 ROWS = program(steps=40)

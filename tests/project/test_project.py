@@ -35,10 +35,11 @@ MAY_IMPORT = {
     "parts": DESCRIBING,
     "sheets": WORKBOOK,
     **dict.fromkeys(("saved", "source", "defaults"), READING),
-    "commands": READING,
-    "terminal": SHARED | {"commands"},
+    "logs": SHARED | {"data", "xlsx"},
+    "commands": READING | {"logs"},
+    "terminal": SHARED | {"commands", "logs"},
     "cli": BASE | {"recipe", "terminal", "commands"},
-    "__init__": BASE | {"commands"},
+    "__init__": BASE | {"commands", "logs"},
     "__main__": {"cli"},
 }
 
@@ -105,7 +106,7 @@ SPELT_APART = {
     "note": ("xlgen/data", "xlgen/saved"),
     **dict.fromkeys(
         ("cause", "brief", "result", "read", "reading", "mark"),
-        ("commands/compare", "commands/mark", "engine", "terminal"),
+        ("commands/compare", "commands/mark", "xlgen/logs", "engine", "terminal"),
     ),
     "verify": ("commands/verify", "terminal"),
     "kind": ("commands/verify", "terminal"),

@@ -11,8 +11,8 @@ from books import random_data
 from learners import AND, FORMS, METHODS, MISTAKES, STUDENTS, program, standard_scores
 
 from xlgen import XlgenError
-from xlgen.commands.compare.judging import judge
-from xlgen.commands.compare.task import Task
+from xlgen.logs.task import Task
+from xlgen.logs.verdict import judge
 from xlgen.words import words_in
 
 STYLES = ("{}", "{:.8f}", "{:.6f}", "{:.6g}", "{:.5e}", "{:.4f}", "{:.3f}", "{:.2f}")

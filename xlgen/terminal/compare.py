@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from xlgen.commands.compare.judging import Judgement, Working, rival_names
+from xlgen.logs.verdict import Judgement, Working, rival_names
 from xlgen.words import Words, words_in
 
 if TYPE_CHECKING:
-    from xlgen.commands.compare.comparing import CompareResult
+    from xlgen.commands.compare import CompareResult
 
 _TERMS_SHOWN = 4
 

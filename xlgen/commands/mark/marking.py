@@ -11,9 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from xlgen.commands.build import StrPath, checked_output
-from xlgen.commands.compare.comparing import task_of
-from xlgen.commands.compare.judging import judge, rival_names
-from xlgen.commands.compare.task import Task
+from xlgen.commands.compare import task_of
 from xlgen.commands.mark import sheet
 from xlgen.commands.mark.attempts import Attempt, read_attempt
 from xlgen.commands.mark.results import Marked, MarkResult
@@ -22,6 +20,8 @@ from xlgen.defaults import plan_study
 from xlgen.engine import exercise, student
 from xlgen.engine.exercise import ANSWERS, QUANTITIES, Mark
 from xlgen.errors import XlgenError, listing
+from xlgen.logs.task import Task
+from xlgen.logs.verdict import judge, rival_names
 from xlgen.sheets.exercise import TOLERANCE
 from xlgen.source import load_source
 from xlgen.words import Words, words_in

@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from xlgen.commands.compare.diagnosis import Diagnosis, diagnose
-from xlgen.commands.compare.names import Names
-from xlgen.commands.compare.opening import open_log
-from xlgen.commands.compare.printed import Column
-from xlgen.commands.compare.readings import Log
-from xlgen.commands.compare.task import Task
 from xlgen.engine import logistic
-from xlgen.engine.programs import Program
 from xlgen.errors import listing
+from xlgen.logs.diagnosis import Diagnosis, diagnose
+from xlgen.logs.programs import Program
+from xlgen.logs.readings import Log
+from xlgen.logs.task import Task
+from xlgen.logs.text.columns import Column
+from xlgen.logs.text.files import open_log
+from xlgen.logs.text.labels import Names
 from xlgen.words import Words
 
 # Causes that are no mistake.

@@ -11,9 +11,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from xlgen.commands.compare.names import WEIGHT_STEMS, Names
-from xlgen.commands.compare.printed import Column, Printed
 from xlgen.data.text import fold
+from xlgen.logs.text.columns import Column, Printed
+from xlgen.logs.text.labels import WEIGHT_STEMS, Names
 
 _NUMBER = re.compile(
     r"((?:[-+]|(?<![a-z\d_.θβみ]))(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|(?:nan|inf(?:inity)?)\b))"

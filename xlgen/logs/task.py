@@ -8,7 +8,7 @@ import numpy as np
 
 from xlgen.arrays import Floats
 from xlgen.engine.logistic import with_bias_input
-from xlgen.engine.matching import Samples
+from xlgen.logs.sample_order import Samples
 
 
 @dataclass(frozen=True, eq=False)

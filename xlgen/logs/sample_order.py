@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from xlgen.arrays import Floats, Ints
-from xlgen.engine.programs import Program
-from xlgen.engine.run import Mask, Run
+from xlgen.logs.programs import Program
+from xlgen.logs.run import Mask, Run
 
 _MOST_OPTIONS = 200
 _TRIED_AT_ONCE, _FIRST_WINDOW, _WIDENING = 32, 4, 6

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlgen.arrays import Floats, Ints
-from xlgen.engine.programs import Program, batch_step
+from xlgen.logs.programs import Program, batch_step
 
 Mask = NDArray[np.bool_]
 

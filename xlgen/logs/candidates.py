@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from xlgen.commands.compare.readings import Log, Reading
-from xlgen.engine.matching import Samples
-from xlgen.engine.mistakes import SLOW_STRIDE, Cause, Search
-from xlgen.engine.programs import Program
+from xlgen.logs.causes import SLOW_STRIDE, Cause, Search
+from xlgen.logs.programs import Program
+from xlgen.logs.readings import Log, Reading
+from xlgen.logs.sample_order import Samples
 
 FEWEST_ROWS_AFTER_START = 3
 

@@ -8,14 +8,15 @@ import numpy as np
 
 from xlgen import limits
 from xlgen.arrays import Floats, Ints
-from xlgen.commands.compare.layouts import Layout, layouts
-from xlgen.commands.compare.names import Names
-from xlgen.commands.compare.printed import Column, Printed
-from xlgen.commands.compare.task import Task
-from xlgen.engine import matching, order, sgd
-from xlgen.engine.matching import Menu
-from xlgen.engine.run import FLOAT32, Run
+from xlgen.engine import order, sgd
 from xlgen.errors import XlgenError
+from xlgen.logs import sample_order
+from xlgen.logs.layouts import Layout, layouts
+from xlgen.logs.run import FLOAT32, Run
+from xlgen.logs.sample_order import Menu
+from xlgen.logs.task import Task
+from xlgen.logs.text.columns import Column, Printed
+from xlgen.logs.text.labels import Names
 
 # Rows that skip updates are checked all at once, so a log may span more than a workbook can.
 MOST_UPDATES = 20 * limits.STEPS
@@ -176,7 +177,7 @@ class Log:
             lengths = reading.run.end - reading.run.begin
             if (lengths == 1).all():
                 yield replace(reading, samples="inferred", menu=self.task.samples)
-            elif (lengths == samples).all() and (menu := matching.epochs(samples)):
+            elif (lengths == samples).all() and (menu := sample_order.epochs(samples)):
                 yield replace(reading, samples="inferred", menu=menu)
 
     def strided(self) -> Iterator[Reading]:

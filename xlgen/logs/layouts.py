@@ -5,9 +5,9 @@ from itertools import groupby
 
 import numpy as np
 
-from xlgen.commands.compare.names import Names, index_in
-from xlgen.commands.compare.printed import Column, Printed
 from xlgen.errors import XlgenError, listing
+from xlgen.logs.text.columns import Column, Printed
+from xlgen.logs.text.labels import Names, index_in
 
 # The weights and then the bias.
 Layout = list[Column]

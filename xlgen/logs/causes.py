@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from xlgen.arrays import Floats, Ints
-from xlgen.engine import matching, programs
-from xlgen.engine.matching import Menu, Samples
-from xlgen.engine.programs import Program
-from xlgen.engine.run import Run
+from xlgen.logs import programs, sample_order
+from xlgen.logs.programs import Program
+from xlgen.logs.run import Run
+from xlgen.logs.sample_order import Menu, Samples
 
 _BATCH_SIZES = (*range(2, 17), 20, 25, 30, 32, 40, 50, 64, 100, 128, 200, 256, 512)
 _USUAL_PENALTIES = (1e-5, 1e-4, 1e-3, 0.01, 0.1)
@@ -173,7 +173,7 @@ class Search:
         if rows % size and not by_epoch:
             round_and_round = np.arange(min(rows, int(run.end[-1])) * size) % rows
             yield Search(replace(run, order=round_and_round.reshape(-1, size)), self.eta)
-        if run.stride == 1 and size < rows and (menu := matching.batches(rows, size)):
+        if run.stride == 1 and size < rows and (menu := sample_order.batches(rows, size)):
             yield Search(run, self.eta, menu)
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from xlgen.commands.compare.names import Names
-from xlgen.commands.compare.printed import Column, Printed, number
 from xlgen.data.text import fold
+from xlgen.logs.text.columns import Column, Printed, number
+from xlgen.logs.text.labels import Names
 
 _DELIMITERS = "\t;,| "
 _HEADER_WITHIN, _BODY_WITHIN = 1000, 6

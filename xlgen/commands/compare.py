@@ -9,14 +9,14 @@ import numpy as np
 
 from xlgen import limits
 from xlgen.commands.build import StrPath, checked_output, write_study
-from xlgen.commands.compare.diagnosis import Diagnosis
-from xlgen.commands.compare.judging import Judgement, judge
-from xlgen.commands.compare.opening import STANDARD_INPUT
-from xlgen.commands.compare.task import Task
 from xlgen.defaults import plan_study
-from xlgen.engine.programs import Program
 from xlgen.errors import XlgenError
 from xlgen.inputs import ETA, INITIAL_B, INITIAL_W, LOGGED_ORDER, ORDER, SEED, SHOWN_STEP
+from xlgen.logs.diagnosis import Diagnosis
+from xlgen.logs.programs import Program
+from xlgen.logs.task import Task
+from xlgen.logs.text.files import STANDARD_INPUT
+from xlgen.logs.verdict import Judgement, judge
 from xlgen.plan import Log
 from xlgen.source import load_source
 from xlgen.study import Study

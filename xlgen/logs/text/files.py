@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from xlgen import limits
-from xlgen.commands.compare.lines import read_lines
-from xlgen.commands.compare.names import Names
-from xlgen.commands.compare.printed import Column, Printed
-from xlgen.commands.compare.tabular import read_table
 from xlgen.data.files.delimited import decoded
 from xlgen.data.files.workbook import Workbook
 from xlgen.data.table import frames
 from xlgen.data.text import fold
 from xlgen.errors import XlgenError
+from xlgen.logs.text.columns import Column, Printed
+from xlgen.logs.text.labels import Names
+from xlgen.logs.text.lines import read_lines
+from xlgen.logs.text.tables import read_table
 
 STANDARD_INPUT = "-"
 # How a zip file and an old Excel file begin.

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlgen.commands.compare.candidates import FEWEST_ROWS_AFTER_START, Candidates, Finding
-from xlgen.commands.compare.readings import Log, Reading
-from xlgen.engine.matching import Match, Samples
-from xlgen.engine.mistakes import Cause
-from xlgen.engine.programs import Program
-from xlgen.engine.run import Run
 from xlgen.errors import XlgenError
+from xlgen.logs.candidates import FEWEST_ROWS_AFTER_START, Candidates, Finding
+from xlgen.logs.causes import Cause
+from xlgen.logs.programs import Program
+from xlgen.logs.readings import Log, Reading
+from xlgen.logs.run import Run
+from xlgen.logs.sample_order import Match, Samples
 
 _JUDGED_ROWS = 40
 # A log that fits at these multiples of eta as well shows too little to be called right.

@@ -1,1 +1,0 @@
-"""`xlgen.compare`: checks the log of someone's own SGD program."""
