@@ -7,12 +7,12 @@ from xlgen.errors import XlgenError
 from xlgen.version import __version__
 
 if TYPE_CHECKING:
+    from xlgen.audit.comparison import Mismatch
     from xlgen.commands.build import BuildResult, FitResult, build
     from xlgen.commands.compare import CompareResult, compare
     from xlgen.commands.mark.marking import mark
     from xlgen.commands.mark.results import Marked, MarkResult
-    from xlgen.commands.verify.audit import Mismatch
-    from xlgen.commands.verify.verifying import VerifyResult, verify
+    from xlgen.commands.verify import VerifyResult, verify
     from xlgen.logs.verdict import Working
 
 __all__ = [
@@ -35,8 +35,8 @@ __all__ = [
 # Each command loads only what it uses.
 _HOMES = {
     "commands.build": ("build", "BuildResult", "FitResult"),
-    "commands.verify.audit": ("Mismatch",),
-    "commands.verify.verifying": ("verify", "VerifyResult"),
+    "audit.comparison": ("Mismatch",),
+    "commands.verify": ("verify", "VerifyResult"),
     "commands.compare": ("compare", "CompareResult"),
     "logs.verdict": ("Working",),
     "commands.mark.marking": ("mark",),

@@ -9,10 +9,10 @@ from openpyxl.worksheet.cell_range import CellRange
 
 import xlgen
 from xlgen import words
-from xlgen.commands.verify import trying, verifying
-from xlgen.commands.verify.audit import Audit
-from xlgen.commands.verify.engines import IronCalc
-from xlgen.commands.verify.trial import trials
+from xlgen.audit import trial
+from xlgen.audit.comparison import Audit
+from xlgen.audit.edits import trial_edits
+from xlgen.audit.engines import IronCalc
 from xlgen.results import Witness
 from xlgen.saved.cells import NamedCells
 from xlgen.saved.package import Package
@@ -94,7 +94,7 @@ def area_size(cells):
 
 def test_the_trials_reach_every_yellow_cell_and_every_data_column(build):
     audit = audited(build("penguins", sheets="fit,lesson,batch,concepts,exercise", steps=9))
-    edits = dict(edit for edits in trials(audit, apart=True) for edit in edits)
+    edits = dict(edit for edits in trial_edits(audit, apart=True) for edit in edits)
     changed = [
         cell for cell, value in edits.items() if audit.cells.values.read(cell)[0, 0] != value
     ]
@@ -147,15 +147,23 @@ def test_workings_may_change_after_a_release(every_sheet, monkeypatch):
 def test_a_trial_in_a_process_of_its_own_finds_the_same(build, monkeypatch):
     path = overwrite(build(steps=9), "book.xlsx", "final_b", "=INDEX(sgd_b,9)*eta/0.1")
     alone = xlgen.verify(path).first_mismatch
-    monkeypatch.setattr(trying, "_BYTES_WORTH_A_PROCESS", range(10**9))
+    monkeypatch.setattr(trial, "_BYTES_WORTH_A_PROCESS", range(10**9))
     monkeypatch.setattr("os.cpu_count", lambda: 2)
-    monkeypatch.delattr(trying, "_tried")
+    monkeypatch.delattr(trial, "_first_fault")
     assert xlgen.verify(path).first_mismatch == alone
     assert (alone.name, alone.kind) == ("final_b", "not_live")
 
 
+def test_a_crash_of_that_process_is_reported(build, monkeypatch):
+    monkeypatch.setattr(trial, "_BYTES_WORTH_A_PROCESS", range(10**9))
+    monkeypatch.setattr(trial, "__name__", "xlgen.no_such_module")
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    with pytest.raises(xlgen.XlgenError, match=r"stopped with status 1\. .*no_such_module"):
+        xlgen.verify(build(steps=3, sheets="sgd"))
+
+
 def test_a_workbook_too_large_for_a_trial_says_so(build, run, monkeypatch):
-    monkeypatch.setattr(verifying, "CELLS_TRIED", 100)
+    monkeypatch.setattr("xlgen.commands.verify.CELLS_TRIED", 100)
     path = build(steps=9)
     assert not xlgen.verify(path).inputs_varied
     assert "not tried on other inputs" in run("verify", path)[1]

@@ -11,7 +11,7 @@ from books import ALL_SHEETS, HOURS, PASSED, ROOT, names, random_data
 
 import xlgen
 from xlgen import cli, inputs, limits, recipe, sheets
-from xlgen.commands.verify.documented import DOCUMENTED
+from xlgen.audit.documented import DOCUMENTED
 from xlgen.words import words_in
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

@@ -36,10 +36,11 @@ MAY_IMPORT = {
     "sheets": WORKBOOK,
     **dict.fromkeys(("saved", "source", "defaults"), READING),
     "logs": SHARED | {"data", "xlsx"},
-    "commands": READING | {"logs"},
+    "audit": READING,
+    "commands": READING | {"audit", "logs"},
     "terminal": SHARED | {"commands", "logs"},
     "cli": BASE | {"recipe", "terminal", "commands"},
-    "__init__": BASE | {"commands", "logs"},
+    "__init__": BASE | {"audit", "commands", "logs"},
     "__main__": {"cli"},
 }
 
@@ -108,8 +109,8 @@ SPELT_APART = {
         ("cause", "brief", "result", "read", "reading", "mark"),
         ("commands/compare", "commands/mark", "xlgen/logs", "engine", "terminal"),
     ),
-    "verify": ("commands/verify", "terminal"),
-    "kind": ("commands/verify", "terminal"),
+    "verify": ("commands/verify", "xlgen/audit", "terminal"),
+    "kind": ("commands/verify", "xlgen/audit", "terminal"),
 }
 
 

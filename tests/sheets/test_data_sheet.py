@@ -9,7 +9,7 @@ from books import edit, recalculate_all, recalculated, stored
 from clinic import HEADINGS, columns, patients, typed_from
 
 import xlgen
-from xlgen.commands.verify.documented import DOCUMENTED
+from xlgen.audit.documented import DOCUMENTED
 
 ROWS = 30
 SMALL = {"steps": 8, "room": 4}

@@ -9,7 +9,7 @@ from books import ALL_SHEETS, need, random_data
 from openpyxl.utils import coordinate_to_tuple, range_boundaries
 
 import xlgen
-from xlgen.commands.verify.engines import find_libreoffice
+from xlgen.audit.engines import find_libreoffice
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,7 @@ from openpyxl.utils import get_column_letter as letter
 from openpyxl.utils import range_boundaries
 from python_calamine import CalamineWorkbook, CellError
 
-from xlgen.commands.verify.engines import find_libreoffice, recalculate_in_libreoffice
+from xlgen.audit.engines import find_libreoffice, recalculate_in_libreoffice
 
 ROOT = Path(__file__).parents[2]
 # Debian's python3-uno is built for the system's Python.

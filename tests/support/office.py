@@ -7,7 +7,7 @@ from pathlib import Path
 
 from books import UNO_PYTHON, need
 
-from xlgen.commands.verify.engines import find_libreoffice
+from xlgen.audit.engines import find_libreoffice
 
 
 class Office:

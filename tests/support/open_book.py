@@ -3,7 +3,7 @@
 import numpy as np
 from books import names
 
-from xlgen.commands.verify.engines import IronCalc
+from xlgen.audit.engines import IronCalc
 from xlgen.saved.package import Package
 from xlgen.xlsx.description import Area
 

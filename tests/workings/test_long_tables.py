@@ -7,7 +7,7 @@ from books import overwrite, parts, random_data, recalculated
 from pytest import approx
 
 import xlgen
-from xlgen.commands.verify import mirrors
+from xlgen.audit import mirrors
 from xlgen.saved.package import Package
 from xlgen.xlsx import rows, writer
 

@@ -14,8 +14,8 @@ from xlgen.errors import XlgenError
 from xlgen.plan import Plan, shapes_of
 from xlgen.saved import format1_notes
 from xlgen.saved.cells import CellWitness, NamedCells, refusal
+from xlgen.saved.contents import Restored, column_under, heading_text, read_log
 from xlgen.saved.format1_notes import Notes
-from xlgen.saved.restore import Restored, column_under, heading_text, read_log
 from xlgen.saved.values import as_floats
 from xlgen.xlsx.description import Area, Cells
 

@@ -1,6 +1,6 @@
 """Words `verify`'s result for the terminal."""
 
-from xlgen.commands.verify.verifying import VerifyResult
+from xlgen.commands.verify import VerifyResult
 from xlgen.terminal import shown, weights_text
 from xlgen.words import words_in
 

@@ -9,19 +9,18 @@ from pathlib import Path
 
 import numpy as np
 
-from xlgen.commands.verify.audit import Audit, Mismatch
-from xlgen.commands.verify.engines import ENGINES, IronCalc, bare_copy, libreoffice_values
-from xlgen.commands.verify.trying import CELLS_TRIED, Trial
+from xlgen.audit.comparison import Audit, Mismatch
+from xlgen.audit.engines import ENGINES, IronCalc, bare_copy, libreoffice_values
+from xlgen.audit.stored import stale_values
+from xlgen.audit.trial import CELLS_TRIED, Trial
 from xlgen.dataset import Note
 from xlgen.errors import XlgenError
-from xlgen.results import close
 from xlgen.saved.cells import NamedCells
 from xlgen.saved.package import Package
 from xlgen.saved.restore import require_manifest
-from xlgen.saved.values import Stored, Values, as_floats, is_blank, open_within_limits
+from xlgen.saved.values import Stored, Values, open_within_limits
 from xlgen.sheets.about import reference
 from xlgen.words import LANGUAGES, words_in
-from xlgen.xlsx.description import Area, Block, Cells
 
 _VISIBLE_DRIFT = 1e-9
 _STAGES = 4
@@ -105,7 +104,7 @@ def _verify(
     mismatch, wrong, notes = audit.first_mismatch(), audit.wrong, []
     edited = audit.cells.raw(reference.CODE)[0, 0] == reference.Verdict.OUT_OF_DATE
     notes += [Note("edited", {})] * bool(edited)
-    if not mismatch and (stale := _stale_values(audit, stored)):
+    if not mismatch and (stale := stale_values(audit, stored)):
         if edited:
             notes.append(Note("stale", {}))
         else:
@@ -146,43 +145,3 @@ def _verify(
         notes=tuple(words_in(lang)(f"verify.{key}", **fields) for key, fields in notes),
         lang=lang,
     )
-
-
-@dataclass(frozen=True)
-class _Filled:
-    """Stored values, and recalculated ones where the program that saved the file stored none."""
-
-    stored: Values
-    live: Values
-
-    def last_row(self, sheet: str) -> int:
-        return self.live.last_row(sheet)
-
-    def read(self, area: Area) -> Cells:
-        cells = self.stored.read(area)
-        if cells.dtype != object or not (gaps := is_blank(cells)).any():
-            return cells
-        # What is left of an array whose first cell lost its value is of no use either.
-        fresh = self.live.read(area)
-        return fresh if (gaps & ~is_blank(fresh)).any() else cells
-
-
-def _stale_values(audit: Audit, stored: Values) -> Audit | None:
-    """An audit of the stored values, which previews show, if they fail one."""
-    cells = NamedCells(audit.cells.package, _Filled(stored, audit.cells.values))
-
-    def same(block: Block) -> bool:
-        kept, fresh = cells.raw(block.name), audit.cells.raw(block.name)
-        differs = kept != fresh
-        scale = (
-            np.broadcast_to(block.scale, kept.shape)[differs]
-            if kept.shape == block.values.shape
-            else 0
-        )
-        return bool(close(as_floats(kept[differs]), as_floats(fresh[differs]), 1e-3 + scale).all())
-
-    if all(same(block) for block in audit.blocks if block.name in cells.package.names):
-        return None
-    # They may differ and still be right: the program that stored them rounded in its own way.
-    second = Audit(cells)
-    return second if second.wrong else None

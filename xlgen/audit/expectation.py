@@ -1,19 +1,34 @@
-"""The study that a workbook's current inputs describe, or a refusal that names the bad one."""
+"""What a workbook should hold, given its current inputs. A bad input is refused by its cell."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from xlgen import limits
+from xlgen import limits, sheets
 from xlgen.errors import XlgenError
 from xlgen.rules import COUNT, NUMBER, Choice
-from xlgen.saved.restore import Restored
+from xlgen.saved.cells import NamedCells
+from xlgen.saved.contents import Restored
+from xlgen.saved.restore import restore
 from xlgen.study import Study
 from xlgen.study.rows import Kind
 from xlgen.words import words_in
 
 
-def checked_study(restored: Restored) -> Study:
+class Expectation:
+    """A workbook described again, from its current inputs."""
+
+    def __init__(self, cells: NamedCells, follow: bool = True) -> None:
+        """Without `follow`, its results are the engine's alone, and its long columns go unread."""
+        self.cells, self.restored = cells, restore(cells)
+        self.restored.witness.follows = follow
+        # Values that follow from a wrong cell can be anything, overflow included.
+        with np.errstate(all="ignore"):
+            self.study = _checked_study(self.restored)
+            self.book = sheets.describe(self.study, self.restored.witness.words)
+
+
+def _checked_study(restored: Restored) -> Study:
     plan, whole = restored.plan, restored.data
     for field, home in zip(whole.fields, restored.homes, strict=True):
         if field.role == "feature" and not home and not field.filled.any():

@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 
 from xlgen import sheets
 from xlgen.arrays import Ints
-from xlgen.commands.verify.documented import DOCUMENTED
-from xlgen.commands.verify.reading import checked_study
+from xlgen.audit.documented import DOCUMENTED
+from xlgen.audit.expectation import Expectation
 from xlgen.manifest import fingerprint
 from xlgen.parts import encoding
 from xlgen.results import close
 from xlgen.saved.cells import NamedCells
-from xlgen.saved.restore import restore
 from xlgen.saved.values import as_floats, is_blank
 from xlgen.xlsx.dependencies import dependencies
 from xlgen.xlsx.description import Area, Block, Cells
@@ -64,20 +63,7 @@ class _Finding(NamedTuple):
         return np.asarray(np.any(list(self.kinds.values()), axis=0))
 
 
-class Described:
-    """A workbook described again, from its current inputs."""
-
-    def __init__(self, cells: NamedCells, follow: bool = True) -> None:
-        """Without `follow`, its results are the engine's alone, and its long columns go unread."""
-        self.cells, self.restored = cells, restore(cells)
-        self.restored.witness.follows = follow
-        # Values that follow from a wrong cell can be anything, overflow included.
-        with np.errstate(all="ignore"):
-            self.study = checked_study(self.restored)
-            self.book = sheets.describe(self.study, self.restored.witness.words)
-
-
-class Audit(Described):
+class Audit(Expectation):
     """One pass over one set of values. With `needs_formulas`, a constant is wrong in itself."""
 
     def __init__(self, cells: NamedCells, needs_formulas: bool = False) -> None:

@@ -13,7 +13,7 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from xlgen.commands.verify import mirrors
+from xlgen.audit import mirrors
 from xlgen.data.files.workbook import explaining_damage
 from xlgen.errors import XlgenError
 from xlgen.saved.package import Package
