@@ -6,11 +6,23 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xlgen.arrays import Mask
+from xlgen.arrays import Floats, Mask
 
-Role = Literal["feature", "target", "count", "trials", "kept"]
+# A "kept" column is shown but not used. An "unused" one keeps its heading and place, and no values.
+Role = Literal["feature", "target", "count", "trials", "failures", "kept", "unused"]
+# The roles of a column that says how many samples a row stands for. Each is also an option.
+COUNTER_ROLES: tuple[Role, ...] = ("count", "trials", "failures")
 # As the user wrote it. A level that is a number written plainly stays a number.
 Level = str | float
+
+# The texts that mean "no value" by default. Their case counts: Na is sodium, and Nan is a name.
+MISSING_TEXTS = (
+    *("NA", "na", "N/A", "n/a", "N/a", "n.a.", "N.A.", "NaN", "nan", "NAN", "NaT"),
+    *("NULL", "null", "Null", "<NA>", "?", ".", "欠損", "k.A.", "k.a."),
+)
+DASHES = ("-", "--", "–", "—", "―", "−", "ー")
+# These mean "no value" among numbers only, since each could be a category's level.
+MISSING_AMONG_NUMBERS = (*DASHES, "None", "Na", "Nan", "missing", "Missing", "MISSING", "不明")
 
 
 class Note(NamedTuple):
@@ -24,6 +36,7 @@ class Note(NamedTuple):
 class Field:
     """One column of the table."""
 
+    # Empty for a column with no heading.
     name: str
     role: Role
     # Numbers: floats, with NaN where empty. Levels and kept texts: objects, with None where empty.
@@ -35,6 +48,11 @@ class Field:
     reference: int = 0
     # How many of the last levels occur in no sample. They get no model column.
     unseen: int = 0
+    # What counts as missing in this column, besides an empty cell and an error such as #N/A:
+    # texts, and codes such as 999 as floats. The cells hold none of them.
+    missing: tuple[Level, ...] = ()
+    # Where --features puts a feature among the model's inputs. Equal ones keep the table's order.
+    order: int = 0
 
     @property
     def filled(self) -> Mask:
@@ -52,7 +70,7 @@ class Field:
 class Dataset:
     """Every row that could be a sample, incomplete ones and those to predict included."""
 
-    # In the order of the Data sheet's columns. The features stand together.
+    # Every column of the source, in its order.
     fields: tuple[Field, ...]
     # Each row's line in its source file; NaN where it has none.
     lines: NDArray[Any]
@@ -60,7 +78,9 @@ class Dataset:
 
     @property
     def features(self) -> list[Field]:
-        return [field for field in self.fields if field.role == "feature"]
+        """The inputs, in the model's order."""
+        features = (field for field in self.fields if field.role == "feature")
+        return sorted(features, key=lambda field: field.order)
 
     @property
     def target(self) -> Field:
@@ -69,7 +89,14 @@ class Dataset:
     @property
     def counter(self) -> Field | None:
         """The column that says how many samples each row stands for, if one does."""
-        return next((field for field in self.fields if field.role in ("count", "trials")), None)
+        return next((field for field in self.fields if field.role in COUNTER_ROLES), None)
+
+    @property
+    def samples(self) -> Floats:
+        """How many samples each row stands for, or NaN if its count is missing."""
+        if (counter := self.counter) is None:
+            return np.ones(len(self.lines))
+        return counter.cells + self.target.cells if counter.role == "failures" else counter.cells
 
     @property
     def complete(self) -> Mask:

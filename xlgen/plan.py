@@ -13,6 +13,8 @@ class Shape(NamedTuple):
     role: Role
     levels: int = 0
     unseen: int = 0
+    # As in Field.
+    order: int = 0
 
     @property
     def terms(self) -> int:
@@ -48,7 +50,9 @@ class Plan:
 
 
 def shapes_of(data: Dataset) -> tuple[Shape, ...]:
-    return tuple(Shape(each.role, len(each.levels), each.unseen) for each in data.fields)
+    return tuple(
+        Shape(each.role, len(each.levels), each.unseen, each.order) for each in data.fields
+    )
 
 
 @dataclass(frozen=True)

@@ -55,21 +55,28 @@ class Recipe:
 
     # A column's name or, in Python, the target values themselves.
     target: Any = _key(object, "COL", "the column to predict")
-    features: tuple[str, ...] | None = _key(str, "A,B", "the input columns (default: all of use)")
+    features: tuple[str, ...] | None = _key(
+        str, "A,B", "the input columns, in the model's order (default: every usable column)"
+    )
     exclude: tuple[str, ...] = _key(str, "A,B", "columns to leave out", ())
-    keep: tuple[str, ...] = _key(str, "A,B", "columns to show on the Data sheet, unused", ())
-    categorical: tuple[str, ...] = _key(str, "A,B", "columns of numbers that are categories", ())
+    keep: tuple[str, ...] = _key(str, "A,B", "columns to show on the Data sheet but not use", ())
+    categorical: tuple[str, ...] = _key(str, "A,B", "columns to use as categories", ())
     reference: Mapping[str, str] = field(
         default_factory=dict,
         metadata={"key": Key(dict, False, "COL=LEVEL", "a category's reference level; repeatable")},
     )
     positive: object = _key(object, "VALUE", "the target's value that counts as 1")
-    count: str | None = _key(str, "COL", "how many samples each row stands for")
-    trials: str | None = _key(str, "COL", "the target counts successes out of this")
+    count: str | None = _key(str, "COL", "the column that says how many samples a row stands for")
+    trials: str | None = _key(str, "COL", "the column of trials, if the target counts successes")
+    failures: str | None = _key(
+        str, "COL", "the column of failures, if the target counts successes"
+    )
     # A file or, in Python, a table.
     predict: Any = _key(object, "FILE", "rows to predict, which join the Data sheet")
     header: bool | None = _key(bool, help="whether the file's first row names its columns")
-    missing: tuple[str, ...] | None = _key(str, "A,B", "the texts that mean a value is missing")
+    missing: tuple[str, ...] | None = _key(
+        str, "A,B", "the texts that mean a missing value; COL=TEXT adds one for a single column"
+    )
     tab: str | None = _key(str, "NAME", "the tab to read in a workbook")
     encoding: str | None = _key(str, "NAME", "a text file's encoding, such as cp932")
     decimal: str | None = _key(Choice((".", ",")), "CHAR", "the decimal mark: . or ,")

@@ -173,7 +173,7 @@ def test_headers(content, options, first):
         (table("12.5|13¹|14"), {}, "line 3.*footnote"),
         (table("$12|€15"), {}, r"line 3.*'€15' is in another unit than '\$12'"),
         (table("12%|15"), {}, "line 3.*another unit"),
-        (table("1|none|2"), {}, "line 3.*--missing none "),
+        (table("1|none|2"), {}, "line 3.*--missing v=none "),
         (table("ny|NY|CA"), {}, "line 3.*only in case"),
         (table(f"{'a' * 200}x|{'a' * 200}y"), {}, "line 3.*after 200 characters"),
         (table("1|2|3|4|5|6|7|8"), {}, "goes up by 1"),

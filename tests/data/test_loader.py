@@ -11,6 +11,7 @@ from xlgen import XlgenError
 from xlgen.data.loader import load_dataset
 from xlgen.data.revision import revise_dataset
 from xlgen.data.table.frames import Rows
+from xlgen.dataset import MISSING_AMONG_NUMBERS, MISSING_TEXTS
 
 STAFF = """name,ok,team,age,grade,note
 Ann,yes,red,30,1,
@@ -48,12 +49,12 @@ def test_every_row_stays_with_its_line():
         assert said in notes(data)
 
 
-def test_the_features_stand_together():
-    assert roles(staff(features="grade,team", keep="note,age,name")) == (
-        "name:k ok:t grade:f team:f age:k note:k"
-    )
-    assert roles(read(STAFF, exclude="note,age")) == "ok:t team:f grade:f"
-    assert roles(staff(exclude="age")) == "ok:t team:f grade:f"
+def test_every_column_keeps_its_place_and_an_unused_one_is_empty():
+    data = staff(features="grade,team", keep="age", predict={"team": ["red"], "grade": [1]})
+    assert roles(data) == "name:u ok:t team:f age:k grade:f note:u"
+    assert [field.name for field in data.features] == ["grade", "team"]
+    assert [(len(f.cells), f.filled.any()) for f in data.fields[::5]] == [(7, False)] * 2
+    assert roles(read(",x,,x,ok,\n7,1,,1,0,\n9,3,,3,1,\n")) == ":u x:f :u x (2):u ok:t"
     assert cells(staff(keep="note"))["note"] == [None, "late", None, "007", None, None]
 
 
@@ -125,12 +126,14 @@ def test_a_categorical_is_a_category_in_its_own_order():
 
 def test_counts_and_trials_give_the_expanded_fit():
     counted, grouped = read(DOSES, count="count"), read(GROUPS, trials="n")
-    assert (roles(counted), roles(grouped)) == ("dose:f ok:t count:c", "dose:f n:t ok:t")
-    for data in (counted, grouped):
+    assert (roles(counted), roles(grouped)) == ("dose:f ok:t count:c", "dose:f n:t lived:u ok:t")
+    paired = read(GROUPS, failures="lived")
+    assert [field.role for field in paired.fields] == ["feature", "unused", "failures", "target"]
+    for data in (counted, grouped, paired, revise_dataset(paired, choices())):
         assert fitted(data) == pytest.approx([-3.156159, 0.998820], abs=1e-6)
         assert "102" in notes(data)
     assert "a rate): lived" in notes(grouped)
-    assert roles(read(DOSES, features="dose,count")) == "dose:f count:f ok:t"
+    assert roles(read(DOSES, features="dose,count")) == "dose:f ok:t count:f"
     bands = read("age,n,ok\n<20,9,1\n20-39,8,3\n40+,9,7\n", trials="n")
     assert bands.features[0].levels == ("<20", "20-39", "40+")
 
@@ -197,7 +200,7 @@ def test_one_column_to_predict():
         ("team,age\nred,1\n", "no column 'grade'"),
         ("team,age,grade\nred,3o,1\n", "line 2, column 'age'"),
         ("team,age,grade\nred,30%,1\n", "not in the unit"),
-        ("team,age,grade\nred,-999,1\n", "--missing=-999"),
+        ("team,age,grade\nred,-999,1\n", "--missing age=-999"),
         ("30,1\n40,2\n", "no header and 2 columns"),
     ],
 )
@@ -222,7 +225,9 @@ def typed(data, name, row, value):
 
 
 def described(data):
-    return cells(data), [(f.role, f.levels, f.reference, f.unseen) for f in data.fields]
+    return cells(data), [
+        (f.role, f.levels, f.reference, f.unseen, f.missing, f.order) for f in data.fields
+    ]
 
 
 def test_a_revision_with_no_choices_changes_nothing():
@@ -243,14 +248,35 @@ def test_a_revision_changes_roles():
     def revised(**options):
         return revise_dataset(staff(keep="name,grade"), choices(**options))
 
-    assert roles(revised(features="grade,team")) == "name:k ok:t grade:f team:f"
-    assert roles(revised(exclude="name", keep="age")) == "ok:t team:f age:k grade:k"
+    assert roles(revised(features="grade,team")) == "name:k ok:t team:f age:u grade:f note:u"
+    assert roles(revised(exclude="name", keep="age")) == "name:u ok:t team:f age:k grade:k note:u"
     assert revised(categorical="grade").features[2].levels == (1.0, 2.0)
     assert revised(positive="no").target.levels == ("yes", "no")
     assert revised(count="grade").counter.cells.tolist() == [1, 2, 1, 2, 2, 1]
     other = revised(target="grade", positive=2, features="ok,age")
     assert (other.target.levels, other.features[0].levels) == ((1.0, 2.0), ("no", "yes"))
     assert cells(revised(predict={"team": ["red"], "age": [9]}))["age"][-1] == 9
+
+
+def test_a_revision_empties_an_unused_column_unless_it_is_named():
+    pasted = typed(staff(features="team,grade"), "age", slice(None), [3, 1, 4, 1, 5, 9])
+    data = revise_dataset(pasted, choices())
+    assert not data.fields[3].filled.any()
+    assert "leaves their values out: age" in notes(data)
+    for named in ({"keep": "age"}, {"features": "age"}):
+        assert cells(revise_dataset(pasted, choices(**named)))["age"] == [3, 1, 4, 1, 5, 9]
+    with pytest.raises(XlgenError, match="only the heading of 'name'"):
+        revise_dataset(pasted, choices(features="name"))
+
+
+def test_each_field_records_what_counts_as_missing_in_it():
+    team, age, grade = staff(missing="age=52,team=green").features
+    assert age.missing == (*MISSING_TEXTS, *MISSING_AMONG_NUMBERS, 52)
+    assert (team.missing, 52 in grade.missing) == ((*MISSING_TEXTS, "green"), False)
+    assert staff(missing="-9,none").features[1].missing == (-9, "none")
+    revised = revise_dataset(staff(), choices(missing="age=52"))
+    assert revised.features[1].missing == age.missing
+    assert cells(revised)["age"] == [30, 41, None, 28, 35, None]
 
 
 def test_a_revision_takes_in_what_was_typed():

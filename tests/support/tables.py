@@ -34,8 +34,9 @@ def notes(data):
 
 
 def cells(data):
-    """Each column as a list, with None where it is empty."""
-    return {f.name: [c if c == c else None for c in f.cells.tolist()] for f in data.fields}
+    """Each column but the unused ones as a list, with None where it is empty."""
+    filled = [field for field in data.fields if field.role != "unused"]
+    return {f.name: [c if c == c else None for c in f.cells.tolist()] for f in filled}
 
 
 def matrix(data):
@@ -60,7 +61,7 @@ def fitted(data):
     import statsmodels.api as sm
 
     _, x, t = matrix(data)
-    counts = data.counter.cells[data.used] if data.counter else np.ones(len(t))
+    counts = data.samples[data.used]
     ones = np.array(t) * (counts if data.target.levels else 1)
     outcomes = np.column_stack([ones, counts - ones])
     return sm.GLM(outcomes, np.insert(x, 0, 1, axis=1), sm.families.Binomial()).fit().params

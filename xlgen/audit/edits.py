@@ -38,7 +38,7 @@ def _other_data(expected: Expectation) -> Iterator[Edit]:
     added = range(filled, min(filled + _ROWS_ADDED, restored.plan.room))
     generator = np.random.default_rng(0)
     for field, home in zip(expected.study.data.fields, restored.homes, strict=True):
-        is_unused = field.role == "kept" or (filled and not field.filled.any())
+        is_unused = field.role in ("kept", "unused") or (filled and not field.filled.any())
         if home is None or is_unused:
             continue
         chosen = [*retyped, *added]

@@ -6,15 +6,15 @@ from typing import Any
 from xlgen.arrays import Floats
 from xlgen.data.columns.column import SourceColumn
 from xlgen.data.columns.features import Inputs
-from xlgen.data.columns.fields import read_kept
-from xlgen.data.columns.roles import arranged, find_named
+from xlgen.data.columns.fields import read_counts, read_kept
+from xlgen.data.columns.roles import find_named, in_place
 from xlgen.data.columns.target import missing_target, read_target
 from xlgen.data.predictions import with_predictions
 from xlgen.data.summary import settled
-from xlgen.data.table import Table, frames
+from xlgen.data.table import Table, frames, with_missing
 from xlgen.data.table.frames import Rows
 from xlgen.data.table.sources import open_table, source_lines
-from xlgen.dataset import Dataset, Field, Note
+from xlgen.dataset import Dataset, Note
 from xlgen.errors import XlgenError, listing
 from xlgen.recipe import Recipe
 
@@ -48,19 +48,19 @@ def load_dataset(source: Any, recipe: Recipe, *, label: str = "") -> Dataset:
 
 
 def _dataset(table: Table, lines: Floats, target_name: str, recipe: Recipe) -> Dataset:
+    table = with_missing(table, recipe.missing)
     named = find_named(table, recipe, target_name)
     columns = [SourceColumn(table, index) for index in range(len(table.names))]
     outcome = columns[named.target]
-    target, notes = read_target(outcome, recipe.positive, named.counter_role == "trials")
+    target, notes = read_target(outcome, recipe.positive, named.counts_successes)
     others = {named.target: target, **{index: read_kept(columns[index]) for index in named.kept}}
     counter = None
     if named.counter is not None:
-        column = columns[named.counter]
-        counter = others[named.counter] = Field(column.name, named.counter_role, column.numbers())
+        counter = others[named.counter] = read_counts(columns[named.counter], named.counter_role)
     inputs = Inputs(columns, named, recipe, target, counter)
     read = [outcome, *(columns[index] for index in inputs.fields)]
     if gaps := [f"{c.name}: {listing(texts, 5)}" for c in read if (texts := c.read_as_missing())]:
         notes.append(Note("read_as_missing", {"texts": "; ".join(gaps)}))
-    data = Dataset(arranged(inputs.fields, others), lines, (*notes, *inputs.notes))
+    data = Dataset(in_place(table, inputs.fields, others), lines, (*notes, *inputs.notes))
     units = {column.name: column.unit for column in read}
     return with_predictions(settled(data, table, recipe), table, recipe, units)

@@ -33,6 +33,9 @@ def with_predictions(
     if table.headerless:
         table = _named_by_position(table, training, data)
         notes.append(Note("by_position", {"source": table.label, "columns": listing(table.names)}))
+    own = {table.position(name): texts for name, texts in training.missing_in.items()}
+    missing_in = {table.names[index]: texts for index, texts in own.items() if index is not None}
+    table = replace(table, missing=training.missing, missing_in=missing_in)
     count = len(table.lines)
     limits.require(len(data.lines) + count, limits.DATA_ROWS, "data rows", "Predict fewer.")
     added, complete = [], np.ones(count, dtype=bool)
@@ -80,6 +83,7 @@ def _named_by_position(table: Table, training: Table, data: Dataset) -> Table:
             named = replace(table, names=list(names), columns=table.columns[:count], notes=notes)
             if data.target.name in names and data.target.levels:
                 # Anything but a label there shows that the columns are not the ones supposed.
+                named = replace(named, missing=training.missing, missing_in=training.missing_in)
                 _level_cells(SourceColumn(named, names.index(data.target.name)), data.target.levels)
             return named
     raise XlgenError(

@@ -15,14 +15,18 @@ from xlgen.dataset import Dataset, Field, Note
 from xlgen.errors import XlgenError, listing
 from xlgen.recipe import Recipe
 
+# A sheet has 16,384 columns, and the Data sheet needs a few of its own.
+_MOST_COLUMNS = 16_000
+
 
 def settled(data: Dataset, table: Table, recipe: Recipe, is_revision: bool = False) -> Dataset:
     """`data` holds the rows of `table`, and the notes on how its columns were read."""
     counts.check_counts(data, table)
     limits.require(len(data.lines), limits.DATA_ROWS, "data rows", "Use a sample of them.")
+    limits.require(len(data.fields), _MOST_COLUMNS, "columns", "Save a copy with fewer.")
     used = data.used
-    sampled = used & (data.counter.cells > 0) if data.counter else used
-    if len(used) and (data.counter.cells[used].sum() if data.counter else used.sum()) < 2:
+    sampled = used & (data.samples > 0)
+    if len(used) and data.samples[used].sum() < 2:
         raise _too_few_rows(data, table, recipe)
     references = _references(data, table, recipe)
     fields = [
@@ -116,7 +120,9 @@ def _row_notes(data: Dataset, table: Table, used: Mask) -> list[Note]:
     notes = []
     to_predict = data.complete & ~data.target.filled
     if (incomplete := ~used & ~to_predict).any():
-        gaps = _gaps([field for field in data.fields if field.role != "kept"], incomplete)
+        gaps = _gaps(
+            [field for field in data.fields if field.role not in ("kept", "unused")], incomplete
+        )
         columns = listing(f"{name}: {count}" for name, count in gaps.items())
         details = {"count": int(incomplete.sum()), "lines": lines(incomplete), "columns": columns}
         notes.append(Note("incomplete", details))
@@ -129,12 +135,13 @@ def _row_notes(data: Dataset, table: Table, used: Mask) -> list[Note]:
 
 def _model_notes(data: Dataset, used: Mask) -> list[Note]:
     target, counter = data.target, data.counter
-    weights = counter.cells[used] if counter else np.ones(used.sum())
+    weights = data.samples[used]
     total, notes = int(weights.sum()), []
-    if counter and counter.role == "trials":
+    if counter and counter.role != "count":
         ones = int(target.cells[used].sum())
         tally = {"column": target.name, "ones": ones, "zeros": total - ones}
-        notes.append(Note("successes", {**tally, "trials": counter.name, "samples": total}))
+        key = "successes" if counter.role == "trials" else "failures"
+        notes.append(Note(key, {**tally, counter.role: counter.name, "samples": total}))
     else:
         negative, positive = target.levels
         ones = int(weights[target.cells[used] == positive].sum())

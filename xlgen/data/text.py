@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from xlgen.dataset import MISSING_AMONG_NUMBERS, MISSING_TEXTS
+
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _INVISIBLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff\ufffe\uffff]"
@@ -10,13 +12,7 @@ _INVISIBLE = re.compile(
 _OTHER_WIDTH = re.compile("[\uff00-\uffef]+")
 LONGEST_NAME = 200
 LONGEST_CELL = 32_767
-# As programs and people spell them: Na is sodium, and Nan a name.
-MISSING = frozenset(
-    "NA na N/A n/a N/a n.a. N.A. NaN nan NAN NaT NULL null Null <NA> ? . 欠損 k.A. k.a.".split()  # noqa: SIM905
-)
-DASHES = frozenset(("-", "--", "–", "—", "―", "−", "ー"))
-# These mean "no value" among numbers, but could name a category.
-NO_NUMBER = DASHES | {"None", "Na", "Nan", "missing", "Missing", "MISSING", "不明"}
+_NO_NUMBER = frozenset(MISSING_TEXTS + MISSING_AMONG_NUMBERS)
 ERROR_CELL = re.compile(r"#(n/a|nv|[\w/]+[!?])|err:\d+", re.IGNORECASE)
 
 
@@ -51,4 +47,4 @@ def is_filled(cell: object) -> bool:
 def could_be_missing(cell: object) -> bool:
     """Whether a cell would be missing among numbers, by default."""
     text = narrow(tidy(cell))
-    return not text or text in MISSING or text in NO_NUMBER or bool(ERROR_CELL.fullmatch(text))
+    return not text or text in _NO_NUMBER or bool(ERROR_CELL.fullmatch(text))

@@ -10,7 +10,7 @@ import numpy as np
 from xlgen import inputs, manifest, sheets
 from xlgen.data.revision import revise_dataset
 from xlgen.data.text import fold, tidy
-from xlgen.dataset import Dataset, Field, Level, Note
+from xlgen.dataset import Dataset, Field, Level, Note, Role
 from xlgen.errors import XlgenError
 from xlgen.plan import Log
 from xlgen.recipe import Recipe
@@ -55,12 +55,13 @@ def _source(path: Path, restored: Restored, options: Mapping[str, Any]) -> Sourc
     plan, given, witness = restored.plan, Recipe().updated(options), restored.witness
     switches = witness.typed(inputs.USE_INPUT.within(plan))
     before = _table(restored, given, switches)
-    data = revise_dataset(_without_empty_columns(before), given, label=path.name)
+    data = revise_dataset(_without_empty_columns(before, restored), given, label=path.name)
     notes = [Note("rebuilt", {"source": path.name}), *data.notes]
 
     # The saved features, under the names that they have now.
     saved = zip(restored.data.fields, before.fields, strict=False)
     earlier = [replace(old, name=new.name) for old, new in saved if old.role == "feature"]
+    earlier.sort(key=lambda field: field.order)
     settings = {inputs.USE_INPUT.name: _follow_features(witness, earlier, data.features, switches)}
     same_terms = encoding.term_names(data.features) == encoding.term_names(earlier)
     if not same_terms and inputs.INITIAL_W.name not in given.settings:
@@ -105,7 +106,7 @@ def _follow_features(
 
 
 def _require_same_run(log: Log, steps: int, data: Dataset, earlier: list[Field]) -> None:
-    samples = data.counter.cells[data.used].sum() if data.counter else data.used.sum()
+    samples = data.samples[data.used].sum()
     if steps != len(log.samples):
         raise XlgenError("its updates are those of the log that it holds. Leave out --steps.")
     if [each.width for each in data.features] != [each.width for each in earlier]:
@@ -126,7 +127,8 @@ def _table(restored: Restored, given: Recipe, switches: list[int]) -> Dataset:
             name += f" ({number})"
         is_retargeted = field.role == "target" and fold(given.target or name) != fold(name)
         is_spared = field in off or fold(name) in named or is_retargeted
-        fields[fold(name)] = replace(_cleaned(restored, field, is_spared), name=name)
+        heading = "" if field.role == "unused" and not tidy(field.name) else name
+        fields[fold(name)] = replace(_cleaned(restored, field, is_spared), name=heading)
     rows = np.any([field.filled for field in fields.values()], axis=0)
     filled = tuple(replace(field, cells=field.cells[rows]) for field in fields.values())
     return Dataset(filled, restored.data.lines[rows])
@@ -147,10 +149,9 @@ def _cleaned(restored: Restored, field: Field, is_spared: bool) -> Field:
         bad, wanted = marks == Mark.BAD, "a number"
         cleaned = replace(field, cells=numbers)
         if bad.any():
-            cleaned = Field(
-                field.name, "kept", np.array(_as_written(field.cells, str), dtype=object)
-            )
-        is_spared |= field.role == "kept"
+            role: Role = "unused" if field.role == "unused" else "kept"
+            cleaned = Field(field.name, role, np.array(_as_written(field.cells, str), dtype=object))
+        is_spared |= field.role in ("kept", "unused")
     if bad.any() and not is_spared:
         raise restored.bad_value(field, int(bad.argmax()), wanted)
     return cleaned
@@ -165,9 +166,10 @@ def _as_written(cells: Cells, text: Callable[[str], str]) -> list[Level | None]:
     return list(map(written, cells.tolist()))
 
 
-def _without_empty_columns(data: Dataset) -> Dataset:
+def _without_empty_columns(data: Dataset, restored: Restored) -> Dataset:
     """Deleted columns go, as do the blank workbook's spare ones once it has been filled."""
     if not any(field.filled.any() for field in data.features):
         return data
-    needed = (data.target, data.counter)
+    placed = [field for field, home in zip(data.fields, restored.homes, strict=False) if home]
+    needed = (data.target, data.counter, *(f for f in placed if f.role in ("kept", "unused")))
     return replace(data, fields=tuple(f for f in data.fields if f in needed or f.filled.any()))

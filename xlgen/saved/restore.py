@@ -42,19 +42,23 @@ def restore(cells: NamedCells) -> Restored:
         raise XlgenError("the heading row or the first column of the Data sheet has been deleted.")
     rows = max(cells.values.last_row(corner.sheet) - corner.row, plan.room)
     limits.require(rows, 2 * limits.DATA_ROWS, "rows on the Data sheet", "Delete the unused ones.")
-    fields, feature = [], 0
+    fields = []
+    features = sorted((c.order, i) for i, c in enumerate(plan.columns, 1) if c.role == "feature")
+    numbers = {i: number for number, (_, i) in enumerate(features, 1)}
     homes: list[Area | None] = []
     for i, shape in enumerate(plan.columns, 1):
         whole = cells.package.names.get(f"data_column_{i}")
-        if not whole and shape.role not in ("feature", "kept"):
+        if not whole and shape.role not in ("feature", "kept", "unused"):
             raise XlgenError(f"the {shape.role} column of the Data sheet has been deleted.")
-        feature += shape.role == "feature"
+        feature = numbers.get(i, 0)
         listed = f"levels_{feature if shape.role == 'feature' else encoding.TARGET}"
         levels = tuple(cells.cells(listed, shape.levels).ravel().tolist()) if shape.levels else ()
         top = corner._replace(column=whole.column) if whole else None
         heading = cells.values.read(top)[0, 0] if top else ""
         body = column_under(cells, top, rows) if top else np.full(rows, np.nan)
-        column = Field(heading_text(heading), shape.role, body, levels, unseen=shape.unseen)
+        column = Field(
+            heading_text(heading), shape.role, body, levels, unseen=shape.unseen, order=shape.order
+        )
         if levels and shape.role == "feature":
             chosen = witness.typed(settings.reference_input(feature, column))
             column = replace(column, reference=levels.index(chosen))

@@ -4,6 +4,8 @@ No formula refers to a cell of the table. They read whole columns by position, s
 cutting, inserting and deleting move the data and nothing else.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from xlgen.dataset import Field
@@ -41,7 +43,9 @@ def describe(book: Book) -> None:
         field: area._replace(height=book.plan.rows or room)
         for field, area in zip(fields, areas, strict=True)
     }
-    page.name("data_x", built[book.data.features[0]], built[book.data.features[-1]])
+    inputs = [built[field] for field in book.data.features]
+    if all(right.column == left.column + 1 for left, right in pairwise(inputs)):
+        page.name("data_x", inputs[0], inputs[-1])
     page.name("data_t", built[book.data.target])
 
     book.open("data", max(areas[-1].column, 12), remark=_remark(book, page))
@@ -90,7 +94,7 @@ def _column(book: Book, page: Page, i: int, field: Field) -> Area:
     words, column, data = book.words, _FIRST_TYPED + i, book.data
     rule: Rule | None = NUMBER if field.role == "feature" else COUNT
     role = words(f"role.{field.role}")
-    if field.role == "kept":
+    if field.role in ("kept", "unused"):
         rule = None
     elif field.levels:
         tag = encoding.TARGET if field is data.target else data.features.index(field) + 1

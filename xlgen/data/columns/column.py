@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import cast
 
@@ -13,7 +13,8 @@ from xlgen.arrays import Floats, Ints
 from xlgen.data import numerals
 from xlgen.data.advice import option
 from xlgen.data.table import Table
-from xlgen.data.text import ERROR_CELL, MISSING, NO_NUMBER, could_be_missing, fold, narrow, tidy
+from xlgen.data.text import ERROR_CELL, could_be_missing, fold, narrow, tidy
+from xlgen.dataset import MISSING_AMONG_NUMBERS, MISSING_TEXTS, Level
 from xlgen.errors import XlgenError
 
 _PLAIN_CHARACTERS = re.compile(r"[0-9eE.,+\-\n]*")
@@ -37,13 +38,20 @@ class SourceColumn:
         return set(map(type, self.cells))
 
     @cached_property
-    def _missing(self) -> frozenset[str]:
-        return MISSING if self.table.missing is None else frozenset(map(fold, self.table.missing))
+    def _given_missing(self) -> dict[str, Level]:
+        """What --missing lists for this column, by its folded text. A code is a float."""
+        texts = (*(self.table.missing or ()), *self.table.missing_in.get(self.name, ()))
+        codes = {text: numerals.parse(fold(text), ".") for text in filter(None, texts)}
+        return {fold(text): tidy(text) if code is None else code for text, code in codes.items()}
 
     @cached_property
     def _missing_numbers(self) -> list[float]:
-        parsed = (numerals.parse(text, ".") for text in self._missing if self.table.missing)
-        return [value for value in parsed if value is not None]
+        return [code for code in self._given_missing.values() if isinstance(code, float)]
+
+    def missing(self, among_numbers: bool = False) -> tuple[Level, ...]:
+        """The texts and codes that count as missing in this column."""
+        defaults = MISSING_TEXTS + MISSING_AMONG_NUMBERS * among_numbers
+        return (*(defaults if self.table.missing is None else ()), *self._given_missing.values())
 
     @cached_property
     def _joined(self) -> str:
@@ -54,7 +62,7 @@ class SourceColumn:
             joined = "\n".join(cast(Sequence[str], self.cells))
             if _PLAIN_CHARACTERS.fullmatch(joined):
                 return joined
-        blank = {None, *self._missing}
+        blank = {None, *self.missing()}
         return "\n".join(["" if cell in blank else cast(str, cell) for cell in self.cells])
 
     @cached_property
@@ -108,9 +116,9 @@ class SourceColumn:
     def _is_missing(self, text: str) -> bool:
         if text[:1] in "#eE" and ERROR_CELL.fullmatch(text):
             return True
-        if self.table.missing is None:
-            return text in MISSING
-        return text.casefold() in self._missing or (
+        if self.table.missing is None and text in MISSING_TEXTS:
+            return True
+        return text.casefold() in self._given_missing or (
             bool(self._missing_numbers) and numerals.parse(text, ".") in self._missing_numbers
         )
 
@@ -125,7 +133,7 @@ class SourceColumn:
 
     @cached_property
     def _number_texts(self) -> list[str]:
-        blank = NO_NUMBER if self.table.missing is None else ()
+        blank = MISSING_AMONG_NUMBERS if self.table.missing is None else ()
         return ["" if text in blank else text.casefold() for text in map(narrow, self.written)]
 
     @cached_property
@@ -234,7 +242,7 @@ class SourceColumn:
                 f"holds a power, a fraction or a footnote mark. Write it plainly{advice or '.'}"
             )
         elif finite and (could_be_missing(cell) or not any(map(str.isdigit, text))):
-            missing = missing_option(self.table, add=[tidy(cell)])
+            missing = missing_option(self.table, {self.name: [tidy(cell)]})
             complaint = f"is not a number. Pass {missing} if it means missing. "
             complaint += f"Otherwise correct it{advice or '.'}"
         else:
@@ -272,18 +280,18 @@ class SourceColumn:
         return XlgenError(f"{place}: '{tidy(self.cells[row])}' {complaint}")
 
     def read_as_missing(self) -> list[str]:
-        """The texts in this column that stand for a missing value."""
-        if self.plain is not None and not np.isnan(self.plain).any():
+        """The texts and codes in this column that stand for a missing value."""
+        if self.plain is not None and not (np.isnan(self.plain).any() or self._missing_numbers):
             return []
         texts = self._number_texts if self.is_numeric else self.written
         pairs = zip(self.distinct, texts, strict=True)
-        return [tidy(c) for c, text in pairs if not text and isinstance(c, str) and tidy(c)]
+        return [tidy(cell) for cell, text in pairs if not text and cell == cell and tidy(cell)]
 
 
-def missing_option(table: Table, add: Sequence[str] = (), drop: str = "") -> str:
-    """`--missing` replaces the list, so a suggestion repeats the texts that this table needs."""
-    texts = list(table.missing or ())
-    for index in range(len(table.names)) if table.missing is None else ():
-        texts += SourceColumn(table, index).read_as_missing()
-    needed = (text for text in (*add, *texts) if text != drop and not ERROR_CELL.fullmatch(text))
-    return option("--missing", *dict.fromkeys(filter(None, needed)))
+def missing_option(table: Table, added: Mapping[str, Sequence[str]]) -> str:
+    """The --missing in force, with texts added for some columns."""
+    own = (*table.missing_in.items(), *added.items())
+    entries = [f"{name}={text}" for name, texts in own for text in texts]
+    # An empty list cannot stand beside other entries, so an error value takes its place.
+    general = ("#N/A",) if table.missing == () and entries else table.missing or ()
+    return option("--missing", *general, *entries)

@@ -35,16 +35,15 @@ def check_counts(data: Dataset, table: Table) -> None:
             place = table.place(row, table.names.index(name))
             raise XlgenError(f"{place}: '{tidy(float(cells[row]))}' {complaint}")
 
-    is_trials = counter.role == "trials"
-    for field in (counter, data.target) if is_trials else (counter,):
+    for field in (counter,) if counter.role == "count" else (counter, data.target):
         wrong = (field.cells < 0) | (field.cells % 1 > 0)
         refuse(field.name, field.cells, wrong, "is not a count. It must be a whole number from 0.")
-    if is_trials:
+    if counter.role == "trials":
         successes = data.target.cells
         complaint = f"is more than the trials in '{counter.name}', which must include the failures."
         refuse(data.target.name, successes, successes > counter.cells, complaint)
     complaint = f"takes the total past the limit of {limits.SAMPLES:,} samples."
-    refuse(counter.name, counter.cells, np.nancumsum(counter.cells) > limits.SAMPLES, complaint)
+    refuse(counter.name, counter.cells, np.nancumsum(data.samples) > limits.SAMPLES, complaint)
 
 
 def _whole_numbers(column: SourceColumn) -> Floats | None:
@@ -108,12 +107,13 @@ def trials_advice(target: SourceColumn) -> str:
 
 
 def restates_outcome(values: Floats, successes: Floats, trials: Floats) -> bool:
-    """Whether a column is the failures or the rate, from which the outcome could be read off."""
+    """Whether a column is the trials, failures or rate, from which the outcome can be read."""
     known = ~np.isnan(values + successes + trials) & (trials > 0)
     values, successes, trials = values[known], successes[known], trials[known]
     rate = successes / trials
     return len(values) > 2 and (
         np.array_equal(values, trials - successes)
+        or np.array_equal(values, trials)
         or np.allclose(values, rate, rtol=0, atol=0.0051)
         or np.allclose(values, 100 * rate, rtol=0, atol=0.051)
     )

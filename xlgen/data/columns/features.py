@@ -43,11 +43,10 @@ class Inputs:
         if counter is None:
             self._refuse_uncounted()
             self._drop_row_numbers(labelled)
-        elif counter.role == "trials":
+        elif named.counts_successes:
+            trials = counter.cells + target.cells * (counter.role == "failures")
             for index, field in self._unasked():
-                if not field.levels and counts.restates_outcome(
-                    field.cells, target.cells, counter.cells
-                ):
+                if not field.levels and counts.restates_outcome(field.cells, target.cells, trials):
                     self._drop(index, "restates_target")
         # Dropped first, so that their gaps cost no rows.
         self._drop_constant(labelled)
@@ -62,7 +61,8 @@ class Inputs:
             self._skipped["excluded"] = list(named.excluded)
         chosen = list(named.features or ())
         for column in self._columns:
-            if column.index in named.taken or column.index in chosen:
+            is_spacer = not column.name and column.is_empty
+            if column.index in named.taken or column.index in chosen or is_spacer:
                 continue
             if named.features is not None:
                 self._skipped["not_chosen"].append(column.index)

@@ -1,6 +1,7 @@
 """Makes a field of a column, and stops where its cells could mean two things."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from xlgen.data.advice import option
 from xlgen.data.columns import levels
 from xlgen.data.columns.column import DATE, SourceColumn, missing_option
 from xlgen.data.text import LONGEST_CELL, narrow, tidy
-from xlgen.dataset import Field, Note
+from xlgen.dataset import Field, Note, Role
 from xlgen.engine.logistic import distinct
 from xlgen.errors import XlgenError
 from xlgen.recipe import Recipe
@@ -34,13 +35,15 @@ def read_feature(
     if not is_category and (column.is_numeric or column.is_date):
         values = column.numbers(advice=ways_out(column, recipe))
         refuse_missing_codes(column, values)
-        return Field(column.name, "feature", values), number_notes(column)
+        field = Field(column.name, "feature", values, missing=column.missing(among_numbers=True))
+        return field, number_notes(column)
     if not is_category:
         refuse_units(column, recipe)
     _refuse_doubtful_na(column)
     same = _same_levels(column, recipe, is_category)
     cells, found, merged = levels.read_categories(column, same)
-    return Field(column.name, "feature", cells, found), levels.merging_notes(column.name, merged)
+    field = Field(column.name, "feature", cells, found, missing=column.missing())
+    return field, levels.merging_notes(column.name, merged)
 
 
 def number_notes(column: SourceColumn) -> list[Note]:
@@ -54,7 +57,7 @@ def number_notes(column: SourceColumn) -> list[Note]:
 
 def refuse_missing_codes(column: SourceColumn, values: Floats) -> None:
     """Stop at -999 in a column that is otherwise never negative."""
-    if column.table.missing is not None:
+    if column.table.missing is not None or column.name in column.table.missing_in:
         return
     negative = distinct(values[values < 0])[:5].tolist()
     codes = [tidy(value) for value in negative]
@@ -62,8 +65,8 @@ def refuse_missing_codes(column: SourceColumn, values: Floats) -> None:
         raise column.fault(
             int(np.argmax(values < 0)),
             "looks like a code for a missing value, since nothing else in the column is negative. "
-            f"Pass {missing_option(column.table, codes)} if it is one, "
-            f"or {missing_option(column.table)} if it is a number.",
+            f"Pass {missing_option(column.table, {column.name: codes})} if it is one, "
+            f"or {missing_option(column.table, {column.name: ['']})} if it is a number.",
         )
 
 
@@ -80,16 +83,20 @@ def refuse_units(column: SourceColumn, recipe: Recipe) -> None:
 def _refuse_doubtful_na(column: SourceColumn) -> None:
     """Among codes such as EU and AS, NA may be North America, unless numbers have it too."""
     table, codes = column.table, set(filter(None, column.written))
-    if table.missing is not None or "NA" not in column.distinct or len(codes) < 2:
+    is_answered = table.missing is not None or column.name in table.missing_in
+    if is_answered or "NA" not in column.distinct or len(codes) < 2:
         return
     if not all(re.fullmatch("[A-Z]{2}", code) for code in codes):
         return
-    others = (SourceColumn(table, index) for index in range(len(table.names)))
-    if not any("NA" in other.cells and other.is_numeric for other in others):
+    columns = [SourceColumn(table, index) for index in range(len(table.names))]
+    if not any("NA" in other.cells and other.is_numeric for other in columns):
+        # Only a list that replaces the defaults can leave NA out.
+        others = {text: None for each in columns for text in each.read_as_missing() if text != "NA"}
         raise column.fault(
             column.cells.index("NA"),
-            f"could be missing, or a code like {min(codes)}. Pass {missing_option(table)} if it "
-            f"is missing, or {missing_option(table, drop='NA')} if it is a level.",
+            f"could be missing, or a code like {min(codes)}. "
+            f"Pass {missing_option(table, {column.name: ['NA']})} if it is missing, "
+            f"or {missing_option(replace(table, missing=tuple(others)), {})} if it is a level.",
         )
 
 
@@ -112,6 +119,15 @@ def _same_levels(column: SourceColumn, recipe: Recipe, is_category: bool) -> lis
                 f"or pass {apart} to keep them apart.",
             )
     return same
+
+
+def read_counts(column: SourceColumn, role: Role) -> Field:
+    return Field(column.name, role, column.numbers(), missing=column.missing(among_numbers=True))
+
+
+def unused(name: str, rows: int) -> Field:
+    """A column that keeps its heading and its place. Its values stay out of the workbook."""
+    return Field(name, "unused", np.full(rows, np.nan))
 
 
 def read_kept(column: SourceColumn) -> Field:

@@ -1,10 +1,12 @@
-"""Finds the columns that the user named, and puts the fields in the Data sheet's order."""
+"""Finds the columns that the user named, and gives every column its field."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
+from xlgen.data.columns.fields import unused
 from xlgen.data.table import Table
-from xlgen.dataset import Field, Role
+from xlgen.dataset import COUNTER_ROLES, Field, Role
 from xlgen.errors import XlgenError
 from xlgen.recipe import Recipe
 
@@ -21,6 +23,10 @@ class Named(NamedTuple):
     categorical: list[int]
 
     @property
+    def counts_successes(self) -> bool:
+        return self.counter_role != "count"
+
+    @property
     def taken(self) -> set[int | None]:
         """The columns that cannot be inputs."""
         return {self.target, self.counter, *self.excluded, *self.kept}
@@ -28,8 +34,9 @@ class Named(NamedTuple):
 
 def find_named(table: Table, recipe: Recipe, target: str, counter: Field | None = None) -> Named:
     """`counter` is the one that the table has already, if any."""
-    if recipe.count is not None and recipe.trials is not None:
-        raise XlgenError("Pass either --count or --trials, not both.")
+    given = [role for role in COUNTER_ROLES if getattr(recipe, role) is not None]
+    if len(given) > 1:
+        raise XlgenError(f"Pass either --{given[0]} or --{given[1]}, not both.")
     excluded = table.find_all(recipe.exclude, "--exclude")
     kept = table.find_all(recipe.keep, "--keep")
     features = table.find_all(recipe.features or (), "--features")
@@ -38,8 +45,8 @@ def find_named(table: Table, recipe: Recipe, target: str, counter: Field | None 
     lists["--categorical"] = categorical
     target_at = table.find(target, "--target")
 
-    role: Role = "count" if recipe.trials is None else "trials"
-    name = recipe.count if recipe.trials is None else recipe.trials
+    role = given[0] if given else "count"
+    name = getattr(recipe, role)
     counter_at = None if name is None else table.find(name, f"--{role}")
     if counter_at == target_at:
         raise XlgenError(f"'{table.names[target_at]}' is the target, so it cannot be in --{role}")
@@ -53,22 +60,27 @@ def find_named(table: Table, recipe: Recipe, target: str, counter: Field | None 
                 raise XlgenError(
                     f"'{table.names[index]}' is {part}, so it cannot also be in {flag}"
                 )
-    unused = {*excluded, *kept}
-    if recipe.features is not None and (stray := set(categorical) - {*features, *unused}):
+    left_out = {*excluded, *kept}
+    if recipe.features is not None and (stray := set(categorical) - {*features, *left_out}):
         raise XlgenError(f"'{table.names[min(stray)]}' is in --categorical but not in --features")
     return Named(
         target_at,
         counter_at,
         role,
-        None if recipe.features is None else [i for i in features if i not in unused],
+        None if recipe.features is None else [i for i in features if i not in left_out],
         excluded,
         [i for i in kept if i not in excluded],
-        [i for i in categorical if i not in unused],
+        [i for i in categorical if i not in left_out],
     )
 
 
-def arranged(features: Mapping[int, Field], others: Mapping[int, Field]) -> tuple[Field, ...]:
-    """The features together, with each other column on the side where the file has it."""
-    edge = min(features, default=0)
-    before = [others[i] for i in sorted(others) if i < edge]
-    return (*before, *features.values(), *(others[i] for i in sorted(others) if i >= edge))
+def in_place(
+    table: Table, features: Mapping[int, Field], others: Mapping[int, Field]
+) -> tuple[Field, ...]:
+    """A field for every column of the table. The features come in the model's order."""
+    is_reordered = list(features) != sorted(features)
+    fields = dict(others)
+    for order, (index, feature) in enumerate(features.items()):
+        fields[index] = replace(feature, order=order * is_reordered)
+    rows = len(table.lines)
+    return tuple(fields.get(index) or unused(name, rows) for index, name in enumerate(table.names))

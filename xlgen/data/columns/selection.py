@@ -34,6 +34,8 @@ def reason_to_skip(column: SourceColumn) -> str | None:
     name = fold(column.name)
     if column.name in column.table.hidden:
         return "hidden"
+    if column.name in column.table.copies:
+        return "copy"
     if not name:
         return "unnamed"
     if column.is_empty:

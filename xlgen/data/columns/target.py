@@ -7,10 +7,11 @@ from xlgen.data import numerals
 from xlgen.data.advice import option
 from xlgen.data.columns import counts, levels
 from xlgen.data.columns.column import SourceColumn, missing_option
+from xlgen.data.columns.fields import read_counts
 from xlgen.data.columns.levels import KNOWN_PAIRS, Categories, loose, shown
 from xlgen.data.table import Table
-from xlgen.data.text import DASHES, could_be_missing, tidy
-from xlgen.dataset import Field, Level, Note
+from xlgen.data.text import could_be_missing, tidy
+from xlgen.dataset import DASHES, Field, Level, Note
 from xlgen.errors import XlgenError, listing
 
 # The second label, where a table has only one and nothing tells what the other would be.
@@ -22,15 +23,19 @@ def read_target(
 ) -> tuple[Field, list[Note]]:
     if is_successes:
         if positive is not None:
-            raise XlgenError("With --trials the target counts successes, so --positive has no use.")
-        return Field(column.name, "target", column.numbers()), []
+            raise XlgenError("The target counts successes, so leave out --positive")
+        return read_counts(column, "target"), []
     cells, labels, merged = found = _labels(column)
     where = f"{column.table.label}, column '{column.name}'"
     if not labels:
         raise XlgenError(f"{where} has no values. If it holds formulas, open the file and save it.")
     if len(labels) > 2:
         raise _too_many(column, found, where)
-    field = Field(column.name, "target", cells, ordered_labels(labels, positive, where))
+    labels = ordered_labels(labels, positive, where)
+    missing = tuple(each for each in column.missing() if each not in labels)
+    if column.table.missing is None and not set(labels) & set(DASHES):
+        missing += DASHES
+    field = Field(column.name, "target", cells, labels, missing=missing)
     return field, levels.merging_notes(column.name, merged)
 
 
@@ -38,7 +43,7 @@ def _labels(column: SourceColumn) -> Categories:
     """That a target has two labels is the evidence for reading stray spellings as those two."""
     groups = levels.spellings(column)
     # Beside two real labels, a dash means that the outcome is missing.
-    answers = groups.keys() - DASHES
+    answers = groups.keys() - set(DASHES)
     blank = DASHES if len(answers) > 1 and column.table.missing is None else ()
     is_known = any(answers <= set(pair) for pair in KNOWN_PAIRS)
     same = [
@@ -94,7 +99,8 @@ def _too_many(column: SourceColumn, found: Categories, where: str) -> XlgenError
     rarest = tally[-1][0]
     advice = "Correct it, or choose another --target"
     if len(tally) == 3 and (could_be_missing(rarest) or numerals.is_missing_code(shown(rarest))):
-        advice = f"Correct it, or pass {missing_option(table, [shown(rarest)])} if it means missing"
+        missing = missing_option(table, {column.name: [shown(rarest)]})
+        advice = f"Correct it, or pass {missing} if it means missing"
     elif all(isinstance(label, float) and label >= 0 and label % 1 == 0 for label, _ in tally):
         advice = f"{counts.trials_advice(column)} Otherwise correct it, or choose another --target"
     return XlgenError(

@@ -26,8 +26,11 @@ class Table:
     hidden: frozenset[str] = frozenset()
     # The columns that a data frame declares to be categories, each with its order if it has one.
     declared: dict[str, Sequence[object]] = field(default_factory=dict)
-    # The user's own texts for a missing value, and decimal mark.
+    # The columns that repeat an earlier one, heading and all.
+    copies: frozenset[str] = frozenset()
+    # From --missing: the texts that replace the default ones, and those added for one column.
     missing: tuple[str, ...] | None = None
+    missing_in: dict[str, tuple[str, ...]] = field(default_factory=dict)
     decimal: str | None = None
 
     def place(self, row: int, column: int) -> str:
@@ -51,13 +54,15 @@ class Table:
             f"{known}: {listing(filter(None, self.names), 40)}.{advice}"
         )
 
+    @property
+    def cut_names(self) -> dict[tuple[str, ...], int]:
+        """The names that hold commas, in the pieces that a list option cuts them into."""
+        pieces = (tuple(map(fold, name.split(","))) for name in self.names)
+        return {parts: index for index, parts in enumerate(pieces) if len(parts) > 1}
+
     def find_all(self, names: Sequence[str], option: str) -> list[int]:
         """The columns in a list, in which a name that holds commas may have been cut at them."""
-        with_commas = {
-            tuple(fold(part) for part in own.split(",")): i
-            for i, own in enumerate(self.names)
-            if "," in own
-        }
+        with_commas = self.cut_names
         found, rest = [], list(names)
         while rest:
             whole = [
@@ -69,33 +74,48 @@ class Table:
         return list(dict.fromkeys(found))
 
 
-def with_distinct_names(table: Table, vital: Sequence[str]) -> Table:
-    """Number the columns that share a name, and drop those that are plain copies."""
-    if len(set(table.names)) == len(table.names):
-        return table
-    names: list[str] = []
-    columns: list[Sequence[object]] = []
+def with_distinct_names(table: Table, wanted: Sequence[str]) -> Table:
+    """Number the columns that share a name. A `wanted` name may be shared only by copies."""
+    names, notes, copies, hidden = list(table.names), list(table.notes), set(), set(table.hidden)
     first: dict[str, Sequence[object]] = {}
-    notes, taken, hidden = list(table.notes), set(table.names), set(table.hidden)
-    numbers = dict.fromkeys(taken, 1)
-    for name, cells in zip(table.names, table.columns, strict=True):
-        renamed = name
-        if name and name in first:
-            if list(cells) == list(first[name]):
-                notes.append(Note("copy", {"column": name}))
-                continue
-            if fold(name) in map(fold, vital):
-                raise XlgenError(
-                    f"{table.label} has two different columns named '{name}'. Rename one."
-                )
-            while renamed in taken:
-                numbers[name] += 1
-                renamed = f"{name} ({numbers[name]})"
-            taken.add(renamed)
-            hidden |= {renamed} if name in hidden else set()
-            notes.append(Note("renamed", {"column": name, "name": renamed}))
-        first.setdefault(name, cells)
-        names.append(renamed)
-        columns.append(cells)
-    changed = replace(table, names=names, columns=columns)
-    return replace(changed, notes=tuple(notes), hidden=frozenset(hidden))
+    taken, numbers = set(names), dict.fromkeys(names, 1)
+    for index, (name, cells) in enumerate(zip(table.names, table.columns, strict=True)):
+        if not name or name not in first:
+            first[name] = cells
+            continue
+        while names[index] in taken:
+            numbers[name] += 1
+            names[index] = f"{name} ({numbers[name]})"
+        taken.add(names[index])
+        if name in hidden:
+            hidden.add(names[index])
+        if list(cells) == list(first[name]):
+            copies.add(names[index])
+        elif fold(name) in map(fold, wanted):
+            raise XlgenError(f"{table.label} has two different columns named '{name}'. Rename one.")
+        else:
+            notes.append(Note("renamed", {"column": name, "name": names[index]}))
+    return replace(
+        table, names=names, notes=tuple(notes), copies=frozenset(copies), hidden=frozenset(hidden)
+    )
+
+
+def with_missing(table: Table, entries: Sequence[str] | None) -> Table:
+    """Sort the entries of --missing into those for every column and those of the form COL=TEXT."""
+    general: list[str] = []
+    own: dict[str, tuple[str, ...]] = {}
+    for entry in entries or ():
+        name, _, text = entry.rpartition("=")
+        if not name:
+            general.append(entry)
+            continue
+        # The list was cut at its commas, and so was a name that holds some.
+        for start in range(len(general)):
+            whole = [*general[start:], name]
+            if tuple(map(fold, whole)) in table.cut_names:
+                name, general = table.names[table.find_all(whole, "--missing")[0]], general[:start]
+                break
+        name = table.names[table.find(name, "--missing")]
+        own[name] = (*own.get(name, ()), text)
+    keeps_defaults = entries is None or (own and not general)
+    return replace(table, missing=None if keeps_defaults else tuple(general), missing_in=own)

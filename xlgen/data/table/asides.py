@@ -12,7 +12,8 @@ from math import fsum, isclose
 from xlgen.data import numerals
 from xlgen.data.files.grid import Row
 from xlgen.data.table.header import is_quantity
-from xlgen.data.text import DASHES, could_be_missing, fold, is_filled
+from xlgen.data.text import could_be_missing, fold, is_filled
+from xlgen.dataset import DASHES
 
 _TOTAL_WORD = (
     r"(grand |sub-?)?totals?|sum|average|avg|mean|(zwischen|gesamt)?summe|gesamt(ergebnis)?"

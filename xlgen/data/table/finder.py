@@ -15,6 +15,9 @@ from xlgen.data.text import fold, is_filled, tidy
 from xlgen.dataset import Note
 from xlgen.errors import XlgenError, listing
 
+# More than these lie between a table and a stray value, and are no part of its layout.
+_MOST_EMPTY_COLUMNS = 50
+
 
 def read_table(
     path: Path,
@@ -75,14 +78,14 @@ def _table(grid: Grid, start: Start, most_rows: int) -> Table:
     if grid.delimiter:
         names = _aligned(grid, names, rows, lines, start.is_header)
     positions = _positions_in_use(names, rows)
+    # An empty column keeps its place, so that more rows of the same file can be pasted. In a
+    # workbook the table starts at its own left edge.
+    edge = 0 if grid.delimiter else positions[0]
+    end = max(positions[-1] + 1, len(first) if grid.delimiter and not start.is_header else 0)
+    if end - edge <= len(positions) + _MOST_EMPTY_COLUMNS:
+        positions = list(range(edge, end))
     require_size(grid.label, len(rows), len(rows) * len(positions), most_rows)
     if not start.is_header:
-        # Counted from the table's own left edge in a workbook.
-        edge = 0 if grid.delimiter else positions[0]
-        end = max(positions[-1] + 1, len(first) if grid.delimiter else 0)
-        # Where position is all that names a column, an empty one keeps its place.
-        if end - edge <= 3 * len(positions):
-            positions = list(range(edge, end))
         names = [f"c{j - edge + 1}" for j in range(positions[-1] + 1)]
     names += [""] * (positions[-1] + 1 - len(names))
 

@@ -36,8 +36,7 @@ def open_table(
         table = source
     else:
         table = frames.table_of(source, label or "data", limits.DATA_ROWS)
-    table = replace(table, label=label or table.label)
-    table = replace(table, missing=recipe.missing, decimal=recipe.decimal)
+    table = replace(table, label=label or table.label, decimal=recipe.decimal)
     return with_distinct_names(table, wanted)
 
 
