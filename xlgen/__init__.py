@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from xlgen.audit.comparison import Mismatch
     from xlgen.commands.build import BuildResult, FitResult, build
     from xlgen.commands.compare import CompareResult, compare
-    from xlgen.commands.mark.marking import mark
-    from xlgen.commands.mark.results import Marked, MarkResult
+    from xlgen.commands.mark import mark
     from xlgen.commands.verify import VerifyResult, verify
+    from xlgen.homework.results import Marked, MarkResult
     from xlgen.logs.verdict import Working
 
 __all__ = [
@@ -39,8 +39,8 @@ _HOMES = {
     "commands.verify": ("verify", "VerifyResult"),
     "commands.compare": ("compare", "CompareResult"),
     "logs.verdict": ("Working",),
-    "commands.mark.marking": ("mark",),
-    "commands.mark.results": ("Marked", "MarkResult"),
+    "commands.mark": ("mark",),
+    "homework.results": ("Marked", "MarkResult"),
 }
 
 

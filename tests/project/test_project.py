@@ -37,10 +37,11 @@ MAY_IMPORT = {
     **dict.fromkeys(("saved", "source", "defaults"), READING),
     "logs": SHARED | {"data", "xlsx"},
     "audit": READING,
-    "commands": READING | {"audit", "logs"},
-    "terminal": SHARED | {"commands", "logs"},
+    "homework": SHARED | {"data", "layout", "logs", "xlsx"},
+    "commands": READING | {"audit", "homework", "logs"},
+    "terminal": SHARED | {"commands", "homework", "logs"},
     "cli": BASE | {"recipe", "terminal", "commands"},
-    "__init__": BASE | {"audit", "commands", "logs"},
+    "__init__": BASE | {"audit", "commands", "homework", "logs"},
     "__main__": {"cli"},
 }
 
@@ -107,7 +108,7 @@ SPELT_APART = {
     "note": ("xlgen/data", "xlgen/saved"),
     **dict.fromkeys(
         ("cause", "brief", "result", "read", "reading", "mark"),
-        ("commands/compare", "commands/mark", "xlgen/logs", "engine", "terminal"),
+        ("commands/compare", "commands/mark", "xlgen/homework", "xlgen/logs", "engine", "terminal"),
     ),
     "verify": ("commands/verify", "xlgen/audit", "terminal"),
     "kind": ("commands/verify", "xlgen/audit", "terminal"),

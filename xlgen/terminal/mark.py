@@ -3,9 +3,9 @@
 import sys
 from collections.abc import Callable
 
-from xlgen.commands.mark.results import Marked, MarkResult
-from xlgen.commands.mark.sheet import short_names, width_of
 from xlgen.engine.exercise import ANSWERS
+from xlgen.homework.mark_sheet import short_names, width_of
+from xlgen.homework.results import Marked, MarkResult
 from xlgen.words import words_in
 
 

@@ -12,14 +12,14 @@ from typing import Any
 
 from xlgen.commands.build import StrPath, checked_output
 from xlgen.commands.compare import task_of
-from xlgen.commands.mark import sheet
-from xlgen.commands.mark.attempts import Attempt, read_attempt
-from xlgen.commands.mark.results import Marked, MarkResult
 from xlgen.data.text import fold, tidy
 from xlgen.defaults import plan_study
 from xlgen.engine import exercise, student
 from xlgen.engine.exercise import ANSWERS, QUANTITIES, Mark
 from xlgen.errors import XlgenError, listing
+from xlgen.homework import mark_sheet
+from xlgen.homework.attempts import Attempt, read_attempt
+from xlgen.homework.results import Marked, MarkResult
 from xlgen.logs.task import Task
 from xlgen.logs.verdict import judge, rival_names
 from xlgen.sheets.exercise import TOLERANCE
@@ -59,7 +59,7 @@ def mark(
     words = words_in(loaded.lang)
     paths = _gathered([files] if isinstance(files, str | os.PathLike) else list(files))
     # The results of an earlier run may lie among the files.
-    paths = [path for path in paths if not sheet.holds_results(path)]
+    paths = [path for path in paths if not mark_sheet.holds_results(path)]
     if not paths:
         raise XlgenError("There are no files to mark. Name workbooks, logs or a folder of them.")
     path = checked_output(output, "marks", force, [*loaded.files, *filter(Path.exists, paths)])
@@ -76,7 +76,7 @@ def mark(
     marked = _cross_checked(marked, words)
     ok = not any(each.verdict == "unreadable" or each.notes for each in marked)
     result = MarkResult(ok, path, words.lang, float(tolerance), tuple(marked))
-    write_workbook([sheet.describe(result)], words("mark.title"), path, force)
+    write_workbook([mark_sheet.describe(result)], words("mark.title"), path, force)
     return result
 
 
@@ -163,7 +163,7 @@ def _marked_attempt(path: Path, attempt: Attempt, tolerance: float, words: Words
     explanation = words(
         "mark.blank" if answer is None else "mark.slip",
         step=update + 1,
-        quantity=sheet.quantity_name(which, words),
+        quantity=mark_sheet.quantity_name(which, words),
         typed=f"{answer:g}" if isinstance(answer, float) else f"'{str(answer)[:30]}'",
         right=f"{marking.key[slip]:z.{3 if tolerance >= 0.001 else 6}f}",
     )

@@ -9,9 +9,9 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from xlgen.commands.mark.results import Marked, MarkResult
 from xlgen.data.text import tidy
 from xlgen.engine.exercise import ANSWERS, QUANTITIES
+from xlgen.homework.results import Marked, MarkResult
 from xlgen.layout import theme
 from xlgen.words import Words, words_in
 from xlgen.xlsx.description import Area, Block, Sheet, Style

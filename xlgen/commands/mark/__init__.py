@@ -1,1 +1,0 @@
-"""`xlgen.mark`: marks a whole class's homework workbooks or logs."""
