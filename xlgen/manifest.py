@@ -1,61 +1,80 @@
-"""What a workbook records about itself, so that any later release can describe it again."""
+"""What a workbook records about itself, so that any later release can describe it again.
+
+A field that is added to `Plan` needs a default that describes the workbooks written without it.
+"""
 
 import json
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
 from typing import Any, NamedTuple, get_args
 
 from xlgen import limits
-from xlgen.dataset import Role
+from xlgen.dataset import Level, Role
 from xlgen.errors import XlgenError
 from xlgen.plan import Plan, Shape
-from xlgen.version import WORKBOOK_FORMAT
+from xlgen.version import WORKBOOK_FORMAT, __version__
 from xlgen.words import LANGUAGES
-from xlgen.xlsx.description import Block, Sheet
 
 NAME = "xlgen_manifest"
+# The manifest's cells have a second name, which starts like this and ends in a checksum.
+SEAL = "xlgen_seal_"
 _CELL_CHARACTERS = 8000
+
+Record = Mapping[str, Any]
 
 
 class Manifest(NamedTuple):
+    format: int
     plan: Plan
+    # Whether it was built with an input of this name.
+    had_input: Callable[[str], bool]
     # The texts that its formulas hold, by their keys in the catalogue.
     wording: Mapping[str, str]
-    # A fingerprint for each input and each block of formulas that it was built with.
-    blocks: frozenset[str]
+    # The target's labels for t = 0 and t = 1, if they were recorded.
+    labels: tuple[Level, ...] = ()
+    # Whether this release wrote it.
+    is_current: bool = False
 
 
-def fingerprint(block: Block | str) -> str:
-    """Of an input's name, or of all that decides what a block's formulas give."""
-    if not isinstance(block, str):
-        block = repr((block.name, block.formula, block.values.shape, block.array_rows))
-    return f"{zlib.crc32(block.encode()):08x}"
-
-
-def encode(
-    plan: Plan, wording: Mapping[str, str], sheets: Iterable[Sheet], inputs: Iterable[str]
-) -> list[str]:
-    """The record, in pieces that fit a cell."""
-    blocks = [block for sheet in sheets for block in sheet.blocks if block.formula]
-    record = {
+def record_of(
+    plan: Plan, inputs: Iterable[str], wording: Mapping[str, str], labels: Iterable[Level]
+) -> Record:
+    return {
         "format": WORKBOOK_FORMAT,
+        "release": __version__,
         "plan": asdict(plan),
+        "inputs": sorted(inputs),
         "wording": wording,
-        "blocks": ",".join(sorted([*map(fingerprint, blocks), *map(fingerprint, inputs)])),
+        "labels": list(labels),
     }
 
+
+def as_cells(record: Record) -> list[str]:
+    """The record, in pieces that fit a cell."""
     text = json.dumps(record, separators=(",", ":"), ensure_ascii=False)
     pieces = [text[at : at + _CELL_CHARACTERS] for at in range(0, len(text), _CELL_CHARACTERS)]
     # Between bars, since some programs trim the spaces from a text on saving.
     return [f"|{piece}|" for piece in pieces]
 
 
-def read(cells: Iterable[object]) -> dict[str, Any]:
+def seal(record: Record) -> str:
+    """The record decides what `verify` checks, so a name outside it shows any change to it.
+    Free texts are left out, since a program may alter them on saving."""
+    plan = record.get("plan", {}) | {"captions": None}
+    sealed = [plan, *map(record.get, ("format", "release", "inputs"))]
+    return SEAL + checksum(json.dumps(sealed))
+
+
+def checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode()):08x}"
+
+
+def read(cells: Iterable[object]) -> Record:
     """The record of any format that this release knows."""
     try:
         text = "".join(str(cell).removeprefix("|").removesuffix("|") for cell in cells if cell)
-        record: dict[str, Any] = json.loads(text)
+        record: Record = json.loads(text)
         if record["format"] > WORKBOOK_FORMAT:
             raise XlgenError("a newer xlgen wrote it. Upgrade xlgen to read it.")
     except (ValueError, TypeError, KeyError) as error:
@@ -63,23 +82,32 @@ def read(cells: Iterable[object]) -> dict[str, Any]:
     return record
 
 
-def decode(record: Mapping[str, Any], sheets: Iterable[str]) -> Manifest:
-    """`sheets` are those that this release has."""
+def decode(record: Record) -> Manifest:
+    """A record of format 2 or later."""
     try:
-        written = record["plan"]
-        columns = tuple(Shape(*column) for column in written["columns"])
-        plan = Plan(**written | {"sheets": tuple(written["sheets"]), "columns": columns})
-        counts = (plan.steps, plan.batch_steps, plan.room, plan.inputs)
-        bounds = (limits.STEPS, limits.BATCH_STEPS, 2 * limits.DATA_ROWS, limits.MODEL_COLUMNS)
-        if (
-            plan.lang in LANGUAGES
-            and {"sgd"} <= set(plan.sheets) <= set(sheets)
-            and {"target"} <= {column.role for column in columns} <= set(get_args(Role))
-            and all(type(n) is int and 0 < n <= top for n, top in zip(counts, bounds, strict=True))
-        ):
-            return Manifest(plan, dict(record["wording"]), frozenset(record["blocks"].split(",")))
+        plan, wording = checked_plan(record["plan"]), dict(record["wording"])
+        if record["format"] == 2:
+            # It lists its inputs by their names' checksums.
+            listed = record["blocks"].split(",")
+            return Manifest(2, plan, lambda name: checksum(name) in listed, wording)
+        inputs, labels = set(record["inputs"]), tuple(record["labels"])
+        is_current = record["release"] == __version__
+        return Manifest(record["format"], plan, inputs.__contains__, wording, labels, is_current)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise changed() from error
+
+
+def checked_plan(written: Record) -> Plan:
+    columns = tuple(Shape(*column) for column in written["columns"])
+    plan = Plan(**{**written, "sheets": tuple(written["sheets"]), "columns": columns})
+    counts = (plan.steps, plan.batch_steps, plan.room, plan.inputs)
+    bounds = (limits.STEPS, limits.BATCH_STEPS, 2 * limits.DATA_ROWS, limits.MODEL_COLUMNS)
+    if (
+        plan.lang in LANGUAGES
+        and {"target"} <= {column.role for column in columns} <= set(get_args(Role))
+        and all(type(n) is int and 0 < n <= top for n, top in zip(counts, bounds, strict=True))
+    ):
+        return plan
     raise changed()
 
 

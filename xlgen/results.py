@@ -68,6 +68,15 @@ class Witness:
         """The numbers in the workbook under a name, if it has that many cells there."""
         return None
 
+    def training_split(self, rows: int) -> tuple[Floats, Floats] | None:
+        """For a workbook whose hold-out was drawn by the method of 0.2.0: how many samples of
+        each of Data's `rows` it trains on, and how many of those have t = 1. Otherwise None.
+
+        The hold-out asks this first. If it gets a split, it holds out the rest of each row's
+        samples, and does not draw its own.
+        """
+        return None
+
     def positions(self, name: str, counts: Ints) -> Ints:
         """Where, from 1, some counts stand in a column that counts up from 0."""
         return counts + 1

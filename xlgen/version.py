@@ -4,4 +4,4 @@ __version__ = "0.2.0"
 
 # Raise one only together with a migration and a fixture in tests/released/.
 RECIPE_FORMAT = 1
-WORKBOOK_FORMAT = 2
+WORKBOOK_FORMAT = 3

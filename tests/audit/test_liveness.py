@@ -8,7 +8,6 @@ from books import edit, need, overwrite, parts, rewrite, stored
 from openpyxl.worksheet.cell_range import CellRange
 
 import xlgen
-from xlgen import words
 from xlgen.audit import trial
 from xlgen.audit.comparison import Audit
 from xlgen.audit.edits import trial_edits
@@ -57,7 +56,7 @@ def test_a_formula_that_only_seems_to_follow_its_inputs(every_sheet, name, row):
 def test_a_frozen_cell_is_found_in_every_block_and_every_formula_is_checked(every_sheet):
     sound = audited(every_sheet)
     cells, frozen = stored(every_sheet), {}
-    for block in sound.blocks:
+    for block in (finding.block for finding in sound.findings):
         # The last cell of a shared formula, and the first of an array.
         area = sound.cells.package.names.get(block.name, block.area)
         k = 0 if block.array_rows else area.height - 1
@@ -77,7 +76,7 @@ def test_a_frozen_cell_is_found_in_every_block_and_every_formula_is_checked(ever
         return re.sub(formula, one, xml) if part.startswith("xl/worksheets/sheet") else xml
 
     spoilt = audited(rewrite(every_sheet, freeze, every_sheet.with_name("frozen.xlsx")))
-    caught = {each.block.name for each in spoilt._findings if each.kinds["not_live"].any()}
+    caught = {each.block.name for each in spoilt.findings if each.kinds["not_live"].any()}
     assert caught == {name for name, _ in frozen.values()}
     assert len(caught) > 300
 
@@ -123,25 +122,6 @@ def test_a_result_that_no_sheet_holds_is_an_error(monkeypatch):
     )
     with pytest.raises(ValueError, match="sgd_zz"):
         xlgen.build(steps=3)
-
-
-def test_messages_are_checked_whatever_has_become_of_the_catalogue(every_sheet, monkeypatch):
-    english = words.words_in("en")
-    monkeypatch.setattr(english, "texts", {key: f"{t} now" for key, t in english.texts.items()})
-    result = xlgen.verify(every_sheet)
-    assert (result.first_mismatch, result.cells_skipped) == (None, 0)
-    tampered = overwrite(every_sheet, "book.xlsx", "fit_status", '=IF(fit_code=0,"Fine","")')
-    assert xlgen.verify(tampered).first_mismatch.name == "fit_status"
-
-
-def test_workings_may_change_after_a_release(every_sheet, monkeypatch):
-    monkeypatch.setattr("xlgen.engine.newton.RETREAT", 5)
-    monkeypatch.setattr("xlgen.engine.newton.ITERATIONS", 30)
-    result = xlgen.verify(every_sheet)
-    assert (result.first_mismatch, result.cells_skipped > 1000) == (None, True)
-    assert f"{result.cells_skipped:,} cells" in result.notes[-1]
-    planted = overwrite(every_sheet, "book.xlsx", "fit_coef", "=data_mean", 1)
-    assert xlgen.verify(planted).first_mismatch.name == "fit_coef"
 
 
 def test_a_trial_in_a_process_of_its_own_finds_the_same(build, monkeypatch):

@@ -11,7 +11,6 @@ from books import ALL_SHEETS, HOURS, PASSED, ROOT, names, random_data
 
 import xlgen
 from xlgen import cli, inputs, limits, recipe, sheets
-from xlgen.audit.documented import DOCUMENTED
 from xlgen.words import words_in
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -66,10 +65,6 @@ def test_every_documented_name_exists(build):
     )
     listed = {word for table in tables for word in quoted(table) if re.fullmatch(r"[a-z]\w*", word)}
     assert listed - defined <= {*recipe.examples(), *recipe.KEYS}
-    # What `verify` holds every later release to is what the manual promises.
-    assert (
-        defined & {word for path in PAGES for word in quoted(path.read_text("utf-8"))} >= DOCUMENTED
-    )
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)

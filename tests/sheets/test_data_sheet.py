@@ -1,5 +1,6 @@
 """Predicting, kept columns, counts and the blank workbook, end to end."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,6 @@ from books import edit, recalculate_all, recalculated, stored
 from clinic import HEADINGS, columns, patients, typed_from
 
 import xlgen
-from xlgen.audit.documented import DOCUMENTED
 
 ROWS = 30
 SMALL = {"steps": 8, "room": 4}
@@ -65,7 +65,10 @@ def test_the_range_is_that_of_the_training_samples(build, hours, outside):
 TRIALS = [("a", 1, 1, 7), ("b", 1, 3, 8), ("a", 2, 0, 0), ("b", 2.5, 4, 9), ("a", 3, 5, 11)]
 TRIALS += [("b", 4, 6, 6), ("a", 5, 0, 3), ("a", 6, 8, 10)]
 COUNTED = [(g, x, t, n) for g, x, ones, all_ in TRIALS for t, n in ((1, ones), (0, all_ - ones))]
-PER_ROW = {"sample_y", "sample_class", "row_x", "row_t", "row_count", "row_probability"}
+RESULTS = re.compile(
+    r"(sgd|batch)_(n|z|y|w|b|error|gradient)|final_\w+|(mean|held|fit|test)_(error|accuracy|auc)"
+    r"|fit_(status|coef|se|p|odds\w*|\w*loglik|chi_square|.ic|confusion|vif|hosmer)|cost_total"
+)
 
 
 @pytest.mark.parametrize(("order", "holdout"), [("sequential", 0), ("random", 0.3)])
@@ -76,7 +79,7 @@ def test_counts_and_trials_give_what_the_expanded_table_would(build, order, hold
     samples = [row[:3] for row in COUNTED for _ in range(row[3])]
     expanded = stored(build(columns(headings[:3], samples), **options))
     # The new case starts at the median of the rows, however many samples each stands for.
-    shared = [n for n in DOCUMENTED & expanded.names.keys() - PER_ROW if not n.startswith("case_")]
+    shared = list(filter(RESULTS.fullmatch, expanded.names))
     assert {"sgd_w", "batch_w", "fit_bic", "fit_hosmer", "test_auc"} <= set(shared)
     for rows, option in ((COUNTED, "count"), (TRIALS, "trials")):
         path = build(columns(headings, rows), **options, **{option: "n"})

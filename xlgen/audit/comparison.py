@@ -1,7 +1,7 @@
 """Compares every formula cell with the engine, and finds the one at the root of any trouble."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 
 from xlgen import sheets
 from xlgen.arrays import Ints
-from xlgen.audit.documented import DOCUMENTED
+from xlgen.audit import earlier
 from xlgen.audit.expectation import Expectation
-from xlgen.manifest import fingerprint
-from xlgen.parts import encoding
 from xlgen.results import close
 from xlgen.saved.cells import NamedCells
+from xlgen.saved.contents import lacks_fit
 from xlgen.saved.values import as_floats, is_blank
 from xlgen.xlsx.dependencies import dependencies
 from xlgen.xlsx.description import Area, Block, Cells
@@ -26,10 +25,6 @@ _Mask = NDArray[np.bool_]
 # Numbers inside a sentence are rounded for display, and checked in cells of their own.
 # Some programs lose the spaces at either end of a text on saving.
 _IGNORED_IN_TEXT = re.compile(r"-?\d+[.,]\d+| ")
-# A result whose workings cannot be followed step by step gets this much more room.
-_UNFOLLOWED = 1000
-# An AUC from many rows is promised only so far; this scale comes to 0.001.
-_AUC_SCALE, _EXACT_AUC_ROWS = 1e7, 2000
 
 
 @dataclass(frozen=True)
@@ -46,6 +41,7 @@ class Mismatch:
 class _Found(NamedTuple):
     """Where a block's cells are in the workbook, and what they hold."""
 
+    name: str
     area: Area
     rows: Ints
     columns: Ints
@@ -57,6 +53,8 @@ class _Finding(NamedTuple):
     found: _Found
     # The bad cells of each kind, the most telling first.
     kinds: dict[str, _Mask]
+    # The cells that hold another release's own words, which cannot be judged.
+    reworded: _Mask
 
     @property
     def bad(self) -> _Mask:
@@ -64,92 +62,100 @@ class _Finding(NamedTuple):
 
 
 class Audit(Expectation):
-    """One pass over one set of values. With `needs_formulas`, a constant is wrong in itself."""
+    """One pass over a workbook's `results`, by default those beside the inputs in `cells`.
+    With `needs_formulas`, a constant is wrong in itself."""
 
-    def __init__(self, cells: NamedCells, needs_formulas: bool = False) -> None:
-        super().__init__(cells)
-        self._needs_formulas = needs_formulas
+    def __init__(
+        self, cells: NamedCells, results: NamedCells | None = None, needs_formulas: bool = False
+    ) -> None:
+        self.results, self._needs_formulas = results or cells, needs_formulas
+        super().__init__(cells, self.results)
+        self.is_current = self.restored.manifest.is_current
         with np.errstate(all="ignore"):
             described = sheets.in_order(self.book)
             self._resolver = Resolver(described)
             self._all = {b.name: b for sheet in described for b in sheet.blocks if b.formula}
-            known = self.restored.manifest.blocks
-            self.changed = {name for name, b in self._all.items() if fingerprint(b) not in known}
-            self.blocks = list(self._checkable())
-            self._findings = [f for b in self.blocks if (f := self._check(b)).bad.any()]
-        self.checked = sum(block.values.size for block in self.blocks)
-        self.wrong = sum(int(finding.bad.sum()) for finding in self._findings)
+            blocks = self._all.values() if self.is_current else self._shared_blocks()
+            self.findings = list(map(self._check, blocks))
+        self._faults = [finding for finding in self.findings if finding.bad.any()]
+        self.checked = sum(int((~finding.reworded).sum()) for finding in self.findings)
+        self.wrong = sum(int(finding.bad.sum()) for finding in self._faults)
 
     @cached_property
     def _upstream(self) -> Callable[[str], set[str]]:
         return dependencies(self._all, self._resolver)
 
-    def _checkable(self) -> Iterator[Block]:
-        """The blocks that this release still writes as the workbook has them, and beyond those
-        the documented results."""
-        if not self.changed:
-            yield from self._all.values()
-            return
-        intact = {name for name in self._all if not self._upstream(name) & self.changed}
-        yield from (self._all[name] for name in intact)
-        held = DOCUMENTED & self.cells.package.names.keys() & self._resolver.areas.keys()
-        for name in sorted(held - self.restored.outdated):
-            if self._upstream(name) & self.changed:
-                block = self._all.get(name) or self._gathered(name)
-                scale = _UNFOLLOWED * (np.abs(as_floats(block.values)) + block.scale)
-                is_rough = name.endswith("_auc") and self.study.plan.room > _EXACT_AUC_ROWS
-                yield replace(block, scale=_AUC_SCALE if is_rough else scale)
+    def _shared_blocks(self) -> Iterable[Block]:
+        blocks = earlier.shared_blocks(self, self._all, self._resolver.areas)
+        if not lacks_fit(self.cells) or np.isnan(self._all["fit_coef"].values).all():
+            return blocks
+        # This release finds a fit where that one gave up, so nothing that follows from it agrees.
+        newton = self.book.pages["newton"].sheet.names
+        return (block for block in blocks if self._upstream(block.name).isdisjoint(newton))
 
-    def _gathered(self, name: str) -> Block:
-        """A name that covers part of a block, or several."""
-        area = self._resolver.areas[name]
-        parts = [block for block in self._all.values() if block.area.overlaps(area)]
-        values, scales = np.empty((2, area.height, area.width))
-        for part in parts:
-            offset = [[[part.area.row - area.row]], [[part.area.column - area.column]]]
-            rows, columns = np.indices(part.values.shape) + offset
-            inside = (rows >= 0) & (rows < area.height) & (columns >= 0) & (columns < area.width)
-            values[rows[inside], columns[inside]] = part.values[inside]
-            scales[rows[inside], columns[inside]] = np.broadcast_to(part.scale, inside.shape)[
-                inside
-            ]
-        return Block(
-            area, values, parts[0].style, name, name, scale=scales, otherwise=parts[0].otherwise
-        )
+    def coverage(self) -> earlier.Coverage:
+        if self.is_current:
+            return earlier.Coverage(0, ())
+        package, ignored = self.cells.package, self.restored.witness.ignored_sheets
+        areas = [finding.found.area for finding in self.findings]
+        skipped, names = earlier.coverage(package, ignored, areas)
+        reworded = {each.found.name: int(each.reworded.sum()) for each in self.findings}
+        unchecked = {*names, *filter(reworded.get, reworded)}
+        return earlier.Coverage(skipped + sum(reworded.values()), tuple(sorted(unchecked)))
 
-    def _find(self, block: Block) -> _Found:
-        cells = self.cells
+    def find(self, block: Block, cells: NamedCells) -> _Found:
         if block.under:
             area = cells.package.area(block.under).cell(1, 0)._replace(height=block.area.height)
-            return _Found(area, np.arange(area.height), np.arange(1), cells.values.read(area))
-        area = cells.package.area(block.name)
-        own = cells.required(block.name, block.values.size)
-        typed = cells.raw(block.name)
-        return _Found(area, *own, typed if typed.size == block.values.size else typed[np.ix_(*own)])
+            rows, columns = np.arange(area.height), np.arange(1)
+            return _Found(block.name, area, rows, columns, cells.values.read(area))
+        name = self.restored.witness.counterpart(block.name) or block.name
+        own, typed = cells.required(name, block.values.size), cells.raw(name)
+        if typed.size != block.values.size:
+            typed = typed[np.ix_(*own)]
+        return _Found(name, cells.package.area(name), *own, typed)
 
     def _check(self, block: Block) -> _Finding:
-        found, expected = self._find(block), block.values
+        found, expected = self.find(block, self.results), block.values
         actual = found.cells.reshape(expected.shape)
-        whole = not block.under and found.cells.size == self.cells.raw(block.name).size
-        numbers = (
-            self.cells.numbers(block.name).reshape(expected.shape) if whole else as_floats(actual)
-        )
+        known = None if block.under else self.results.sized(found.name, expected.size)
+        numbers = as_floats(actual) if known is None else known.reshape(expected.shape)
         wrong = ~close(numbers, as_floats(expected), block.scale)
+        reworded = np.zeros(wrong.shape, dtype=bool)
         if actual.dtype == object:
             wrong &= actual != expected
             if block.under:
                 wrong &= ~is_blank(actual)
             for k, j in np.argwhere(wrong).tolist():
-                wrong[k, j] = not _same_text(_wanted(block, k, j), actual[k, j], block.scale)
+                agrees = self._texts_agree(block, _wanted(block, k, j), actual[k, j])
+                wrong[k, j], reworded[k, j] = agrees is False, agrees is None
         kinds = {"value": wrong}
         if self._needs_formulas:
             scan = self.cells.package.scan(found.area.sheet)
+            typed_over = _among(scan.constants, found).reshape(wrong.shape)
             frozen = _among(scan.frozen, found).reshape(wrong.shape)
+            if not self.is_current:
+                # Another release may have written constants here. The trial finds stuck ones.
+                frozen[:] = False
+                typed_over &= wrong | (not typed_over.all())
             for k, j in np.argwhere(frozen).tolist():
                 frozen[k, j] = any(names_used(block.template(k // (block.array_rows or 1), j)))
-            typed_over = _among(scan.constants, found).reshape(wrong.shape)
             kinds = {"typed_over": typed_over, "value": wrong, "not_live": frozen}
-        return _Finding(block, found, kinds)
+        return _Finding(block, found, kinds, reworded)
+
+    def _texts_agree(self, block: Block, wanted: object, actual: object) -> bool | None:
+        """None if the difference may be one of wording between releases."""
+        if not (isinstance(wanted, str) and isinstance(actual, str)):
+            return False
+        # With an infinite scale, any text will do.
+        if wanted == actual or block.scale is np.inf:
+            return True
+        if _IGNORED_IN_TEXT.sub("", wanted) == _IGNORED_IN_TEXT.sub("", actual):
+            return True
+        return False if self.is_current else self._term_names.agree(block, wanted, actual)
+
+    @cached_property
+    def _term_names(self) -> earlier.TermNames:
+        return earlier.TermNames(self)
 
     def verdict(self, kind: str) -> tuple[Mismatch | None, int]:
         """The first bad cell, as a fault of one kind, and the number of bad cells."""
@@ -158,7 +164,7 @@ class Audit(Expectation):
 
     def first_mismatch(self) -> Mismatch | None:
         """The bad cell that depends on no other: furthest upstream, then earliest in its table."""
-        if not self._findings:
+        if not self._faults:
             return None
 
         def rank(finding: _Finding) -> tuple[int, bool, int, int]:
@@ -173,11 +179,11 @@ class Audit(Expectation):
                 block.area.column,
             )
 
-        block, found, kinds = finding = min(self._findings, key=rank)
+        block, found, kinds, _ = finding = min(self._faults, key=rank)
         k, j = np.argwhere(finding.bad)[0].tolist()
         return Mismatch(
             found.area.cell(int(found.rows[k]), int(found.columns[j])).place(),
-            block.name,
+            found.name,
             _wanted(block, k, j),
             found.cells[k].tolist()[j],
             next(kind for kind, bad in kinds.items() if bad[k, j]),
@@ -190,15 +196,6 @@ def _wanted(block: Block, k: int, j: int) -> float | str:
         return value
     stand_in = block.stand_in(k, j)
     return float(value) if np.isfinite(value) else "#N/A" if stand_in is None else stand_in
-
-
-def _same_text(expected: object, actual: object, scale: object) -> bool:
-    """With an infinite scale, any text will do."""
-    if not (isinstance(expected, str) and isinstance(actual, str)):
-        return False
-    if expected == actual or scale is np.inf or {expected, actual} == encoding.EMPTY_SIGNS:
-        return True
-    return _IGNORED_IN_TEXT.sub("", expected) == _IGNORED_IN_TEXT.sub("", actual)
 
 
 def _among(listed: NDArray[np.int64], found: _Found) -> _Mask:

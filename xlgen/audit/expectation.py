@@ -9,7 +9,7 @@ from xlgen.errors import XlgenError
 from xlgen.rules import COUNT, NUMBER, Choice
 from xlgen.saved.cells import NamedCells
 from xlgen.saved.contents import Restored
-from xlgen.saved.restore import restore
+from xlgen.saved.restore import require_seal, restore
 from xlgen.study import Study
 from xlgen.study.rows import Kind
 from xlgen.words import words_in
@@ -18,10 +18,12 @@ from xlgen.words import words_in
 class Expectation:
     """A workbook described again, from its current inputs."""
 
-    def __init__(self, cells: NamedCells, follow: bool = True) -> None:
-        """Without `follow`, its results are the engine's alone, and its long columns go unread."""
+    def __init__(self, cells: NamedCells, followed: NamedCells | None) -> None:
+        """The inputs come from `cells`. Each result is worked out from the `followed` results
+        before it, or with None by the engine alone."""
         self.cells, self.restored = cells, restore(cells)
-        self.restored.witness.follows = follow
+        require_seal(cells, self.restored.manifest)
+        self.restored.witness.followed = followed
         # Values that follow from a wrong cell can be anything, overflow included.
         with np.errstate(all="ignore"):
             self.study = _checked_study(self.restored)

@@ -8,7 +8,7 @@ from xlgen.audit.comparison import Audit
 from xlgen.results import close
 from xlgen.saved.cells import NamedCells
 from xlgen.saved.values import Values, as_floats, is_blank
-from xlgen.xlsx.description import Area, Block, Cells
+from xlgen.xlsx.description import Area, Cells
 
 
 @dataclass(frozen=True)
@@ -34,18 +34,12 @@ def stale_values(audit: Audit, stored: Values) -> Audit | None:
     """An audit of the stored values, which previews show, if they fail one."""
     cells = NamedCells(audit.cells.package, _Filled(stored, audit.cells.values))
 
-    def same(block: Block) -> bool:
-        kept, fresh = cells.raw(block.name), audit.cells.raw(block.name)
-        differs = kept != fresh
-        scale = (
-            np.broadcast_to(block.scale, kept.shape)[differs]
-            if kept.shape == block.values.shape
-            else 0
-        )
-        return bool(close(as_floats(kept[differs]), as_floats(fresh[differs]), 1e-3 + scale).all())
-
-    if all(same(block) for block in audit.blocks if block.name in cells.package.names):
-        return None
-    # They may differ and still be right: the program that stored them rounded in its own way.
-    second = Audit(cells)
-    return second if second.wrong else None
+    for block, fresh, *_ in audit.findings:
+        kept = audit.find(block, cells).cells
+        differs = kept != fresh.cells
+        scale = np.broadcast_to(block.scale, block.values.shape).reshape(kept.shape)[differs]
+        if not close(as_floats(kept[differs]), as_floats(fresh.cells[differs]), 1e-3 + scale).all():
+            # They may differ and still be right, since each program rounds in its own way.
+            second = Audit(audit.cells, cells)
+            return second if second.wrong else None
+    return None

@@ -82,7 +82,7 @@ def _main(path: Path) -> None:
     gc.disable()
     package = Package(path)
     live = IronCalc(package, Path(os.fsdecode(sys.stdin.buffer.readline()[:-1])))
-    mismatch, wrong = _first_fault(Expectation(NamedCells(package, live), follow=False), live)
+    mismatch, wrong = _first_fault(Expectation(NamedCells(package, live), followed=None), live)
     print(json.dumps([mismatch and astuple(mismatch), wrong]), flush=True)
     # Freeing the model cell by cell would keep the other process waiting.
     os._exit(0)

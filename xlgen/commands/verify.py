@@ -20,6 +20,7 @@ from xlgen.saved.package import Package
 from xlgen.saved.restore import require_manifest
 from xlgen.saved.values import Stored, Values, open_within_limits
 from xlgen.sheets.about import reference
+from xlgen.study.encoding import term_names
 from xlgen.words import LANGUAGES, words_in
 
 _VISIBLE_DRIFT = 1e-9
@@ -33,14 +34,19 @@ class VerifyResult:
     engine: str
     cells_checked: int
     cells_wrong: int
-    # Formula cells left unchecked, since this release works them out in another way.
+    # Only in a workbook of another release: how many formula cells were not checked, and the
+    # names of those among them that stand on sheets that people read.
     cells_skipped: int
+    unchecked: tuple[str, ...]
     # Whether the formulas were also tried on other inputs.
     inputs_varied: bool
     first_mismatch: Mismatch | None
     # The workbook's own results, as recalculated.
     weights: tuple[float, ...]
     bias: float
+    # The fit's, intercept first, with NaN for a term that has no estimate. Empty without a fit.
+    terms: tuple[str, ...]
+    coefficients: tuple[float, ...]
     # The largest relative gap in any weight between the workbook and a whole run in NumPy.
     drift: float
     notes: tuple[str, ...]
@@ -105,10 +111,7 @@ def _verify(
     edited = audit.cells.raw(reference.CODE)[0, 0] == reference.Verdict.OUT_OF_DATE
     notes += [Note("edited", {})] * bool(edited)
     if not mismatch and (stale := stale_values(audit, stored)):
-        if edited:
-            notes.append(Note("stale", {}))
-        else:
-            mismatch, wrong = stale.verdict("stored")
+        mismatch, wrong = stale.verdict("stored")
     advance()
     varied = not mismatch and isinstance(live, IronCalc) and audit.checked <= CELLS_TRIED
     if varied and isinstance(live, IronCalc):
@@ -117,10 +120,11 @@ def _verify(
         notes.append(
             Note("too_large" if engine == "ironcalc" else "not_varied", {"most": CELLS_TRIED})
         )
-    skipped = 0
-    if audit.changed:
-        skipped = sum(map(package.formula_cells, package.own_titles)) - audit.checked
+    skipped, unchecked = audit.coverage()
+    if skipped:
         notes.append(Note("skipped", {"count": skipped}))
+    if unchecked:
+        notes.append(Note("unchecked", {"names": ", ".join(unchecked)}))
 
     training = audit.study.training
     with np.errstate(all="ignore"):
@@ -130,6 +134,7 @@ def _verify(
     if not mismatch and (drift > _VISIBLE_DRIFT or steady < len(training.n)):
         notes.append(Note("drift", {"step": steady, "drift": drift}))
     *weights, bias = training.final.tolist()
+    terms, coefficients = _fit(audit, words_in(lang)("term.intercept"))
     return VerifyResult(
         ok=not mismatch,
         path=path,
@@ -137,11 +142,23 @@ def _verify(
         cells_checked=audit.checked,
         cells_wrong=wrong,
         cells_skipped=skipped,
+        unchecked=unchecked,
         inputs_varied=varied,
         first_mismatch=mismatch,
         weights=tuple(weights),
         bias=bias,
+        terms=terms,
+        coefficients=coefficients,
         drift=drift,
         notes=tuple(words_in(lang)(f"verify.{key}", **fields) for key, fields in notes),
         lang=lang,
     )
+
+
+def _fit(audit: Audit, intercept: str) -> tuple[tuple[str, ...], tuple[float, ...]]:
+    """The terms, and their coefficients as recalculated."""
+    terms = (intercept, *term_names(audit.restored.data.features))
+    shown = audit.restored.witness.seen("fit_coef", len(terms))
+    if shown is None or np.isnan(shown).all():
+        return (), ()
+    return terms, tuple(shown.ravel().tolist())

@@ -1,17 +1,18 @@
 """What is read back from a saved workbook, and the readers that all formats share."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from xlgen import limits
+from xlgen import limits, sheets
 from xlgen.dataset import Dataset, Field
 from xlgen.errors import XlgenError
-from xlgen.manifest import Manifest
+from xlgen.manifest import Manifest, changed
 from xlgen.plan import Log, Plan
 from xlgen.rules import NUMBER, Interval, one_to
-from xlgen.saved.cells import CellWitness, NamedCells, refusal
+from xlgen.saved.cells import NamedCells, refusal
 from xlgen.saved.values import as_floats, is_blank
+from xlgen.saved.witness import CellWitness
 from xlgen.words import words_in
 from xlgen.xlsx.description import Area, Cells
 
@@ -25,8 +26,8 @@ class Restored:
     # Where each field's first cell is, unless its column is deleted or held in another form.
     homes: list[Area | None]
     log: Log | None
-    # Documented results that meant something else in its format.
-    outdated: frozenset[str] = field(default_factory=frozenset)
+    # Its names that hold only the first rows of what their counterparts hold today.
+    excerpts: tuple[str, ...] = ()
 
     @property
     def plan(self) -> Plan:
@@ -39,6 +40,24 @@ class Restored:
         # Format 1's categories and target have no home, and are checked as they are migrated.
         home = self.homes[self.data.fields.index(column)] or next(filter(None, self.homes), None)
         return (home or Area("Data", 1, 1)).cell(row, 0)
+
+
+def with_todays_sheets(recorded: Manifest) -> Manifest:
+    """Another release's workbook is described with the sheets that its choices bring today."""
+    if recorded.is_current:
+        if not set(recorded.plan.sheets) <= set(sheets.known()):
+            raise changed()
+        return recorded
+    kept = {"compare", *sheets.choosable()}
+    chosen = tuple(key for key in recorded.plan.sheets if key in kept)
+    return recorded._replace(plan=sheets.with_needs(replace(recorded.plan, sheets=chosen)))
+
+
+def lacks_fit(cells: NamedCells) -> bool:
+    """Whether the workbook has a Fit sheet, and says there that it found no fit."""
+    if not {"fit_coef", "fit_status"} <= cells.package.names.keys():
+        return False
+    return cells.raw("fit_status")[0, 0] != "OK" and bool(np.isnan(cells.numbers("fit_coef")).all())
 
 
 def heading_text(cell: object) -> str:

@@ -8,27 +8,54 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from xlgen import manifest, sheets
+from xlgen import manifest
 from xlgen.dataset import Dataset, Field, Level
 from xlgen.errors import XlgenError
-from xlgen.plan import Plan, shapes_of
+from xlgen.manifest import Manifest
+from xlgen.plan import shapes_of
 from xlgen.saved import format1_notes
-from xlgen.saved.cells import CellWitness, NamedCells, refusal
-from xlgen.saved.contents import Restored, column_under, heading_text, read_log
+from xlgen.saved.cells import NamedCells, refusal
+from xlgen.saved.contents import (
+    Restored,
+    column_under,
+    heading_text,
+    lacks_fit,
+    read_log,
+    with_todays_sheets,
+)
 from xlgen.saved.format1_notes import Notes
 from xlgen.saved.values import as_floats
+from xlgen.saved.witness import CellWitness
 from xlgen.xlsx.description import Area, Cells
 
-# What each sheet must still define. The rest of its documented names are checked if they are there.
-_REQUIRED = {
-    "sgd": "eta seed threshold sample_order initial_w initial_b final_w final_b mean_error "
-    "sgd_n sgd_z sgd_y sgd_loglik sgd_error sgd_w sgd_b",
-    "lesson": "shown_step shown_after accuracy",
-    "batch": "nudge_size batch_w batch_b batch_error batch_gradient",
-    "fit": "confidence fit_status fit_coef fit_se fit_auc case_probability",
+# How the names of each sheet's inputs begin.
+_INPUTS = {
+    "sgd": "eta seed threshold sample_order initial_w initial_b",
+    "lesson": "shown_step",
+    "batch": "nudge_size",
+    "fit": "confidence new_case_",
+    "concepts": "odds_p odds_logit function_ distribution_ quantile_p",
+    "exercise": "student_number exercise_answers exercise_tolerance show_key",
 }
-# Guessed answers no longer earn marks.
-_REMARKED = ("exercise_marks", "exercise_score")
+# Today's names, and format 1's for the same thing.
+_RENAMED = {
+    "batch_eta": "eta",
+    "threshold_checked": "fit_threshold",
+    "row_one": "data_one",
+    "trained_z": "sample_z",
+    "fitted_z": "scored_z",
+    "row_probability": "scored_y",
+    "fitted_class": "scored_class",
+    # Lesson listed the first samples under the final weights, whichever update it showed.
+    "trained_y": "listed_y",
+    "trained_class": "listed_class",
+    "listed_class": None,
+    # The gradient was checked at other weights, and with a step of its own for each input.
+    **{f"nudge_{key}": None for key in ("h", "up", "down", "slope", "gradient")},
+    # Guessed answers no longer earn marks.
+    "exercise_marks": None,
+    "exercise_score": None,
+}
 
 
 class _Column(NamedTuple):
@@ -51,11 +78,9 @@ def migrate(record: Mapping[str, Any], cells: NamedCells) -> Restored:
     try:
         plan = {key: record[key] for key in ("lang", "sheets", "steps", "batch_steps", "scale")}
         level_counts = [int(count) for count in record["levels"]]
-        required = " ".join(_REQUIRED.get(key, "") for key in record["sheets"]).split()
+        inputs = tuple(" ".join(_INPUTS.get(key, "") for key in record["sheets"]).split())
     except (ValueError, TypeError, KeyError) as error:
         raise manifest.changed() from error
-    for name in required:
-        cells.package.area(name)
     notes, built_rows = format1_notes.read(cells), cells.package.area("data_t").height
     widths = [max(count - 1, 1) for count in level_counts]
     *columns, target = _columns(cells, sum(widths))
@@ -68,19 +93,21 @@ def migrate(record: Mapping[str, Any], cells: NamedCells) -> Restored:
 
     plan |= {"rows": built_rows, "room": built_rows, "columns": shapes_of(data)}
     plan["captions"] = {str(plan["lang"]): _captions(cells) | {"credit": notes.credit}}
-    described = manifest.decode({"plan": plan, "wording": {}, "blocks": ""}, sheets.known())
-    described = described._replace(plan=sheets.with_needs(described.plan))
-    renamed = {f"new_case_{i}": each.new_case for i, each in enumerate(features, 1)}
-    outdated = _outdated(cells, described.plan, None in renamed.values())
-    if "batch" in described.plan.sheets:
-        renamed["batch_eta"] = "eta"
+    described = with_todays_sheets(
+        Manifest(1, manifest.checked_plan(plan), lambda name: name.startswith(inputs), {})
+    )
+    renamed = _RENAMED | {f"new_case_{i}": each.new_case for i, each in enumerate(features, 1)}
+    renamed |= dict.fromkeys(_outdated(cells, all(each.new_case for each in features)))
+    names = cells.package.names
+    if {"batch_start_w", "batch_start_b"} <= names.keys():
+        names["batch_start"] = names["batch_start_w"].through(names["batch_start_b"])
     return Restored(
         described,
         CellWitness(cells, described, renamed),
         data,
         [*(each.home for each in features), None],
         read_log(cells, described.plan),
-        outdated,
+        excerpts=("listed_y", "listed_class"),
     )
 
 
@@ -154,12 +181,10 @@ def _captions(cells: NamedCells) -> dict[str, str]:
     return {"title": heading_text(title) * is_own, "unit": unit}
 
 
-def _outdated(cells: NamedCells, plan: Plan, case_changed: bool) -> frozenset[str]:
-    """Format 1 gave no fit at all wherever some term had no estimate."""
-    gone = ("case_",) * case_changed
-    if "fit" in plan.sheets:
-        said_so = cells.raw("fit_status")[0, 0] != "OK"
-        gone += ("fit_", "case_", "fitted_") * bool(
-            said_so and np.isnan(cells.numbers("fit_coef")).all()
-        )
-    return frozenset([*_REMARKED, *(name for name in cells.package.names if name.startswith(gone))])
+def _outdated(cells: NamedCells, has_whole_case: bool) -> list[str]:
+    """The results that today's cannot be compared with."""
+    prefixes: tuple[str, ...] = () if has_whole_case else ("case_",)
+    # Format 1 gave no fit at all wherever some term had no estimate.
+    if lacks_fit(cells):
+        prefixes += ("fit_", "case_", "fitted_", "row_probability")
+    return [name for name in (*cells.package.names, *_RENAMED) if name.startswith(prefixes)]

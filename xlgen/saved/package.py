@@ -8,6 +8,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
+import numpy as np
+from numpy.typing import NDArray
+
 from xlgen import limits
 from xlgen.data.files.workbook import explaining_damage, require_unpacked_size
 from xlgen.errors import XlgenError
@@ -70,9 +73,11 @@ class Package:
                 self._scans[title] = scan(package.read(self._parts[title]))
         return self._scans[title]
 
-    def formula_cells(self, title: str) -> int:
+    def formula_cells(self, title: str) -> NDArray[np.int64]:
+        """The row and column of each cell that a formula fills."""
         with explaining_damage(), ZipFile(self.path) as package:
-            return formulas_written(package.read(self._parts[title])) + self.scan(title).in_arrays
+            written = formulas_written(package.read(self._parts[title]))
+        return np.vstack([written, self.scan(title).in_arrays])
 
     def _addresses(self, moved: Mapping[str, Area]) -> dict[bytes, bytes]:
         # ironcalc visits every cell of a whole column, so those end past the last that is read.

@@ -15,11 +15,12 @@ from xlgen.errors import XlgenError
 from xlgen.plan import Log
 from xlgen.recipe import Recipe
 from xlgen.rules import Choice, as_text
-from xlgen.saved.cells import CellWitness, NamedCells
+from xlgen.saved.cells import NamedCells
 from xlgen.saved.contents import Restored
 from xlgen.saved.package import Package
 from xlgen.saved.restore import added_columns, restore
 from xlgen.saved.values import Stored, open_within_limits
+from xlgen.saved.witness import CellWitness
 from xlgen.source import Source
 from xlgen.study import encoding
 from xlgen.study.encoding import Mark

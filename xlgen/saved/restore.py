@@ -5,17 +5,21 @@ from itertools import count
 
 import numpy as np
 
-from xlgen import limits, manifest, sheets
+from xlgen import limits, manifest
 from xlgen.dataset import Dataset, Field
 from xlgen.errors import XlgenError
 from xlgen.parts import encoding, settings
 from xlgen.saved import format1
-from xlgen.saved.cells import CellWitness, NamedCells
-from xlgen.saved.contents import Restored, column_under, heading_text, read_log
+from xlgen.saved.cells import NamedCells
+from xlgen.saved.contents import Restored, column_under, heading_text, read_log, with_todays_sheets
 from xlgen.saved.package import Package
 from xlgen.saved.values import as_floats
+from xlgen.saved.witness import CellWitness
 from xlgen.xlsx.description import Area
 
+# By format: today's names for which its workbooks have another name, or None if they hold
+# something else under that name.
+_RENAMED: dict[int, dict[str, str | None]] = {2: {}}
 _BESIDE_THE_TABLE = (
     "data_corner",
     "data_state_heading",
@@ -31,12 +35,26 @@ def require_manifest(package: Package) -> None:
         )
 
 
+def _record(cells: NamedCells) -> manifest.Record:
+    return manifest.read(cells.raw(manifest.NAME).ravel().tolist())
+
+
+def require_seal(cells: NamedCells, recorded: manifest.Manifest) -> None:
+    """Refuse a manifest that has been changed, if only to claim a format that had no seal."""
+    seals = [name for name in cells.package.names if name.startswith(manifest.SEAL)]
+    if (seals or recorded.format > 2) and manifest.seal(_record(cells)) not in seals:
+        raise manifest.changed()
+
+
 def restore(cells: NamedCells) -> Restored:
-    record = manifest.read(cells.raw(manifest.NAME).ravel().tolist())
+    record = _record(cells)
     if record["format"] == 1:
         return format1.migrate(record, cells)
-    described = manifest.decode(record, sheets.known())
-    witness, plan = CellWitness(cells, described, {}), described.plan
+    described = with_todays_sheets(manifest.decode(record))
+    witness, plan = (
+        CellWitness(cells, described, _RENAMED.get(described.format, {})),
+        described.plan,
+    )
     corner = cells.package.names.get("data_corner")
     if not corner:
         raise XlgenError("the heading row or the first column of the Data sheet has been deleted.")

@@ -18,6 +18,7 @@ _REFERS_TO_NOTHING = (
 _LIFELESS = re.compile(
     rb'<c r="([A-Z]{1,3}+\d{1,7}+)"[^>]*+(?<!/)>\s*+(?:<[vi]|(%s))' % _REFERS_TO_NOTHING
 )
+_FORMULA_CELL = re.compile(rb'<c r="([A-Z]{1,3}+\d{1,7}+)"[^>]*+(?<!/)>\s*+<f')
 _FORMULA = re.compile(rb"(<f(?: [^>]*+)?(?<!/)>)([^<]++)")
 # Texts, sheets' titles and XML's escapes are matched too, so that nothing is found within them.
 # A title is taken with its address, which may have been moved.
@@ -50,8 +51,8 @@ class Scan(NamedTuple):
     # The cells that hold a value but no formula, and those whose formula refers to nothing.
     constants: NDArray[np.int64]
     frozen: NDArray[np.int64]
-    # How many cells follow the first in an array formula.
-    in_arrays: int
+    # The cells that follow the first in an array formula.
+    in_arrays: NDArray[np.int64]
 
 
 def area_at(sheet: str, address: str) -> Area:
@@ -102,16 +103,16 @@ def scan(sheet: bytes) -> Scan:
     constants = _places([address for address, formula in found if not formula])
     frozen = _places([address for address, formula in found if formula])
     # Only the first cell of an array formula carries it; the others look like constants.
+    in_arrays = np.zeros(len(constants), dtype=bool)
     for marker in _ARRAY.finditer(sheet):
         tag = sheet[sheet.rfind(b"<", 0, marker.start()) : sheet.find(b">", marker.end())]
         if (extent := _EXTENT.search(tag)) and b":" in extent[1]:
             area = area_at("", extent[1].decode())
             first, last = np.searchsorted(constants[:, 0], [area.row, area.last_row + 1])
             columns = constants[first:last, 1]
-            columns[(columns >= area.column) & (columns <= area.last_column)] = 0
-    in_arrays = constants[:, 1] == 0
-    return Scan(constants[~in_arrays], frozen, int(in_arrays.sum()))
+            in_arrays[first:last] |= (columns >= area.column) & (columns <= area.last_column)
+    return Scan(constants[~in_arrays], frozen, constants[in_arrays])
 
 
-def formulas_written(sheet: bytes) -> int:
-    return sheet.count(b"<f>") + sheet.count(b"<f ")
+def formulas_written(sheet: bytes) -> NDArray[np.int64]:
+    return _places(_FORMULA_CELL.findall(sheet))

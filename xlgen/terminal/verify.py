@@ -1,8 +1,10 @@
 """Words `verify`'s result for the terminal."""
 
+import math
+
 from xlgen.commands.verify import VerifyResult
 from xlgen.terminal import shown, weights_text
-from xlgen.words import words_in
+from xlgen.words import Words, words_in
 
 
 def verified(result: VerifyResult) -> str:
@@ -18,6 +20,16 @@ def verified(result: VerifyResult) -> str:
     else:
         lines = [
             words("verify.ok_in_part" if result.cells_skipped else "verify.ok", **fields),
-            words("verify.weights", weights=weights_text([*result.weights, result.bias])),
+            _model(result, words),
         ]
     return "\n".join([*lines, *result.notes])
+
+
+def _model(result: VerifyResult, words: Words) -> str:
+    if not result.coefficients:
+        return words("verify.weights", weights=weights_text([*result.weights, result.bias]))
+    lines = (
+        f"  {term}: {words('verify.no_estimate') if math.isnan(value) else shown(value)}"
+        for term, value in zip(result.terms, result.coefficients, strict=True)
+    )
+    return "\n".join([words("verify.coefficients"), *lines])

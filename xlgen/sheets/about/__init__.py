@@ -45,9 +45,9 @@ def describe(book: Book) -> None:
     reference.describe(book, panel, page.area(FIRST_ROW, 2, width=5))
     panel.gap()
     checks.describe(book, panel)
-    sheets = [each.sheet for each in book.pages.values()]
-    record = manifest.encode(book.plan, book.wording, sheets, book.entered)
-    area = page.put(panel.row, 1, Fixed(manifest.NAME, record))
+    record = manifest.record_of(book.plan, book.entered, book.wording, book.data.target.levels)
+    area = page.put(panel.row, 1, Fixed(manifest.NAME, manifest.as_cells(record)))
+    page.name(manifest.seal(record), area)
     page.sheet.heights.update(dict.fromkeys(range(area.row, area.last_row + 1), 0))
 
 
