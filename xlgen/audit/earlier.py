@@ -82,7 +82,9 @@ def _picked(block: Block, rows: Ints, columns: Ints) -> Block:
     def pick(detail: Any) -> Any:
         return np.broadcast_to(detail, block.values.shape)[np.ix_(rows, columns)]
 
-    otherwise = pick(block.otherwise) if np.ndim(block.otherwise) else block.otherwise
+    otherwise = (
+        pick(block.otherwise) if isinstance(block.otherwise, np.ndarray) else block.otherwise
+    )
     return replace(block, values=pick(block.values), scale=pick(block.scale), otherwise=otherwise)
 
 
