@@ -97,6 +97,15 @@ class Hands:
         self._command(self._other, cells, "Copy")
         self.do(place, "Paste")
 
+    def calculate_automatically(self, on):
+        self._book.enableAutomaticCalculation(on)
+
+    def delete_sheet(self, title):
+        self._book.Sheets.removeByName(title)
+
+    def add_sheet(self, title):
+        self._book.Sheets.insertNewByName(title, self._book.Sheets.Count)
+
     def formula(self, place, text):
         self._cells(place).Formula = text
 

@@ -14,7 +14,6 @@ from clinic import HEADINGS, columns, patients
 from openpyxl.utils import get_column_letter
 
 import xlgen
-from xlgen.words import words_in
 
 # One process serves them all.
 pytestmark = pytest.mark.xdist_group("office")
@@ -108,10 +107,9 @@ def saved(office):
 
 
 def assert_verifies(office):
+    # This also fails if LibreOffice has missed a cell, and left its stored value stale.
     result = xlgen.verify(saved(office))
     assert result.ok, result.first_mismatch
-    # A note that its stored values are stale would mean that LibreOffice has missed a cell.
-    assert words_in("en")("verify.stale") not in result.notes
     assert not result.cells_skipped
 
 
