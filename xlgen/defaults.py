@@ -6,13 +6,16 @@ import numpy as np
 
 from xlgen import inputs, limits, sheets
 from xlgen.arrays import Floats
-from xlgen.engine import inference, newton, sgd, tuning
+from xlgen.book import Book
+from xlgen.engine import inference, matrices, newton, sgd, tuning
 from xlgen.errors import XlgenError
 from xlgen.plan import Plan, shapes_of
 from xlgen.results import Witness
 from xlgen.source import Source
-from xlgen.study import Study
-from xlgen.study.training import drawn, start_weights
+from xlgen.workings.design import Design
+from xlgen.workings.loss import Loss
+from xlgen.workings.samples import Samples
+from xlgen.workings.sgd import drawn, start_weights
 
 _DEFAULT_SHEETS = ("fit", "lesson", "sgd", "batch")
 # Enough to paste a couple of hundred cases to predict.
@@ -21,7 +24,7 @@ _SPARE_ROWS = 250
 _UNTRIED_STEPS, _UNTRIED_BATCH_STEPS = 1000, 20
 
 
-def plan_study(source: Source) -> Study:
+def plan_book(source: Source) -> Book:
     recipe, data, rows = source.recipe, source.data, len(source.data.lines)
     chosen = ("compare",) * bool(source.log) + sheets.checked(recipe.sheets or _DEFAULT_SHEETS)
     plan = Plan(
@@ -37,23 +40,23 @@ def plan_study(source: Source) -> Study:
     )
     plan = require_cells(sheets.with_needs(plan))
     given = dict(recipe.settings)
-    study = Study(plan, data, Witness(given, source.earlier), source.log)
+    book = Book(plan, data, Witness(given, source.earlier), source.log)
     if len(start := given.get(inputs.INITIAL_W.name, [0] * plan.inputs)) != plan.inputs:
         raise XlgenError(
             f"initial_w needs {plan.inputs} values, one per model column, not {len(start)}."
         )
     if given.get(inputs.PENALTY.name) and "fit" not in plan.sheets:
         raise XlgenError("The penalty belongs to the fit. Add fit to --sheets.")
-    if study.rows.held_count.number and not study.samples.count:
+    if book.ask(Samples).held_count.number and not book.ask(Samples).size:
         raise XlgenError("The hold-out leaves no sample to train on. Make it smaller.")
-    given[inputs.ETA.name], steps = _sgd(study, recipe.steps)
+    given[inputs.ETA.name], steps = _sgd(book, recipe.steps)
     batch_steps = plan.batch_steps
     if "batch" in plan.sheets:
-        given[inputs.BATCH_ETA.name], batch_steps = _batch(study, recipe.batch_steps)
+        given[inputs.BATCH_ETA.name], batch_steps = _batch(book, recipe.batch_steps)
     if (shown := given.get(inputs.SHOWN_STEP.name, 1)) > steps:
         raise XlgenError(f"shown_step is {shown:,}, but there are only {steps:,} steps.")
-    study.plan = replace(plan, steps=steps, batch_steps=batch_steps)
-    return study
+    book.plan = replace(plan, steps=steps, batch_steps=batch_steps)
+    return book
 
 
 def require_cells(plan: Plan) -> Plan:
@@ -63,48 +66,51 @@ def require_cells(plan: Plan) -> Plan:
     return plan
 
 
-def goal(study: Study) -> tuning.Goal:
-    fit, count = study.unpenalised, study.samples.divisor
-    reached = fit.iterations.best.values[-1] / count
-    best = np.nan_to_num(fit.lowest_error.number, nan=reached)
-    return tuning.Goal(best, -inference.null_loglik(count, study.rows.positives.number) / count)
+def goal(book: Book) -> tuning.Goal:
+    """What SGD and batch descent are tuned towards."""
+    samples, lowest = book.ask(Samples), np.nan
+    if book.has("fit"):
+        from xlgen.workings.fit import Fit
+
+        lowest = book.ask(Fit).lowest_error.number
+    if np.isnan(lowest):
+        design = book.ask(Design).matrix.values
+        lowest = newton.lowest_loss(design, *samples.training.values) / samples.size
+    null = -inference.null_loglik(samples.size, samples.positives.number) / samples.size
+    return tuning.Goal(lowest, null)
 
 
-def _offered(study: Study, cell: inputs.Input) -> float | None:
-    return study.typed(cell) if study.witness.offers(cell.name) else None
+def _offered(book: Book, cell: inputs.Input) -> float | None:
+    return book.typed(cell) if book.witness.offers(cell.name) else None
 
 
-def _model_products(study: Study) -> Floats:
+def _mean_products(book: Book) -> Floats:
     """The mean of x·xᵀ over the samples, for SGD's inputs and the bias's 1."""
-    samples, mapping = study.samples, study.samples.mapping.values
-    products = newton.products(samples.design, study.rows.training.count.values)
-    return np.asarray(mapping.T @ products @ mapping / samples.count)
+    samples, design = book.ask(Samples), book.ask(Design)
+    gram = matrices.gram(design.matrix.values, samples.training.count.values)
+    return np.asarray(design.mapping.values.T @ gram @ design.mapping.values / samples.size)
 
 
-def _sgd(study: Study, steps: int | None) -> tuple[float, int]:
-    samples, eta = study.samples, _offered(study, inputs.ETA)
-    if (eta is not None and steps) or eta == 0 or not samples.count:
-        return study.typed(inputs.ETA), steps or _UNTRIED_STEPS
-    order = study.typed(inputs.ORDER)
-    _, places, x, t = samples.visits(drawn(samples, order, tuning.LONGEST_RUN))
-    x = samples.to_model(x)
+def _sgd(book: Book, steps: int | None) -> tuple[float, int]:
+    samples, eta = book.ask(Samples), _offered(book, inputs.ETA)
+    if (eta is not None and steps) or eta == 0 or not samples.size:
+        return book.typed(inputs.ETA), steps or _UNTRIED_STEPS
+    _, places, x, t = samples.visits(drawn(book, tuning.LONGEST_RUN))
+    x = book.ask(Design).to_model(x)
 
     def run(weights: Floats, rate: float, done: int, length: int) -> Floats:
         return sgd.train(x, t, places[done:length], weights, rate)
 
-    start, size = (
-        start_weights(study.witness, study.plan),
-        np.diag(_model_products(study))[:-1].mean(),
-    )
-    return tuning.tune_sgd(run, samples.mean_errors, start, goal(study), size, eta, steps)
+    start, size = start_weights(book), np.diag(book.ask(_mean_products))[:-1].mean()
+    return tuning.tune_sgd(run, book.ask(Loss).mean, start, book.ask(goal), size, eta, steps)
 
 
-def _batch(study: Study, steps: int | None) -> tuple[float, int]:
-    samples, eta = study.samples, _offered(study, inputs.BATCH_ETA)
-    if (eta is not None and steps) or not samples.count:
-        return study.typed(inputs.BATCH_ETA), steps or _UNTRIED_BATCH_STEPS
-    curvature = np.linalg.eigvalsh(_model_products(study))[-1] / 4
-    start, work = start_weights(study.witness, study.plan), samples.design.size
+def _batch(book: Book, steps: int | None) -> tuple[float, int]:
+    eta, loss = _offered(book, inputs.BATCH_ETA), book.ask(Loss)
+    if (eta is not None and steps) or not book.ask(Samples).size:
+        return book.typed(inputs.BATCH_ETA), steps or _UNTRIED_BATCH_STEPS
+    curvature = np.linalg.eigvalsh(book.ask(_mean_products))[-1] / 4
+    start, work = start_weights(book), book.ask(Design).matrix.values.size
     return tuning.tune_batch(
-        samples.gradients, samples.mean_errors, start, goal(study), curvature, work, eta, steps
+        loss.gradient, loss.mean, start, book.ask(goal), curvature, work, eta, steps
     )

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from xlgen import limits
+from xlgen.dataset import Field
 from xlgen.plan import Plan
 from xlgen.rules import NUMBER, Choice, Interval, Rule, one_to
 
@@ -145,3 +146,10 @@ USE_INPUT = Input(
 )
 
 SETTINGS = tuple(value for value in globals().values() if isinstance(value, Input))
+
+
+def reference_input(number: int, field: Field) -> Input:
+    """The reference level of a category, which is feature `number`, from 1."""
+    levels = field.levels[: field.width + 1]
+    rule = Choice(levels, f"references_{number}")
+    return Input(f"reference_level_{number}", rule, levels[0], levels[-1], label="input.reference")

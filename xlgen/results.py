@@ -19,8 +19,8 @@ from xlgen.inputs import Input
 TOLERANCE = 1e-10
 
 
-def close(actual: Floats, expected: Floats, scale: ArrayLike) -> NDArray[np.bool_]:
-    size = np.abs(expected) + np.asarray(scale, dtype=float)
+def close(actual: Floats, expected: Floats, magnitude: ArrayLike) -> NDArray[np.bool_]:
+    size = np.abs(expected) + np.asarray(magnitude, dtype=float)
     return np.asarray(np.abs(actual - expected) <= TOLERANCE * size + 1e-300)
 
 
@@ -33,7 +33,7 @@ class Result:
     values: Floats
     # What the engine worked out from earlier results, and the size of the terms behind that.
     expected: Floats
-    scale: ArrayLike = 1.0
+    magnitude: ArrayLike = 1.0
 
     def __str__(self) -> str:
         return self.name
@@ -98,14 +98,16 @@ class Witness:
         seen = self.seen(name, np.size(values))
         return np.asarray(values, dtype=float) if seen is None else seen.reshape(np.shape(values))
 
-    def result(self, name: str, expected: ArrayLike, scale: ArrayLike = 1.0) -> Result:
-        """`scale` is the size of the terms behind the values, which bounds their rounding."""
+    def result(self, name: str, expected: ArrayLike, magnitude: ArrayLike = 1.0) -> Result:
+        """`magnitude` is the size of the terms behind the values, which bounds their rounding."""
         exact = np.asarray(expected, dtype=float)
         self.names.add(name)
-        return Result(name, _followed(self.seen(name, exact.size), exact, scale), exact, scale)
+        return Result(
+            name, _followed(self.seen(name, exact.size), exact, magnitude), exact, magnitude
+        )
 
 
-class Series:
+class Recurrence:
     """A result that is worked out one equal part at a time, each from those before."""
 
     def __init__(self, witness: Witness, name: str, parts: int) -> None:
@@ -113,12 +115,17 @@ class Series:
         self._added: list[tuple[Floats, Floats, Floats]] = []
         witness.names.add(name)
 
-    def add(self, expected: ArrayLike, scale: ArrayLike = 1.0) -> Floats:
+    def add(self, expected: ArrayLike, magnitude: ArrayLike = 1.0) -> Floats:
         exact = np.asarray(expected, dtype=float)
         seen = self._witness.seen(self._name, self._parts * exact.size)
         part = None if seen is None else seen.reshape(self._parts, -1)[len(self._added)]
-        self._added.append((_followed(part, exact, scale), exact, np.full(exact.shape, scale)))
+        self._added.append(
+            (_followed(part, exact, magnitude), exact, np.full(exact.shape, magnitude))
+        )
         return self._added[-1][0]
+
+    def __len__(self) -> int:
+        return len(self._added)
 
     @property
     def result(self) -> Result:
@@ -127,9 +134,9 @@ class Series:
         return Result(self._name, *map(join, zip(*self._added, strict=True)))
 
 
-def _followed(seen: Floats | None, exact: Floats, scale: ArrayLike) -> Floats:
+def _followed(seen: Floats | None, exact: Floats, magnitude: ArrayLike) -> Floats:
     if seen is None:
         return exact
     seen = seen.reshape(exact.shape)
     # A wrong cell is not followed, so that it is reported and what stands on it is too.
-    return np.where(close(seen, exact, scale), seen, exact)
+    return np.where(close(seen, exact, magnitude), seen, exact)

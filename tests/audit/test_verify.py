@@ -83,7 +83,7 @@ def test_a_formula_that_is_right_for_the_current_inputs_only(build):
         ("sgd_start_b", 0, "=5"),
         ("data_mean", 0, "=3"),
         ("batch_b", 4, "=0.5"),
-        ("newton_error", 2, "=-1"),
+        ("newton_loss", 2, "=-1"),
         ("fit_coef", 1, "=1.5"),
         ("fit_status", 0, '="Fine"'),
         ("fit_auc", 0, "=0.9"),

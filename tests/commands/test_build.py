@@ -26,8 +26,6 @@ def test_the_default_build(run):
         "Derivation",
         "SGD",
         "Data",
-        "Rows",
-        "Plots",
         "About",
     ]
     assert run("verify", "output/article.xlsx")[0] == 0
@@ -113,12 +111,12 @@ def test_the_widest_model_builds_and_verifies(build):
 @pytest.mark.parametrize(
     ("chosen", "titles"),
     [
-        ("sgd", ("SGD", "Inputs", "Data", "Rows", "Plots", "About")),
+        ("sgd", ("SGD", "Inputs", "Data", "About")),
         (
             "batch",
-            ("Batch", "SGD", "Fit", "Report", "Inputs", "Data", "Rows", "Newton", "Plots", "About"),
+            ("Batch", "SGD", "Fit", "Report", "Inputs", "Data", "About"),
         ),
-        ("exercise,lesson", ("Exercise", "Lesson", "SGD", "Data", "Rows", "Plots", "About")),
+        ("exercise,lesson", ("Exercise", "Lesson", "SGD", "Data", "About")),
     ],
 )
 def test_sheets_bring_what_they_need(chosen, titles):

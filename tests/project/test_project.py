@@ -21,18 +21,19 @@ from xlgen.words import words_in
 SOURCES = sorted((ROOT / "xlgen").rglob("*.py"))
 BASE = {"arrays", "dataset", "errors", "limits", "rules", "version"}
 SHARED = BASE | {"engine", "plan", "inputs", "results", "words"}
-DESCRIBING = SHARED | {"study", "layout", "xlsx", "parts"}
+DESCRIBING = SHARED | {"book", "layout", "xlsx", "workings"}
 WORKBOOK = DESCRIBING | {"sheets", "manifest"}
 READING = WORKBOOK | {"data", "recipe", "saved", "source", "defaults"}
 MAY_IMPORT = {
     **dict.fromkeys(BASE, BASE),
-    **dict.fromkeys(("plan", "inputs", "results", "words", "recipe", "study"), SHARED),
+    **dict.fromkeys(("plan", "inputs", "results", "words", "recipe"), SHARED),
     "engine": {"arrays"},
     "xlsx": BASE,
     "layout": BASE | {"xlsx", "results"},
     "manifest": SHARED | {"xlsx"},
     "data": SHARED | {"recipe"},
-    "parts": DESCRIBING,
+    "book": SHARED | {"layout", "xlsx"},
+    "workings": DESCRIBING,
     "sheets": WORKBOOK,
     **dict.fromkeys(("saved", "source", "defaults"), READING),
     "logs": SHARED | {"data", "xlsx"},
@@ -60,7 +61,7 @@ def test_imports_point_one_way():
         modules = list(imported(path))
         own = {parts[1] for parts in modules if parts[0] == "xlgen" and parts[1:]}
         assert own & set(MAY_IMPORT) <= MAY_IMPORT[home] | {home}, path
-        if home in ("engine", "study", "layout", "parts", "sheets"):
+        if home in ("engine", "layout", "workings", "sheets"):
             assert "openpyxl" not in {parts[0] for parts in modules}, path
 
 
@@ -83,6 +84,9 @@ def test_no_text_in_the_catalogue_is_unused(monkeypatch):
             used.add(key)
             return super().__getitem__(key)
 
+        def get(self, key, default):
+            return self[key] if key in self else default  # noqa: SIM401
+
     monkeypatch.setattr(words, "texts", Watched(words.texts))
     small = {"steps": 9, "batch_steps": 3, "room": 3, "sheets": ALL_SHEETS}
     table = {"id": list("abcd"), "x": [1, 2, 3, 4], "died": [1, 3, 6, 8], "n": [9, 9, 8, 9]}
@@ -101,10 +105,12 @@ def test_no_text_in_the_catalogue_is_unused(monkeypatch):
     # These sections' keys are chosen by what happens, and are spelt without their section.
     for section, folders in SPELT_APART.items():
         used |= {f"{section}.{key}" for folder in folders for key in literals(folder)}
-    assert set(words.texts) - used == set()
+    assert not (unused := set(words.texts) - used), " ".join(sorted(unused))
 
 
 SPELT_APART = {
+    "role": ("xlgen/dataset",),
+    "section": ("xlgen/workings",),
     "note": ("xlgen/data", "xlgen/saved"),
     **dict.fromkeys(
         ("cause", "brief", "result", "read", "reading", "mark"),

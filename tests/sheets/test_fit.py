@@ -14,7 +14,7 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor as vi
 
 import xlgen
 from xlgen import sheets
-from xlgen.defaults import plan_study
+from xlgen.defaults import plan_book
 from xlgen.source import load_source
 from xlgen.xlsx.dependencies import dependencies
 from xlgen.xlsx.resolve import Resolver
@@ -219,7 +219,7 @@ def test_an_odds_ratio_in_small_units_does_not_print_as_1(run):
 
 
 def test_eta_reaches_no_part_of_the_fit_or_of_batch_descent():
-    described = sheets.in_order(sheets.describe(plan_study(load_source("penguins", {"steps": 20}))))
+    described = sheets.describe(plan_book(load_source("penguins", {"steps": 20}))).sheets()
     blocks = {block.name: block for sheet in described for block in sheet.blocks if block.formula}
     stands_on = dependencies(blocks, Resolver(described))
     assert "eta" in stands_on("fit_sgd_excess")

@@ -34,12 +34,9 @@ def test_a_long_table_prints_its_top_under_repeated_headings(wide, title, headin
     assert "50 rows" in sheet.oddFooter.left.text
 
 
-def test_the_workings_print_nothing(wide):
-    for title in ("Rows", "Newton", "Plots"):
-        left, top, right, bottom = printed(wide[title])
-        assert (left, top) == (right, bottom)
-        assert wide[title].cell(top, left).value is None
-        assert not wide[title].print_title_rows
+def test_the_workings_are_hidden_and_so_do_not_print(wide):
+    hidden = [sheet.title for sheet in wide if sheet.sheet_state == "hidden"]
+    assert hidden == ["Rows", "Newton", "Plots"]
 
 
 def test_no_freeze_line_cuts_a_text_or_a_chart(wide):

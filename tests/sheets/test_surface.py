@@ -7,6 +7,8 @@ from open_book import OpenBook
 
 import xlgen
 from xlgen import sheets
+from xlgen.defaults import plan_book
+from xlgen.source import load_source
 from xlgen.xlsx.dependencies import dependencies
 from xlgen.xlsx.resolve import Resolver
 
@@ -133,12 +135,8 @@ def test_zooming_out_finds_a_run_that_left_the_chart(build):
     assert_contours_hold(cells, *STUDENTS, allowed=0.1)
 
 
-def test_eta_and_the_shown_update_leave_the_contours_alone(build, monkeypatch):
-    described = []
-    in_order = sheets.in_order
-    monkeypatch.setattr(sheets, "in_order", lambda book: described.append(book) or in_order(book))
-    build("study-hours", **SMALL)
-    pages = in_order(described[-1])
+def test_eta_and_the_shown_update_leave_the_contours_alone():
+    pages = sheets.describe(plan_book(load_source("study-hours", SMALL))).sheets()
     blocks = {block.name: block for page in pages for block in page.blocks if block.formula}
     upstream = dependencies(blocks, Resolver(pages))
     assert {"eta_checked", "shown_step_checked"} <= upstream("surface_update")

@@ -227,7 +227,7 @@ def recalculate_all(program, paths, folder):
 
 # Workings in which programs may differ widely, and rightly: Newton's path where it drifts or is
 # done but for rounding, and inverses that are nearly singular. `verify` checks them step by step.
-UNSETTLED = re.compile(r"newton_|bounded_|independent_|xlgen_manifest|reference_\w+_allowed")
+UNSETTLED = re.compile(r"newton_|terms_|imperfect_|null_|xlgen_manifest|reference_\w+_allowed")
 
 
 def differences(left, right, tolerance=1e-8):

@@ -1,4 +1,4 @@
-"""Whatever can be estimated is, and every reason given for the rest is true."""
+"""Every term that has an estimate gets it, and the reason given for any other term is true."""
 
 import warnings
 
@@ -12,9 +12,14 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
 import xlgen
-from xlgen.defaults import plan_study
+from xlgen.defaults import plan_book
 from xlgen.source import load_source
-from xlgen.study.fitting import State, Status
+from xlgen.workings import scores
+from xlgen.workings.covariance import Covariance
+from xlgen.workings.decided_rows import DecidedRows
+from xlgen.workings.fit import Fit, State
+from xlgen.workings.samples import Samples
+from xlgen.workings.terms import Status
 
 QUICK = {"steps": 5, "eta": 0.1, "sheets": "fit", "room": 3}
 STUDENTS = [-4.07771343, 1.50464543]
@@ -109,9 +114,9 @@ def penalised(x, t, penalty):
     return np.append(model.intercept_ - slopes @ mean, slopes)
 
 
-def fit_of(x, t):
+def book_of(x, t):
     features = [f"x{j + 1}" for j in range(x.shape[1])]
-    return plan_study(load_source((x, t), {"features": features, **QUICK})).fit
+    return plan_book(load_source((x, t), {"features": features, **QUICK}))
 
 
 def by_linear_programming(x, t):
@@ -142,12 +147,15 @@ def test_claims_about_separation_match_a_linear_program(build):
     generator, kinds = np.random.default_rng(0), {}
     for _ in range(150):
         x, t = small_table(generator)
-        fit, truth = fit_of(x, t), by_linear_programming(x, t)
+        book, truth = book_of(x, t), by_linear_programming(x, t)
+        fit = book.ask(Fit)
         if truth is None:
             assert fit.status in (Status.SEPARATED, Status.ONE_CLASS), (x, t)
         else:
             assert fit.states.values.tolist() == truth, (x, t)
-        kinds[fit.status, fit.decided.values.any(), State.UNBOUNDED in (truth or ())] = x, t
+        kinds[
+            fit.status, book.ask(DecidedRows).samples.values.any(), State.UNBOUNDED in (truth or ())
+        ] = x, t
     assert {(Status.PARTIAL, by_one, True) for by_one in (False, True)} < set(kinds)
     # The formulas say the same, on a table of each kind.
     for x, t in kinds.values():
@@ -178,10 +186,11 @@ def test_it_converges_wherever_statsmodels_does(build):
         x[0, 0] *= 10.0 ** generator.integers(0, 7)
         model = logit(x, t)
         if model.mle_retvals["converged"] and np.isfinite(model.bse).all():
-            fit, checked = fit_of(x, t), checked + 1
+            book, checked = book_of(x, t), checked + 1
+            fit = book.ask(Fit)
             assert fit.status == Status.OK
             assert fit.coefficients.values == approx(model.params, rel=1e-7)
-            assert fit.standard_errors.values == approx(model.bse, rel=1e-6)
+            assert book.ask(Covariance).standard_errors.values == approx(model.bse, rel=1e-6)
             if trial % 15 == 0:
                 assert recalculated(build((x, t), **QUICK))["fit_coef"] == approx(
                     model.params, rel=1e-7
@@ -189,11 +198,11 @@ def test_it_converges_wherever_statsmodels_does(build):
     assert checked > 70
 
 
-def test_an_overshoot_is_retreated_from(build):
+def test_a_step_that_overshoots_is_halved(build):
     table = {"a": [-4, 8, -8, 0, -6], "b": [-4, 6, 2, 93, -2], "t": [0, 0, 0, 1, 1]}
     path = build(table | {"n": [10, 100, 1, 1, 1000]}, target="t", count="n", **QUICK)
     cells = recalculated(path)
-    assert 0 in cells["newton_accepted"][: int(sum(cells["newton_goes_on"]))]
+    assert 0 in cells["newton_accepted"][: int(sum(cells["newton_running"]))]
     assert cells["fit_score"] == approx([0, 0, 0], abs=1e-8)
     assert xlgen.verify(path).first_mismatch is None
 
@@ -232,9 +241,11 @@ def test_the_hold_out_follows_the_seed_and_no_pattern_in_the_rows():
 
     def held(seed):
         options = {"holdout": 0.25, "seed": seed, **QUICK}
-        return plan_study(load_source((np.arange(400) % 7, t), options)).rows.held.count.values[
-            :400
-        ]
+        return (
+            plan_book(load_source((np.arange(400) % 7, t), options))
+            .ask(Samples)
+            .held.count.values[:400]
+        )
 
     picks = np.array([held(seed) for seed in range(30)])
     assert set(picks.sum(axis=1)) == {100}
@@ -254,8 +265,8 @@ def test_default_sgd_beats_the_base_rate(kind):
     table = {"a": x[:, 0], "b": x[:, 1], "c": x[:, 2], "t": t}
     if kind == "rare levels":
         table["job"] = [f"job {i}" for i in generator.geometric(0.3, 600)]
-    study = plan_study(load_source(table, {"target": "t", "sheets": "sgd"}))
-    assert study.training.mean_error.number <= metrics.log_loss(t, np.full(600, t.mean()))
+    book = plan_book(load_source(table, {"target": "t", "sheets": "sgd"}))
+    assert book.ask(scores.final).mean_error.number <= metrics.log_loss(t, np.full(600, t.mean()))
 
 
 def test_a_run_that_ends_far_from_the_lowest_error_says_so():

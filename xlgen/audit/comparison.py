@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xlgen import sheets
 from xlgen.arrays import Ints
 from xlgen.audit import earlier
 from xlgen.audit.expectation import Expectation
@@ -72,7 +71,7 @@ class Audit(Expectation):
         super().__init__(cells, self.results)
         self.is_current = self.restored.manifest.is_current
         with np.errstate(all="ignore"):
-            described = sheets.in_order(self.book)
+            described = self.book.sheets()
             self._resolver = Resolver(described)
             self._all = {b.name: b for sheet in described for b in sheet.blocks if b.formula}
             blocks = self._all.values() if self.is_current else self._shared_blocks()
@@ -119,7 +118,7 @@ class Audit(Expectation):
         actual = found.cells.reshape(expected.shape)
         known = None if block.under else self.results.sized(found.name, expected.size)
         numbers = as_floats(actual) if known is None else known.reshape(expected.shape)
-        wrong = ~close(numbers, as_floats(expected), block.scale)
+        wrong = ~close(numbers, as_floats(expected), block.magnitude)
         reworded = np.zeros(wrong.shape, dtype=bool)
         if actual.dtype == object:
             wrong &= actual != expected
@@ -147,7 +146,7 @@ class Audit(Expectation):
         if not (isinstance(wanted, str) and isinstance(actual, str)):
             return False
         # With an infinite scale, any text will do.
-        if wanted == actual or block.scale is np.inf:
+        if wanted == actual or block.magnitude is np.inf:
             return True
         if _IGNORED_IN_TEXT.sub("", wanted) == _IGNORED_IN_TEXT.sub("", actual):
             return True

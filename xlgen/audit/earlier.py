@@ -17,7 +17,7 @@ from xlgen.audit.expectation import Expectation
 from xlgen.rules import as_text
 from xlgen.saved.package import Package
 from xlgen.saved.values import as_floats
-from xlgen.study.encoding import term_names
+from xlgen.workings.encoding import term_names
 from xlgen.xlsx.description import Area, Block
 
 # A result whose workings are not followed step by step gets this many times the usual tolerance.
@@ -51,10 +51,12 @@ def shared_blocks(
         else:
             continue
         if found:
-            scale = _UNFOLLOWED * (np.nan_to_num(np.abs(as_floats(found.values))) + found.scale)
+            magnitude = _UNFOLLOWED * (
+                np.nan_to_num(np.abs(as_floats(found.values))) + found.magnitude
+            )
             if is_rough and name.endswith("_auc"):
-                scale = np.asarray(_AUC_MAGNITUDE)
-            yield replace(found, scale=scale)
+                magnitude = np.asarray(_AUC_MAGNITUDE)
+            yield replace(found, magnitude=magnitude)
 
 
 def _part_of_a_block(name: str, area: Area, blocks: Iterable[Block]) -> Block | None:
@@ -85,7 +87,9 @@ def _picked(block: Block, rows: Ints, columns: Ints) -> Block:
     otherwise = (
         pick(block.otherwise) if isinstance(block.otherwise, np.ndarray) else block.otherwise
     )
-    return replace(block, values=pick(block.values), scale=pick(block.scale), otherwise=otherwise)
+    return replace(
+        block, values=pick(block.values), magnitude=pick(block.magnitude), otherwise=otherwise
+    )
 
 
 class TermNames:

@@ -7,6 +7,8 @@ import numpy as np
 
 from xlgen.audit.expectation import Expectation
 from xlgen.dataset import Field
+from xlgen.workings.design import Design
+from xlgen.workings.rows import Rows
 from xlgen.xlsx.description import Area
 
 Edit = tuple[Area, float | str | None]
@@ -32,12 +34,12 @@ def trial_edits(expected: Expectation, apart: bool) -> list[list[Edit]]:
 
 def _other_data(expected: Expectation) -> Iterator[Edit]:
     """New samples over some rows and in spare ones, with a gap here and there, and new headings."""
-    restored, rows = expected.restored, expected.study.rows
+    restored, rows = expected.restored, expected.book.ask(Rows)
     filled = np.flatnonzero(rows.complete.values).max(initial=-1) + 1
     retyped = np.linspace(0, filled - 1, min(filled, _ROWS_RETYPED)).astype(int).tolist()
     added = range(filled, min(filled + _ROWS_ADDED, restored.plan.room))
     generator = np.random.default_rng(0)
-    for field, home in zip(expected.study.data.fields, restored.homes, strict=True):
+    for field, home in zip(expected.book.data.fields, restored.homes, strict=True):
         is_unused = field.role in ("kept", "unused") or (filled and not field.filled.any())
         if home is None or is_unused:
             continue
@@ -59,8 +61,8 @@ def _values(
         seen = len(field.levels) - field.unseen
         return [field.levels[i] for i in generator.integers(seen, size=size)]
     if field.role == "feature":
-        j, samples = expected.study.rows.value_column(field) - 1, expected.study.samples
-        mean, spread = samples.mean.values[0, j], samples.spread.values[0, j]
+        j, design = expected.book.ask(Rows).value_column(field) - 1, expected.book.ask(Design)
+        mean, spread = design.mean.values[0, j], design.spread.values[0, j]
         return list(np.clip(generator.normal(mean, spread, size), -1e50, 1e50).tolist())
     low, high = (0, 3) if field.role == "target" else (2, 6)
     return list(generator.integers(low, high, size).astype(float).tolist())

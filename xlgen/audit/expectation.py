@@ -5,14 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from xlgen import limits, sheets
+from xlgen.book import Book
 from xlgen.errors import XlgenError
 from xlgen.rules import COUNT, NUMBER, Choice
 from xlgen.saved.cells import NamedCells
 from xlgen.saved.contents import Restored
 from xlgen.saved.restore import require_seal, restore
-from xlgen.study import Study
-from xlgen.study.rows import Kind
 from xlgen.words import words_in
+from xlgen.workings.rows import Kind, Rows
+from xlgen.workings.samples import Samples
 
 
 class Expectation:
@@ -26,11 +27,10 @@ class Expectation:
         self.restored.witness.followed = followed
         # Values that follow from a wrong cell can be anything, overflow included.
         with np.errstate(all="ignore"):
-            self.study = _checked_study(self.restored)
-            self.book = sheets.describe(self.study, self.restored.witness.words)
+            self.book = sheets.describe(_checked_book(self.restored))
 
 
-def _checked_study(restored: Restored) -> Study:
+def _checked_book(restored: Restored) -> Book:
     plan, whole = restored.plan, restored.data
     for field, home in zip(whole.fields, restored.homes, strict=True):
         if field.role == "feature" and not home and not field.filled.any():
@@ -40,8 +40,8 @@ def _checked_study(restored: Restored) -> Study:
             )
     fields = tuple(replace(field, cells=field.cells[: plan.room]) for field in whole.fields)
     data = replace(whole, fields=fields, lines=whole.lines[: plan.room])
-    study = Study(plan, data, restored.witness, restored.log)
-    rows, as_saved = study.rows, dict(zip(fields, whole.fields, strict=True))
+    book = Book(plan, data, restored.witness, restored.log, restored.witness.words)
+    rows, as_saved = book.ask(Rows), dict(zip(fields, whole.fields, strict=True))
     for row in np.flatnonzero(rows.kind.expected == Kind.BAD).tolist():
         field = rows.value_fields[int(rows.gap.expected[row]) - 1]
         rule = (
@@ -60,7 +60,10 @@ def _checked_study(restored: Restored) -> Study:
                 f"{place} lies below the table's {plan.room:,} rows. Clear it, or give it room "
                 "with xlgen build on this workbook."
             )
-    limits.require(int(rows.samples.values.sum()), limits.SAMPLES, "samples", "Reduce the counts.")
-    if study.log and study.log.samples.max() > rows.count.number:
+    samples = book.ask(Samples)
+    limits.require(
+        int(samples.per_row.values.sum()), limits.SAMPLES, "samples", "Reduce the counts."
+    )
+    if book.log and book.log.samples.max() > samples.size:
         raise XlgenError("the log names a sample that the Data sheet no longer has.")
-    return study
+    return book

@@ -5,14 +5,14 @@ that many formulas pass over are mirrored in short rows, each by one live array 
 names are pointed at the mirrors. Only the copy in memory has them, and no value changes.
 """
 
-from xlgen.parts.passes import DESIGN
 from xlgen.saved.package import Package
 from xlgen.xlsx.description import LAST_ROW, Area
 
+DESIGN = "row_design"
 # Each group shares its rows.
 _MOST_READ = (
     (DESIGN,),
-    ("row_count", "row_ones", "row_live", "row_live_ones", "fitted_z", "fitted_key"),
+    ("row_count", "row_ones", "row_undecided", "row_undecided_ones", "fitted_z", "fitted_key"),
     ("trained_z", "shown_every_z", "row_held", "row_held_ones", "row_kind"),
 )
 _LEAST_ROWS = 2000

@@ -37,7 +37,7 @@ def stale_values(audit: Audit, stored: Values) -> Audit | None:
     for block, fresh, *_ in audit.findings:
         kept = audit.find(block, cells).cells
         differs = kept != fresh.cells
-        scale = np.broadcast_to(block.scale, block.values.shape).reshape(kept.shape)[differs]
+        scale = np.broadcast_to(block.magnitude, block.values.shape).reshape(kept.shape)[differs]
         if not close(as_floats(kept[differs]), as_floats(fresh.cells[differs]), 1e-3 + scale).all():
             # They may differ and still be right, since each program rounds in its own way.
             second = Audit(audit.cells, cells)

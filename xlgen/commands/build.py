@@ -9,12 +9,15 @@ from typing import Any
 import numpy as np
 
 from xlgen import sheets
-from xlgen.defaults import plan_study
+from xlgen.book import Book
+from xlgen.defaults import plan_book
 from xlgen.errors import XlgenError
-from xlgen.parts import title
-from xlgen.parts.book import Book
 from xlgen.source import load_source
-from xlgen.study import Study
+from xlgen.workings import scores, title
+from xlgen.workings.design import Design
+from xlgen.workings.names import Names
+from xlgen.workings.samples import Samples
+from xlgen.workings.sgd import Sgd
 from xlgen.xlsx import destination
 from xlgen.xlsx.writer import Progress, write_workbook
 
@@ -40,6 +43,8 @@ class FitResult:
     test_error: float | None = None
     test_accuracy: float | None = None
     test_auc: float | None = None
+    # If there is no fit because single inputs separate the classes, those inputs.
+    separating: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -83,39 +88,36 @@ def build(
     """
     loaded = load_source(source, options)
     path = checked_output(output, loaded.name, force, loaded.files)
-    study = plan_study(loaded)
-    book, cells = write_study(study, path, force, progress)
-    training = study.training
+    book = plan_book(loaded)
+    cells = write_book(book, path, force, progress)
+    training = book.ask(Sgd)
     *weights, bias = training.final.tolist()
-    *original_weights, original_bias = study.samples.in_data_units(training.final)[0].tolist()
+    *original_weights, original_bias = book.ask(Design).in_data_units(training.final)[0].tolist()
     return BuildResult(
         path=path,
-        sheets=tuple(sheet.title for sheet in sheets.in_order(book)),
+        sheets=tuple(sheet.title for sheet in book.sheets() if not sheet.hidden),
         cells=cells,
-        notes=tuple(map(book.words.note, study.data.notes)),
-        columns=tuple(term.text for term in book.terms),
-        rows=study.samples.count,
+        notes=tuple(map(book.words.note, book.data.notes)),
+        columns=tuple(term.text for term in book.ask(Names).terms),
+        rows=book.ask(Samples).size,
         eta=training.eta,
-        steps=study.plan.steps,
+        steps=book.plan.steps,
         order=training.order,
-        scaled=study.plan.scale,
+        scaled=book.plan.scale,
         weights=tuple(weights),
         bias=bias,
         original_weights=tuple(original_weights),
         original_bias=original_bias,
-        mean_error=training.mean_error.number,
+        mean_error=book.ask(scores.final).mean_error.number,
         fit=_fit_result(book) if book.has("fit") else None,
-        lang=study.plan.lang,
+        lang=book.plan.lang,
     )
 
 
-def write_study(
-    study: Study, path: Path, force: bool, progress: Progress | None
-) -> tuple[Book, int]:
-    """Returns what was written, and its number of cells."""
-    book = sheets.describe(study)
-    heading = book.part(title.describe).text
-    return book, write_workbook(sheets.in_order(book), heading, path, force, progress)
+def write_book(book: Book, path: Path, force: bool, progress: Progress | None) -> int:
+    """Returns the number of cells."""
+    described = sheets.describe(book).sheets()
+    return write_workbook(described, book.ask(title.describe).text, path, force, progress)
 
 
 def checked_output(output: StrPath | None, name: str, force: bool, inputs: Iterable[Path]) -> Path:
@@ -127,14 +129,18 @@ def checked_output(output: StrPath | None, name: str, force: bool, inputs: Itera
 
 
 def _fit_result(book: Book) -> FitResult:
-    from xlgen.study.fitting import State
+    from xlgen.workings.fit import Fit, State
+    from xlgen.workings.status import separating_features
 
-    fit = book.study.fit
+    fit = book.ask(Fit)
     shown = {block.name: block.values.ravel().tolist() for block in book.pages["fit"].sheet.blocks}
     if not fit.ok:
-        return FitResult(shown["fit_status"][0])
+        return FitResult(shown["fit_status"][0], separating=tuple(separating_features(book)))
     measures = {name: shown[name][0] for name in ("fit_auc", "test_accuracy", "test_auc")}
-    measures["test_error"] = book.study.assessment.held_error
+    error = shown["test_error"][0]
+    # With samples held out, the error is missing only where it is infinite.
+    is_infinite = book.ask(Samples).held_count.number and np.isnan(error)
+    measures["test_error"] = np.inf if is_infinite else error
     return FitResult(
         status=shown["fit_status"][0],
         coefficients=tuple(shown["fit_coef"]),
@@ -145,4 +151,5 @@ def _fit_result(book: Book) -> FitResult:
         reasons=tuple(State(int(s)).name.lower() * bool(s) for s in fit.states.values),
         remarks=shown["fit_remarks"][0].strip(),
         **{name.removeprefix("fit_"): None if np.isnan(v) else v for name, v in measures.items()},
+        separating=(),
     )

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from xlgen import limits
-from xlgen.commands.build import StrPath, checked_output, write_study
-from xlgen.defaults import plan_study
+from xlgen.book import Book
+from xlgen.commands.build import StrPath, checked_output, write_book
+from xlgen.defaults import plan_book
 from xlgen.errors import XlgenError
 from xlgen.inputs import ETA, INITIAL_B, INITIAL_W, LOGGED_ORDER, ORDER, SEED, SHOWN_STEP
 from xlgen.logs.diagnosis import Diagnosis
@@ -19,10 +20,11 @@ from xlgen.logs.text.files import STANDARD_INPUT
 from xlgen.logs.verdict import Judgement, judge
 from xlgen.plan import Log
 from xlgen.source import load_source
-from xlgen.study import Study
-from xlgen.study.encoding import term_names
-from xlgen.study.training import start_weights
 from xlgen.words import words_in
+from xlgen.workings.design import Design
+from xlgen.workings.encoding import term_names
+from xlgen.workings.samples import Samples
+from xlgen.workings.sgd import start_weights
 from xlgen.xlsx.writer import Progress
 
 # A log that skips updates needs a row in the workbook for each one that it skips. Past this many
@@ -37,22 +39,22 @@ class CompareResult(Judgement):
     notes: tuple[str, ...] = ()
 
 
-def task_of(study: Study) -> Task:
-    samples = study.samples
-    limits.require(samples.count, limits.DATA_ROWS, "samples to check a log against", "")
-    if not samples.count:
+def task_of(book: Book) -> Task:
+    samples, design = book.ask(Samples), book.ask(Design)
+    limits.require(samples.size, limits.DATA_ROWS, "samples to check a log against", "")
+    if not samples.size:
         raise XlgenError("SOURCE has no samples to check a log against.")
-    x, t = samples.listed(np.arange(1, samples.count + 1))
+    x, t = samples.listed(np.arange(1, samples.size + 1))
     return Task(
         x,
         t,
-        (x - samples.mean.values) / samples.spread.values,
-        study.plan.scale,
-        tuple(term_names(study.data.features)),
-        study.typed(ETA),
-        start_weights(study.witness, study.plan),
-        study.typed(ORDER),
-        study.typed(SEED),
+        (x - design.mean.values) / design.spread.values,
+        book.plan.scale,
+        tuple(term_names(book.data.features)),
+        book.typed(ETA),
+        start_weights(book),
+        book.typed(ORDER),
+        book.typed(SEED),
     )
 
 
@@ -78,14 +80,14 @@ def compare(
     path = checked_output(output, name, force, [*loaded.files, *filter(Path.exists, log_files)])
     shown = loaded.recipe.sheets if options.get("sheets") else ("lesson",)
     loaded = replace(loaded, recipe=replace(loaded.recipe, sheets=shown), log=None)
-    study, words = plan_study(loaded), words_in(loaded.lang)
-    judgement, diagnosis = judge(log, task_of(study), words)
+    book, words = plan_book(loaded), words_in(loaded.lang)
+    judgement, diagnosis = judge(log, task_of(book), words)
 
     steps, (*weights, bias) = _steps_shown(diagnosis), diagnosis.run.before[0].tolist()
     limits.require(steps, limits.STEPS, "updates for a workbook", "Log fewer updates.")
     settings = {
         **loaded.recipe.settings,
-        ETA.name: study.typed(ETA),
+        ETA.name: book.typed(ETA),
         ORDER.name: LOGGED_ORDER,
         SHOWN_STEP.name: min(judgement.first_wrong_step or steps, steps),
         INITIAL_W.name: weights,
@@ -96,7 +98,7 @@ def compare(
         recipe=replace(loaded.recipe, steps=steps, settings=settings),
         log=_for_the_sheet(diagnosis, judgement, steps),
     )
-    write_study(plan_study(logged), path, force, progress)
+    write_book(plan_book(logged), path, force, progress)
     notes = (words("result.cut", steps=steps),) if steps < judgement.steps else ()
     return CompareResult(**vars(judgement), path=path, notes=notes)
 

@@ -13,7 +13,7 @@ from typing import Any
 from xlgen.commands.build import StrPath, checked_output
 from xlgen.commands.compare import task_of
 from xlgen.data.text import fold, tidy
-from xlgen.defaults import plan_study
+from xlgen.defaults import plan_book
 from xlgen.engine import exercise, student
 from xlgen.engine.exercise import ANSWERS, QUANTITIES, Mark
 from xlgen.errors import XlgenError, listing
@@ -66,7 +66,7 @@ def mark(
 
     @cache
     def task() -> Task:
-        return task_of(plan_study(replace(loaded, recipe=replace(loaded.recipe, sheets=("sgd",)))))
+        return task_of(plan_book(replace(loaded, recipe=replace(loaded.recipe, sheets=("sgd",)))))
 
     marked = []
     for done, each in enumerate(paths, 1):

@@ -19,9 +19,10 @@ from xlgen.saved.cells import NamedCells
 from xlgen.saved.package import Package
 from xlgen.saved.restore import require_manifest
 from xlgen.saved.values import Stored, Values, open_within_limits
-from xlgen.sheets.about import reference
-from xlgen.study.encoding import term_names
 from xlgen.words import LANGUAGES, words_in
+from xlgen.workings import reference
+from xlgen.workings.encoding import term_names
+from xlgen.workings.sgd import Sgd
 
 _VISIBLE_DRIFT = 1e-9
 _STAGES = 4
@@ -126,12 +127,12 @@ def _verify(
     if unchecked:
         notes.append(Note("unchecked", {"names": ", ".join(unchecked)}))
 
-    training = audit.study.training
+    training = audit.book.ask(Sgd)
     with np.errstate(all="ignore"):
         alone = training.whole_run()
         gap = np.abs(training.path - alone).max() / (np.abs(alone).max() or 1)
     drift, steady = float(np.nan_to_num(gap)), training.reproducible_steps
-    if not mismatch and (drift > _VISIBLE_DRIFT or steady < len(training.n)):
+    if not mismatch and (drift > _VISIBLE_DRIFT or steady < len(training.n.values)):
         notes.append(Note("drift", {"step": steady, "drift": drift}))
     *weights, bias = training.final.tolist()
     terms, coefficients = _fit(audit, words_in(lang)("term.intercept"))

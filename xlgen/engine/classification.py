@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlgen.arrays import Floats
+from xlgen.arrays import Floats, Ints
 from xlgen.engine.logistic import distinct
 
 # Keys are rounded to 12 decimals, so a limit this far from one falls between it and the next.
@@ -11,11 +11,25 @@ BESIDE = 3e-13
 FAR = 1000
 # A group whose variance is lower holds only perfect predictions, and tests nothing.
 LEAST_VARIANCE = 1e-9
+# As a fraction of Fibonacci numbers, which every program works out alike.
+GOLDEN_RATIO = 987, 1597
 
 
 def keys(z: Floats) -> Floats:
     """In the order of z, but small, and tied in every program wherever z is tied exactly."""
     return np.asarray(np.round(np.arcsinh(z), 12))
+
+
+def stratified_picks(total: int, picks: int) -> Ints:
+    """One number from each of `picks` equal runs of 0 … total-1, or every number if there are few.
+
+    The place within a run follows the golden ratio, which no period in a table's rows can match.
+    """
+    starts = np.arange(picks + 1) * total // picks
+    numerator, denominator = GOLDEN_RATIO
+    return (
+        starts[:-1] + np.diff(starts) * (np.arange(picks) * numerator % denominator) // denominator
+    )
 
 
 def distinct_edges(picked: Floats) -> Floats:
@@ -32,6 +46,11 @@ def limits_around(edges: Floats) -> Floats:
 def tally(key: Floats, weights: Floats, limits: Floats) -> Floats:
     """The samples in each band, which runs up to its limit."""
     return np.bincount(np.searchsorted(limits, key), weights, len(limits)).astype(float)
+
+
+def confusion(predicted: Floats, count: Floats, ones: Floats) -> Floats:
+    """Samples by actual class, down, and by predicted class, across."""
+    return np.asarray(np.array([count - ones, ones]) @ np.column_stack([1 - predicted, predicted]))
 
 
 def area_under_curve(zeros: Floats, ones: Floats) -> float:

@@ -6,6 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from xlgen.arrays import Floats
+from xlgen.engine import matrices
+
+# Programs differ on what a singular matrix gives. With this on its scaled diagonal there is none,
+# and it is too small to show in a standard error.
+COVARIANCE_RIDGE = 1e-15
 
 
 class Summary(NamedTuple):
@@ -37,6 +42,21 @@ def summarise(loglik: float, samples: float, ones: float, degrees: int) -> Summa
         bic=math.log(samples) * (degrees + 1) - 2 * loglik,
         nagelkerke=math.expm1(-chi_square / samples) / math.expm1(2 * null / samples),
     )
+
+
+def covariance(information: Floats, factors: Floats) -> Floats:
+    """The inverse of the information matrix, whose diagonal holds the squared standard errors.
+
+    `factors` equilibrates it, and is 0 for each term to leave out. The result is then a
+    generalised inverse, which is right for whatever has an estimate.
+    """
+    inverse = matrices.scaled_inverse(information, factors, 1 - np.sign(factors) + COVARIANCE_RIDGE)
+    return np.outer(factors, factors) * inverse
+
+
+def standard_error(covariance: Floats, row: Floats) -> float:
+    """That of a design row's z."""
+    return math.sqrt(max(float(row @ covariance @ row), 0))
 
 
 def wald(estimates: Floats, covariance: Floats) -> tuple[float, float]:

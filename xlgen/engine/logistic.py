@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from xlgen.arrays import Floats
+from xlgen.engine import matrices
 
 # exp(-z) overflows not far below this, where y is already about 1e-304.
 LOWEST_Z = -700.0
@@ -43,6 +44,21 @@ def row_errors(z: Floats, count: Floats, ones: Floats) -> Floats:
     size = np.abs(z)
     wrong_side = (size * count + z * (count - 2 * ones)) / 2
     return np.asarray(count * np.log1p(np.exp(-size)) + wrong_side)
+
+
+def score(design: Floats, count: Floats, ones: Floats, z: Floats) -> Floats:
+    """Σ (t - y)·x, the gradient of the log-likelihood."""
+    return np.asarray((ones - count * (1 + np.tanh(z / 2)) / 2) @ design)
+
+
+def variance(z: Floats) -> Floats:
+    """y(1 - y)."""
+    return np.asarray((1 - np.tanh(z / 2) ** 2) / 4)
+
+
+def information(design: Floats, count: Floats, z: Floats) -> Floats:
+    """Fisher's information matrix, Σ y(1 - y)·x·xᵀ. It is the Hessian of the total error."""
+    return matrices.gram(design, count * variance(z))
 
 
 def with_bias_input(x: Floats) -> Floats:

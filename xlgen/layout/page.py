@@ -1,22 +1,20 @@
 """The tools with which a sheet module declares its cells."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 from unicodedata import east_asian_width
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from xlgen.layout import theme
-from xlgen.results import Result
+from xlgen.results import Result, Witness
 from xlgen.rules import Interval, Rule
 from xlgen.xlsx.description import Area, Block, Cells, Highlight, Sheet, Style
 
 # Rows 1 and 2 of every sheet hold its title and its banner.
 BANNER_ROW, FIRST_ROW = 2, 3
-_SHORT_NAME = re.compile(r'("[^"]*")|\.(?=[a-z])')
 _TINY_OR_HUGE = "IF(ISNUMBER(@),OR(AND(@<>0,ABS(@)<0.0005),ABS(@)>=1000000),FALSE)"
 
 
@@ -29,6 +27,10 @@ class Named:
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def number(self) -> float:
+        return float(self.values)
 
 
 class Fixed(Named):
@@ -47,49 +49,79 @@ class Entry(Named):
     message: str = ""
 
 
-class Calc(Named):
-    """Formula cells: a template, or one per row or column, and the engine's values for them.
+class Details(TypedDict, total=False):
+    """What a `Calc` may say beyond its name, formula and values."""
 
-    The keywords are those of `Block`.
-    """
+    # The size of the terms behind each value. Rounding is in proportion to it, and so is the
+    # tolerance of `verify`.
+    magnitude: ArrayLike
+    # Array formulas: one for the whole block, for each row, column or cell, or for each band of
+    # so many rows.
+    array: Literal["whole", "rows", "columns", "cells"] | int
+    # Whether a list of templates has one for each column, and not for each row.
+    by_column: bool
+    # What the cells show where the values are NaN: one text, or one for each cell.
+    otherwise: str | Cells | None
+    # For formulas among rows that users insert and delete: the name of the cell above them.
+    under: str
+
+
+class Calc(Named):
+    """Formula cells: a template, or a list of templates, and the engine's values for them."""
 
     def __init__(
-        self,
-        name: str,
-        formula: str | Sequence[str],
-        values: Any,
-        *,
-        scale: ArrayLike = 1.0,
-        array_rows: int = 0,
-        array_columns: bool = False,
-        by_column: bool = False,
-        otherwise: str | Cells | None = None,
-        under: str = "",
+        self, name: str, formula: str | Sequence[str], values: Any, **details: Unpack[Details]
     ) -> None:
         super().__init__(name, values)
         self.formula = formula if isinstance(formula, str) else tuple(formula)
-        self.scale, self.array_rows, self.by_column = scale, array_rows, by_column
-        self.array_columns, self.otherwise, self.under = array_columns, otherwise, under
+        # What the cells are checked against. `values` is what later results stand on.
+        self.expected = values
+        self.details = details
 
     @classmethod
-    def of(cls, result: Result, formula: str | Sequence[str], **details: Any) -> "Calc":
-        """The formulas for a result of the study's."""
-        return cls(result.name, formula, result.expected, scale=result.scale, **details)
+    def of(cls, result: Result, formula: str | Sequence[str], **details: Unpack[Details]) -> "Calc":
+        """The formulas for a result that had to be worked out first, as in a recurrence."""
+        details["magnitude"] = result.magnitude
+        calc = cls(result.name, formula, result.values, **details)
+        calc.expected = result.expected
+        return calc
 
     @classmethod
-    def array(cls, result: Result, formula: str) -> "Calc":
-        """One array formula over all of a result's cells."""
-        return cls.of(result, formula, array_rows=len(as_cells(result.expected)))
+    def witnessed(
+        cls,
+        witness: Witness,
+        name: str,
+        formula: str | Sequence[str],
+        values: ArrayLike,
+        **details: Unpack[Details],
+    ) -> "Calc":
+        result = witness.result(name, values, details.get("magnitude", 1.0))
+        return cls.of(result, formula, **details)
 
-    @classmethod
-    def each_column(cls, result: Result, formula: str) -> "Calc":
-        """An array formula for each column, so that an edit in one leaves the others be."""
-        return cls.of(result, formula, array_rows=len(result.expected), array_columns=True)
+    @property
+    def magnitude(self) -> ArrayLike:
+        return self.details.get("magnitude", 1.0)
 
-    @classmethod
-    def each_cell(cls, result: Result, formula: str | Sequence[str], **details: Any) -> "Calc":
-        """An array formula in each cell."""
-        return cls.of(result, formula, array_rows=1, array_columns=True, **details)
+    def copy(self, name: str) -> "Calc":
+        """A cell that shows this one on another sheet."""
+        return Calc(name, self.name, self.values)
+
+    def block(self, area: Area, values: Cells, style: Style) -> Block:
+        array = self.details.get("array", 0)
+        whole = len(values) if array in ("whole", "columns") else 1
+        return Block(
+            area,
+            values,
+            style,
+            self.name,
+            self.formula,
+            by_column=self.details.get("by_column", False),
+            array_rows=array if isinstance(array, int) else whole,
+            array_columns=array in ("columns", "cells"),
+            magnitude=_like(self.magnitude, values),
+            otherwise=_like(self.details.get("otherwise"), values),
+            under=self.details.get("under", ""),
+        )
 
 
 class Phrase(NamedTuple):
@@ -110,11 +142,6 @@ class Page:
     def __init__(self, title: str, role: theme.Role, tall_script: bool = False) -> None:
         self.sheet = Sheet(title, role.strong)
         self._tall_script = tall_script
-        # In a template, `.z` is short for `<scope>_z`.
-        self.scope = ""
-
-    def _full(self, template: str) -> str:
-        return scoped(template, self.scope) if self.scope else template
 
     def area(self, row: int, column: int, height: int = 1, width: int = 1) -> Area:
         return Area(self.sheet.title, row, column, height, width)
@@ -134,26 +161,18 @@ class Page:
         """Place content. A single column of it may be merged `across`, a single cell `down`."""
         if not isinstance(content, Named):
             content = Fixed("", content)
-        values = as_cells(content.values)
+        values = as_cells(content.expected if isinstance(content, Calc) else content.values)
         area = self.area(row, column, *values.shape)
         if self._tall_script and isinstance(values[0, 0], str):
             # Japanese fonts stand taller, and would not sit level with the numbers beside them.
             style = style._replace(size=style.size - 1)
-        details: dict[str, Any] = {"computed": isinstance(content, Recorded)}
         if isinstance(content, Calc):
-            details = {
-                key: getattr(content, key)
-                for key in ("array_rows", "array_columns", "by_column", "under")
-            }
-            own = content.formula
-            details["formula"] = (
-                self._full(own) if isinstance(own, str) else (*map(self._full, own),)
-            )
-            details["scale"] = _like(content.scale, values)
-            details["otherwise"] = _like(content.otherwise, values)
-        elif isinstance(content, Entry):
-            details = {"rule": content.rule, "rule_message": content.message}
-        self.sheet.blocks.append(Block(area, values, style, content.name, **details))
+            block = content.block(area, values, style)
+        else:
+            block = Block(area, values, style, content.name, computed=isinstance(content, Recorded))
+        if isinstance(content, Entry):
+            block.rule, block.rule_message = content.rule, content.message
+        self.sheet.blocks.append(block)
         if across > 1 or down > 1:
             self._merge(area, style, across, down)
         return area
@@ -183,16 +202,11 @@ class Page:
         return name
 
     def highlight(self, area: Area, condition: str, style: Style) -> None:
-        self.sheet.highlights.append(Highlight(area, self._full(condition), style))
+        self.sheet.highlights.append(Highlight(area, condition, style))
 
     def allow_exponents(self, area: Area) -> None:
         """A number that fixed decimals would show as 0, or could not hold, gets an exponent."""
         self.highlight(area, _TINY_OR_HUGE, Style(number_format=theme.SCIENTIFIC))
-
-
-def scoped(template: str, scope: str) -> str:
-    """A template with each `.z` written out as `<scope>_z`."""
-    return _SHORT_NAME.sub(lambda found: found[1] or f"{scope}_", template)
 
 
 def as_cells(values: Any) -> Cells:
@@ -228,7 +242,7 @@ def text_pixels(text: str) -> int:
     return 14 + sum(15 if east_asian_width(letter) in "WF" else 7 for letter in text)
 
 
-def fitted(texts: Sequence[str], least: int, most: int = 220) -> int:
+def width_for(texts: Sequence[str], least: int, most: int = 220) -> int:
     return min(max([least, *map(text_pixels, texts)]), most)
 
 

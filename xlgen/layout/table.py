@@ -3,7 +3,7 @@
 import numpy as np
 
 from xlgen.layout import theme
-from xlgen.layout.page import Fixed, Named, Page, as_cells, fitted
+from xlgen.layout.page import Fixed, Named, Page, as_cells, width_for
 from xlgen.layout.theme import Role
 from xlgen.xlsx.description import Area, Cells, Style
 
@@ -41,7 +41,7 @@ class Table:
         area = page.put(self.body, self.column, content, style)
         for j, texts in enumerate(zip(headings.values[0], equations.values[0], strict=True)):
             sample = _widest_number(values[:, j], style.number_format)
-            page.set_widths(self.column + j, fitted([texts[0], sample, *_lines(texts[1])], 48))
+            page.set_widths(self.column + j, width_for([texts[0], sample, *_lines(texts[1])], 48))
         self.column += values.shape[1]
         return area
 
@@ -52,13 +52,11 @@ class Table:
         """
         return self.page.name(name, first._replace(row=first.row - 1), last or first)
 
-    def group(self, title: str, lead: int | None = None) -> None:
-        """Leave a gap, then name the columns that follow. They may have another `lead`."""
+    def group(self, title: str) -> None:
+        """Leave a gap, then name the columns that follow."""
         if self.column > 1:
             self.page.set_widths(self.column, _GAP_PIXELS)
             self.column += 1
-        if lead is not None:
-            self.body = self.row + 2 + lead
         self.page.put(self.row - 1, self.column, title, theme.TEXT._replace(bold=True))
 
 

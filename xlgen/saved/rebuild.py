@@ -22,9 +22,9 @@ from xlgen.saved.restore import added_columns, restore
 from xlgen.saved.values import Stored, open_within_limits
 from xlgen.saved.witness import CellWitness
 from xlgen.source import Source
-from xlgen.study import encoding
-from xlgen.study.encoding import Mark
 from xlgen.words import words_in
+from xlgen.workings import encoding
+from xlgen.workings.encoding import Mark
 from xlgen.xlsx.description import Cells
 
 

@@ -8,13 +8,14 @@ import numpy as np
 from xlgen import limits, manifest
 from xlgen.dataset import Dataset, Field
 from xlgen.errors import XlgenError
-from xlgen.parts import encoding, settings
+from xlgen.inputs import reference_input
 from xlgen.saved import format1
 from xlgen.saved.cells import NamedCells
 from xlgen.saved.contents import Restored, column_under, heading_text, read_log, with_todays_sheets
 from xlgen.saved.package import Package
 from xlgen.saved.values import as_floats
 from xlgen.saved.witness import CellWitness
+from xlgen.workings import encoding
 from xlgen.xlsx.description import Area
 
 # By format: today's names for which its workbooks have another name, or None if they hold
@@ -78,7 +79,7 @@ def restore(cells: NamedCells) -> Restored:
             heading_text(heading), shape.role, body, levels, unseen=shape.unseen, order=shape.order
         )
         if levels and shape.role == "feature":
-            chosen = witness.typed(settings.reference_input(feature, column))
+            chosen = witness.typed(reference_input(feature, column))
             column = replace(column, reference=levels.index(chosen))
         fields.append(column)
         homes.append(top.cell(1, 0) if top else None)

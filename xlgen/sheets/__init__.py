@@ -5,19 +5,22 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
+from xlgen import manifest
+from xlgen.book import Book
 from xlgen.errors import XlgenError, listing, suggestion
-from xlgen.parts.book import Book, Tab
+from xlgen.layout.page import Fixed
 from xlgen.plan import Plan
-from xlgen.study import Study
-from xlgen.words import Words, words_in
-from xlgen.xlsx.description import Sheet
+from xlgen.sheets.tab import Tab
+from xlgen.workings import alerts
+from xlgen.workings.wake_up import wake_arrays
 
 # Every workbook has these. The last is described last, since it lists and checks all the rest.
 _ALWAYS = ("sgd", "about")
 
 
 def known() -> list[str]:
-    return sorted(path.stem for path in Path(__file__).parent.glob("[a-z]*"))
+    found = (path.stem for path in Path(__file__).parent.glob("[a-z]*"))
+    return sorted(key for key in found if key not in ("panels", "tab"))
 
 
 def tab(key: str) -> Tab:
@@ -60,7 +63,7 @@ def _needed_first(plan: Plan) -> list[str]:
                 visit(needed)
             done.append(key)
 
-    # In a fixed order, whatever the tabs', since sheets share the tables of workings.
+    # In a fixed order, whatever the tabs'.
     for key in (*sorted(set(plan.sheets) - set(_ALWAYS)), *_ALWAYS):
         visit(key)
     return done
@@ -83,15 +86,24 @@ def cells(plan: Plan) -> int:
     return sum(tab(key).cells(plan) for key in plan.sheets)
 
 
-def describe(study: Study, words: Words | None = None) -> Book:
-    book = Book(study, words or words_in(study.plan.lang))
-    for key in _needed_first(study.plan):
+def describe(book: Book) -> Book:
+    for key in _needed_first(book.plan):
         tab(key).describe(book)
-    defined = {name for sheet in in_order(book) for name in sheet.names}
-    if unknown := study.witness.names - defined:
+    alerts.check_inputs(book)
+    wake_arrays(book)
+    book.lay_out_workings()
+    _record_manifest(book)
+    defined = {name for sheet in book.sheets() for name in sheet.names}
+    if unknown := book.witness.names - defined:
         raise ValueError(f"no sheet holds these results: {listing(sorted(unknown))}")
     return book
 
 
-def in_order(book: Book) -> list[Sheet]:
-    return [book.pages[key].sheet for key in book.plan.sheets]
+def _record_manifest(book: Book) -> None:
+    """In hidden rows at the foot of About."""
+    page = book.pages["about"]
+    record = manifest.record_of(book.plan, book.entered, book.wording, book.data.target.levels)
+    foot = max(block.area.last_row for block in page.sheet.blocks) + 2
+    area = page.put(foot, 1, Fixed(manifest.NAME, manifest.as_cells(record)))
+    page.name(manifest.seal(record), area)
+    page.sheet.heights.update(dict.fromkeys(range(area.row, area.last_row + 1), 0))

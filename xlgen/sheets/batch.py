@@ -3,15 +3,23 @@
 import numpy as np
 
 from xlgen import inputs
+from xlgen.book import Book
 from xlgen.inputs import Input
-from xlgen.layout import theme
-from xlgen.layout.page import FIRST_ROW, Calc, Fixed, Page, fitted
+from xlgen.layout import phrases, theme
+from xlgen.layout.page import FIRST_ROW, Calc, Fixed, Page, width_for
 from xlgen.layout.panel import Panel
 from xlgen.layout.table import Table
-from xlgen.parts import learning_curve, passes, phrases, settings
-from xlgen.parts.book import Book, Tab
-from xlgen.parts.passes import DESIGN
 from xlgen.rules import Interval
+from xlgen.sheets.panels import settings
+from xlgen.sheets.panels.banner import open_page
+from xlgen.sheets.tab import Tab
+from xlgen.workings.batch import Batch
+from xlgen.workings.design import Design
+from xlgen.workings.fit import Fit
+from xlgen.workings.learning_curve import LearningCurve
+from xlgen.workings.loss import Loss
+from xlgen.workings.names import Names
+from xlgen.workings.samples import Samples
 from xlgen.xlsx.description import Area, Axis, Chart, Series
 
 NUDGE = Input("nudge_size", Interval(0.00000001, 1), 0.00001, 0.0003)
@@ -21,14 +29,14 @@ _MOST_STAIRS, _LEAD_IN = 50, 4
 _AGREEMENT = 0.000001
 # Each weight that is checked costs two passes over a column, and a row of the screen.
 _MOST_NUDGED = 6
-# One formula finds every step's error, unless that would hold more numbers at once than this.
-_MOST_AT_ONCE = 2_000_000
 
 
 def describe(book: Book) -> None:
     page = book.page("batch", theme.CHANGE)
-    book.open("batch", across=_LEFT_COLUMNS + 8)
-    page.set_widths(1, fitted(book.weight_labels("").values, 76, 140), 62, 84, 84, 76, 76, 64, 10)
+    open_page(book, "batch", across=_LEFT_COLUMNS + 8)
+    page.set_widths(
+        1, width_for(book.ask(Names).weight_labels("").values, 76, 140), 62, 84, 84, 76, 76, 64, 10
+    )
     panel = Panel(page, FIRST_ROW, 1, _LEFT_COLUMNS)
     panel.heading(book.words("inputs.heading"))
     panel.line(*book.line(inputs.BATCH_ETA))
@@ -42,48 +50,47 @@ def describe(book: Book) -> None:
 
 def _steps(book: Book, page: Page) -> Area:
     """Returns the last column's cells."""
-    words, descent, d, rows = book.words, book.study.descent, book.inputs, book.rows
+    samples = book.ask(Samples)
+    words, descent, d = book.words, book.ask(Batch), book.inputs
     table, steps = Table(page, FIRST_ROW, _LEFT_COLUMNS + 2, lead=1), book.plan.batch_steps
-    weights = descent.weights
     k = Fixed("batch_k", np.arange(1, steps + 1))
     area = table.add("k", words("batch.step"), theme.PLAIN, k, theme.WHOLE, Fixed("", 0))
     table.name_from_start("batch_path_k", area)
     # The error comes first, so that it stays on the screen however many inputs there are.
-    together = steps if steps * book.plan.room <= _MOST_AT_ONCE else 1
-    errors = Calc.of(
-        descent.errors, passes.mean_errors(book, f"[{weights}(k,:)]"), array_rows=together
+    area = table.add(
+        words("term.mean_error"),
+        "−LN(L) / N",
+        theme.ERROR,
+        descent.errors,
+        start=descent.start_error,
     )
-    start = Calc.array(descent.start_error, passes.mean_errors(book, "batch_start"))
-    area = table.add(words("term.mean_error"), "−LN(L) / N", theme.ERROR, errors, start=start)
     table.name_from_start("batch_path_error", area)
     table.add(
         [*book.numbered("∂/∂w{j}"), "∂/∂b"],
         [*book.numbered("−Σ(t−y)·x{j}\n/ N"), "−Σ(t−y)\n/ N"],
         theme.CHANGE,
-        Calc.of(descent.gradients, passes.gradient(book, f"[{weights}(k-1,:)]"), array_rows=1),
+        descent.gradients,
     )
-    first = [f"[{book.checked(inputs.INITIAL_W)}(j)]"] * d + [str(book.checked(inputs.INITIAL_B))]
     area = table.add(
         book.weight_symbols,
         [f"{w}(k−1) −\nη·∂/∂{w}" for w in book.weight_symbols],
         theme.WEIGHT,
-        Calc.of(
-            weights, f"[{weights}(k-1)]-{book.checked(inputs.BATCH_ETA)}*[{descent.gradients}]"
-        ),
-        start=Calc("batch_start", first, descent.path[:1], by_column=True),
+        descent.weights,
+        start=descent.start,
     )
     page.name("batch_w", area._replace(width=d))
     page.name("batch_b", area._replace(column=area.last_column, width=1))
     table.name_from_start("batch_path", area)
-    seen = Calc("batch_seen", f"[{k}]*{rows.count}", k.values * book.samples.count)
+    seen = Calc("batch_seen", f"[{k}]*{samples.count}", k.values * samples.size)
     return table.add(words("batch.seen"), "k·N", theme.PLAIN, seen, theme.COUNT, Fixed("", 0))
 
 
 def _chart(book: Book, area: Area) -> Chart:
     """Batch descent may see a hundred times as many samples as SGD, hence the log scale."""
-    words, table, descent = book.words, book.tables["plots"], book.study.descent
-    curve, steps = book.part(learning_curve.describe), book.plan.batch_steps
-    count, best = book.rows.divisor, book.study.fit.lowest_error
+    section = book.section("batch_chart")
+    words, descent = book.words, book.ask(Batch)
+    curve, steps = book.ask(LearningCurve), book.plan.batch_steps
+    count, best = book.ask(Samples).divisor, book.ask(Fit).lowest_error
     # A log scale has no 0, so both lines set out a little before the first point of either.
     first = max(min(curve.k.values[1], count.number) / _LEAD_IN, 1)
     origin = f"MAX(MIN([{curve.k}(2)],{count})/{_LEAD_IN},1)"
@@ -103,14 +110,13 @@ def _chart(book: Book, area: Area) -> Chart:
     ends = Calc("race_ends", [origin, end], [first, furthest if known else first])
     level = f"IF(ISNUMBER({best}),{best},[{errors}(1)])"
     lowest = Calc("race_lowest", level, [best.number if known else values[0]] * 2)
-    table.group(words("plots.race"))
-    table.add(words("sgd.tab"), words("plots.x"), theme.PLAIN, updates, theme.COUNT)
-    table.add("k", words("plots.x"), theme.PLAIN, k, theme.WHOLE)
-    table.add("k", words("plots.y"), theme.PLAIN, done, theme.WHOLE)
-    table.add(words("batch.seen"), words("plots.x"), theme.PLAIN, seen, theme.COUNT)
-    table.add(words("term.mean_error"), words("plots.y"), theme.ERROR, errors)
-    table.add(words("term.lowest"), words("plots.x"), theme.PLAIN, ends, theme.COUNT)
-    table.add(words("term.lowest"), words("plots.y"), theme.ERROR, lowest)
+    section.add(updates)
+    section.add(k)
+    section.add(done)
+    section.add(seen)
+    section.add(errors)
+    section.add(ends)
+    section.add(lowest)
     series = (
         Series(updates.name, curve.error.name, words("sgd.tab"), theme.ERROR.strong),
         Series(seen.name, errors.name, words("batch.line"), theme.SAMPLE.strong),
@@ -122,23 +128,27 @@ def _chart(book: Book, area: Area) -> Chart:
 
 def _gradient_check(book: Book, panel: Panel) -> None:
     """The bias comes first here, as its input does in the design."""
-    words, descent, samples, rows = book.words, book.study.descent, book.samples, book.rows
+    samples, design = book.ask(Samples), book.ask(Design)
+    loss = book.ask(Loss)
+    words, descent = book.words, book.ask(Batch)
     start, size, terms = descent.path[0], book.checked(NUDGE), min(book.inputs + 1, _MOST_NUDGED)
-    largest = f"[{samples.reach}(1,k)]*[{samples.gain}(1,k)]+ABS([{samples.shift}(1,k)])"
-    h = book.result(
-        "nudge_h", size.values / np.maximum(np.roll(samples.largest_x, 1)[:terms], 1), 0
+    largest = f"[{design.reach}(1,k)]*[{design.gain}(1,k)]+ABS([{design.shift}(1,k)])"
+    h = book.result("nudge_h", size.values / np.maximum(np.roll(design.largest_x, 1)[:terms], 1), 0)
+    beta = design.coefficients_formula("batch_start")
+    x, gain, shift = (
+        f"[{each}(:,1:{terms})]" for each in (design.matrix, design.gain, design.shift)
     )
-    beta = passes.coefficients(book, "batch_start")
-    x, gain, shift = (f"[{each}(:,1:{terms})]" for each in (DESIGN, samples.gain, samples.shift))
     moves = f"({x}*{gain}+{shift})*TRANSPOSE({h})"
-    blur = float(samples.error_scale(start))
+    blur = float(loss.magnitude(start))
 
     def nudged(name: str, sign: int) -> tuple[Calc, np.ndarray]:
-        z = f"(MMULT({DESIGN},{beta}){'+-'[sign < 0]}{moves})"
-        totals = passes.total_errors(book, z, rows.training, passes.largest_z(book, beta))
+        z = f"(MMULT({design.matrix},{beta}){'+-'[sign < 0]}{moves})"
+        totals = loss.totals_formula(z, samples.training, design.largest_z_formula(beta))
         points = start + sign * np.roll(np.eye(terms, len(start)) * h.values[:, None], -1, axis=1)
-        errors = book.result(name, samples.mean_errors(points), blur)
-        return Calc.array(errors, f"TRANSPOSE({totals})/{rows.divisor}"), errors.values
+        errors = book.result(name, loss.mean(points), blur)
+        return Calc.of(
+            errors, f"TRANSPOSE({totals})/{samples.divisor}", array="whole"
+        ), errors.values
 
     (up, above), (down, below) = nudged("nudge_up", 1), nudged("nudge_down", -1)
     slope = book.result("nudge_slope", (above - below) / (2 * h.values), 1e-4 * blur / h.values)
@@ -152,7 +162,7 @@ def _gradient_check(book: Book, panel: Panel) -> None:
     verdict = phrases.column(
         "nudge_verdict", [phrases.when(test, each, yes, no) for each in agrees]
     )
-    labels = book.weight_labels("nudge_labels")
+    labels = book.ask(Names).weight_labels("nudge_labels")
     labels = Calc(
         labels.name, np.roll(labels.formula, 1)[:terms].tolist(), np.roll(labels.values, 1)[:terms]
     )

@@ -5,14 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from xlgen.arrays import Floats
+from xlgen.book import Book
 from xlgen.engine import logistic, sgd
-from xlgen.layout import theme
+from xlgen.layout import phrases, theme
 from xlgen.layout.page import FIRST_ROW, Calc, Fixed, Page
 from xlgen.layout.table import Table
-from xlgen.parts import formulas, lookup, phrases
-from xlgen.parts.book import Book, Tab
 from xlgen.plan import Log
 from xlgen.results import Result
+from xlgen.sheets.panels.banner import open_page
+from xlgen.sheets.tab import Tab
+from xlgen.workings import formulas
+from xlgen.workings.design import Design
+from xlgen.workings.samples import Samples
+from xlgen.workings.sgd import Sgd
 from xlgen.xlsx.description import Style
 
 _INVISIBLE = Style(number_format=";;;")
@@ -32,20 +37,21 @@ class _Rows(NamedTuple):
 
 
 def _work(book: Book, log: Log) -> _Rows:
-    run, result = book.study.training, book.result
-    raw, t = book.samples.listed(log.samples)
-    x, seen = book.samples.to_model(raw), book.witness.seen("log_carried", log.weights.size)
+    design = book.ask(Design)
+    run, result = book.ask(Sgd), book.result
+    raw, t = book.ask(Samples).listed(log.samples)
+    x, seen = design.to_model(raw), book.witness.seen("log_carried", log.weights.size)
     if seen is None:
         path = sgd.fill_gaps(x, t, np.arange(1, len(t) + 1), run.start, run.eta, log.weights)
     else:
         path = np.nan_to_num(np.vstack([run.start, seen]))
     before = path[:-1]
-    sizes = logistic.weighted_sum(np.abs(x) + book.samples.model_blur(raw), np.abs(before))
+    sizes = logistic.weighted_sum(np.abs(x) + design.model_magnitude(raw), np.abs(before))
     z = result("log_z", logistic.weighted_sum(x, before), sizes)
-    y, scale = logistic.sigmoid(z.values), np.abs(before) + run.weight_scale
-    expected = result("log_expected", before + sgd.change(x, t - y, run.eta), scale)
+    y, magnitude = logistic.sigmoid(z.values), np.abs(before) + run.weight_magnitude
+    expected = result("log_expected", before + sgd.change(x, t - y, run.eta), magnitude)
     carried = result(
-        "log_carried", np.where(np.isnan(log.weights), expected.values, log.weights), scale
+        "log_carried", np.where(np.isnan(log.weights), expected.values, log.weights), magnitude
     )
     gaps = carried.values - expected.values
     return _Rows(
@@ -55,18 +61,17 @@ def _work(book: Book, log: Log) -> _Rows:
         y,
         expected,
         carried,
-        result("log_difference", gaps, scale + np.abs(carried.values)),
+        result("log_difference", gaps, magnitude + np.abs(carried.values)),
     )
 
 
 def describe(book: Book) -> None:
-    log = book.study.log
+    log = book.log
     assert log, "only `compare` plans this sheet"
     words, d, symbols, rows = book.words, book.inputs, book.weight_symbols, _work(book, log)
     page = book.page("compare", theme.ERROR)
     across = 3 * d + 11
-    book.open("compare", across)
-    page.scope = "log"
+    open_page(book, "compare", across)
     table, steps, blank = Table(page, FIRST_ROW + 3, lead=1), len(rows.t), np.isnan(log.weights)
 
     table.group(words("compare.yours"))
@@ -74,7 +79,7 @@ def describe(book: Book) -> None:
     k = table.add("k", words("term.update"), theme.PLAIN, counter, theme.WHOLE, Fixed("", 0))
     n = table.add("n", words("term.sample"), theme.SAMPLE, Fixed("log_n", log.samples), theme.WHOLE)
     table.name_from_start("log_path_n", n)
-    start = Calc("log_start", "[sgd_path(1,j)]", [book.study.training.start])
+    start = Calc("log_start", "[sgd_path(1,j)]", [book.ask(Sgd).start])
     logged = Fixed("log_weights", log.weights)
     table.add(symbols, words("compare.logged"), theme.WEIGHT, logged, theme.FINE, start)
 
@@ -83,18 +88,18 @@ def describe(book: Book) -> None:
         symbols,
         [*book.numbered("w{j}(k−1) +\nη·(t−y)·x{j}"), "b(k−1) +\nη·(t−y)"],
         theme.CHANGE,
-        Calc.of(rows.expected, "[.carried(k-1)]+eta*([.t]-[.y])*[.x]"),
+        Calc.of(rows.expected, "[log_carried(k-1)]+eta*([log_t]-[log_y])*[log_x]"),
         theme.FINE,
     )
 
     table.group(words("compare.gap"))
-    difference = Calc.of(rows.difference, "[.carried]-[.expected]")
+    difference = Calc.of(rows.difference, "[log_carried]-[log_expected]")
     gaps = table.add(symbols, words("compare.gap_note"), theme.ERROR, difference, theme.FINE)
     off = (np.abs(rows.difference.values) > log.allowed).sum(axis=1)
     yes, no = book.say("compare.agrees"), book.say("compare.differs")
     verdict = Calc(
         "log_verdict",
-        f'IF([.off]>0,{no.formula},IF(ISNUMBER([.weights(k,1)]),{yes.formula},""))',
+        f'IF([log_off]>0,{no.formula},IF(ISNUMBER([log_weights(k,1)]),{yes.formula},""))',
         np.array([yes.text, "", no.text], dtype=object)[np.where(off, 2, blank[:, 0])],
     )
     last = table.add(words("compare.verdict"), "", theme.PLAIN, verdict, theme.PLAIN.word)
@@ -102,11 +107,13 @@ def describe(book: Book) -> None:
     _workings(book, table, rows, log)
     allowed = Fixed("log_allowed", log.allowed)
     table.add(symbols, words("compare.allowed"), theme.PLAIN, allowed, "0.0E+00")
-    beyond = (f"(ABS([.difference(k,{j})])>[.allowed(k,{j})])" for j in range(1, d + 2))
+    beyond = (f"(ABS([log_difference(k,{j})])>[log_allowed(k,{j})])" for j in range(1, d + 2))
     count = Calc("log_off", "+".join(beyond), off)
     table.add(words("compare.off"), words("compare.off_note"), theme.PLAIN, count, theme.WHOLE)
     first = int(np.argmax(off > 0)) + 1 if off.any() else 0
-    found = Calc("log_first", f"IF(MAX(.off)>0,MIN(.k+(.off=0)*{steps}),0)", first, array_rows=1)
+    found = Calc(
+        "log_first", f"IF(MAX(log_off)>0,MIN(log_k+(log_off=0)*{steps}),0)", first, array="rows"
+    )
     table.add("k", words("compare.first"), theme.PLAIN, found, theme.WHOLE)
 
     _summary(book, page, log, first, across)
@@ -119,33 +126,39 @@ def describe(book: Book) -> None:
 
 
 def _workings(book: Book, table: Table, rows: _Rows, log: Log) -> None:
+    samples = book.ask(Samples)
     words, d = book.words, book.inputs
     table.group(words("compare.workings"))
-    place = Calc("log_place", lookup.place(book, "[.n]"), book.samples.visits(log.samples).rows + 1)
+    place = Calc(
+        "log_place", samples.place_formula("[log_n]"), samples.visits(log.samples).rows + 1
+    )
     table.add(words("sgd.place"), words("sgd.place_note"), theme.PLAIN, place, theme.WHOLE)
-    inputs = [*[lookup.model_x(book, f"[{place}]", "j")] * d, "1"]
+    inputs = [*[book.ask(Design).model_x_formula(f"[{place}]", "j")] * d, "1"]
     x = Calc("log_x", inputs, logistic.with_bias_input(rows.x), by_column=True)
     table.add([*book.numbered("x{j}"), "1"], "", theme.SAMPLE, x, book.x_format)
-    t = Calc("log_t", lookup.target(book, f"[{place}]", "[.n]"), rows.t)
+    t = Calc("log_t", samples.t_formula(f"[{place}]", "[log_n]"), rows.t)
     table.add("t", words("term.target"), theme.SAMPLE, t, theme.WHOLE)
-    terms = formulas.weighted_sum(d, "[.x(k,#)]", "[.carried(k-1,#)]", f"[.carried(k-1,{d + 1})]")
+    terms = formulas.weighted_sum(
+        ((f"[log_x(k,{j})]", f"[log_carried(k-1,{j})]") for j in book.columns),
+        f"[log_carried(k-1,{d + 1})]",
+    )
     table.add("z", book.sum_equation, theme.PREDICTION, Calc.of(rows.z, terms))
-    y = Calc("log_y", formulas.sigmoid("[.z]"), rows.y)
+    y = Calc("log_y", formulas.sigmoid("[log_z]"), rows.y)
     table.add("y", formulas.SIGMOID_EQUATION, theme.PREDICTION, y)
     table.add(
         book.weight_symbols,
         words("compare.carried"),
         theme.WEIGHT,
-        Calc.of(rows.carried, "IF(ISNUMBER([.weights]),[.weights],[.expected])"),
+        Calc.of(rows.carried, "IF(ISNUMBER([log_weights]),[log_weights],[log_expected])"),
         theme.FINE,
-        Calc("log_origin", "[.start]", [book.study.training.start]),
+        Calc("log_origin", "[log_start]", [book.ask(Sgd).start]),
     )
 
 
 def _summary(book: Book, page: Page, log: Log, first: int, across: int) -> None:
     words = book.words
     departs = book.say("compare.departs", k=phrases.whole(Fixed("log_first", first)))
-    summary = phrases.when(".first>0", first, departs, book.say("compare.all_agree")).named(
+    summary = phrases.when("log_first>0", first, departs, book.say("compare.all_agree")).named(
         "log_summary"
     )
     area = page.put(FIRST_ROW, 1, summary, theme.LABEL, across)

@@ -7,13 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from xlgen.arrays import Floats
+from xlgen.book import Book
 from xlgen.engine import distribution, logistic
 from xlgen.inputs import Input
-from xlgen.layout import theme
-from xlgen.layout.page import FIRST_ROW, Calc, Fixed, Page, Phrase, scoped
-from xlgen.parts import fitted, formulas, phrases
-from xlgen.parts.book import Book, Tab
+from xlgen.layout import phrases, theme
+from xlgen.layout.page import FIRST_ROW, Calc, Fixed, Page, Phrase
 from xlgen.rules import Interval
+from xlgen.sheets.panels.banner import open_page
+from xlgen.sheets.tab import Tab
+from xlgen.workings import formulas, guards
+from xlgen.workings.design import Design
+from xlgen.workings.fit import Fit
+from xlgen.workings.names import Names
 from xlgen.xlsx.description import Axis, Chart, Series
 
 _WIDTH = 4
@@ -30,11 +35,11 @@ _FLAT_SLOPE = 1e-9
 
 
 class _Function(NamedTuple):
-    """A column of a panel's table. In the formula, # stands for the argument."""
+    """A column of a panel's table. Its formula and its value each take the argument."""
 
     key: str
     heading: str
-    formula: str
+    formula: Callable[[str], str]
     evaluate: Callable[[Floats], Floats]
     charted: bool = True
 
@@ -55,11 +60,10 @@ class _Panel:
     def word(self, key: str) -> str:
         return self.book.words(f"concepts.{self.key}_{key}")
 
-    def calc(self, key: str, formula: str | list[str], values: object, scale: float = 1) -> Calc:
-        """Cells of this panel's. In the formula, `.x` is this panel's x."""
-        rows = [formula] if isinstance(formula, str) else formula
-        full = [scoped(row, self.key) for row in rows]
-        return Calc(f"{self.key}_{key}", full if len(full) > 1 else full[0], values, scale=scale)
+    def calc(
+        self, key: str, formula: str | list[str], values: object, magnitude: float = 1
+    ) -> Calc:
+        return Calc(f"{self.key}_{key}", formula, values, magnitude=magnitude)
 
     def entry(self, row: int, column: int, key: str, default: float, rule: Interval) -> float:
         cell = Input(f"{self.key}_{key}", rule, default, default * 0.7 + 0.03)
@@ -70,7 +74,7 @@ class _Panel:
         return float(entry.values)
 
     def result(self, row: int, column: int, key: str, formula: str, value: Floats | float) -> None:
-        content = self.calc(key, f"({formula})*.valid", value)
+        content = self.calc(key, f"({formula})*{self.key}_valid", value)
         self.page.put(_CELLS_ROW + row, self.left + column, content, theme.PREDICTION.number())
 
     def labels(self, column: int, *texts: str) -> None:
@@ -82,32 +86,32 @@ class _Panel:
         self, argument: str, grid: Callable[[str, int], Calc | Fixed], *functions: _Function
     ) -> list[Series]:
         """A few points on the sheet, and many behind the chart, from the same formulas."""
-        plots, top = self.book.tables["plots"], _CHART_ROW + _CHART_ROWS
-        plots.group(self.word("heading"))
+        section = self.book.section("concepts")
+        top = _CHART_ROW + _CHART_ROWS
         checked = self.calc("valid", f"1+0*SUM({','.join(self.checked)})", 1)
-        plots.add(self.book.words("concepts.valid"), "", theme.PLAIN, checked, theme.WHOLE)
+        section.add(checked)
         few, many = (
             grid(f"{self.key}_table", _TABLE_POINTS),
             grid(f"{self.key}_grid", _CURVE_POINTS),
         )
         self.page.put(top, self.left, argument, theme.SAMPLE.heading)
         self.page.put(top + 1, self.left, few, theme.SAMPLE.number("0.00"))
-        plots.add(argument, "", theme.SAMPLE, many)
+        section.add(many)
         series = []
         for column, function in enumerate(functions, self.left + 1):
             small, large = (
                 Calc(
                     f"{points.name}_{function.key}",
-                    scoped(f"({function.formula.replace('#', f'[{points}]')})*.valid", self.key),
+                    f"({function.formula(f'[{points}]')})*{self.key}_valid",
                     function.evaluate(points.values),
-                    scale=1e4,
+                    magnitude=1e4,
                 )
                 for points in (few, many)
             )
             self.page.put(top, column, function.heading, theme.PREDICTION.heading)
             self.page.put(top + 1, column, small, theme.PREDICTION.number())
             if function.charted:
-                plots.add(function.heading, "", theme.PREDICTION, large)
+                section.add(large)
                 series.append(Series(many.name, large.name, "", theme.PREDICTION.strong))
         return series
 
@@ -124,7 +128,7 @@ class _Panel:
 def describe(book: Book) -> None:
     page = book.page("concepts", theme.PREDICTION)
     across = 4 * (_WIDTH + 1) - 1
-    book.open("concepts", across)
+    open_page(book, "concepts", across)
     page.sheet.heights.update({FIRST_ROW: 4, _HEADING_ROW + 1: 36})
     _odds(_Panel(book, page, "odds", 0))
     _function(_Panel(book, page, "function", 1))
@@ -148,24 +152,30 @@ def _around(centre: str, reach: str, low: float, high: float) -> Callable[[str, 
         name,
         f"{start}+({end}-{start})*([k]-1)/{count - 1}",
         np.linspace(min(-6, low), max(6, high), count),
-        scale=max(6, -low, high),
+        magnitude=max(6, -low, high),
     )
 
 
 def _odds(panel: _Panel) -> None:
     panel.labels(0, "p", panel.word("odds"), panel.word("logit"))
     p = panel.entry(0, 1, "p", 0.8, _PROBABILITY)
-    panel.result(1, 1, "from_p", ".p/(1-.p)", p / (1 - p))
-    panel.result(2, 1, "logit_from_p", "LN(.from_p)", logistic.logit(p))
+    panel.result(1, 1, "from_p", "odds_p/(1-odds_p)", p / (1 - p))
+    panel.result(2, 1, "logit_from_p", "LN(odds_from_p)", logistic.logit(p))
     panel.labels(2, panel.word("logit"), panel.word("odds"), "p")
     z = panel.entry(0, 3, "logit", -1, _LOGIT)
-    panel.result(1, 3, "from_logit", "EXP(.logit)", math.exp(z))
-    panel.result(2, 3, "p_from_logit", ".from_logit/(1+.from_logit)", logistic.sigmoid(z))
+    panel.result(1, 3, "from_logit", "EXP(odds_logit)", math.exp(z))
+    panel.result(2, 3, "p_from_logit", "odds_from_logit/(1+odds_from_logit)", logistic.sigmoid(z))
     curve = panel.tabulate(
         "p",
         _probabilities,
-        _Function("odds", panel.word("odds"), "#/(1-#)", lambda p: p / (1 - p), charted=False),
-        _Function("logit", panel.word("logit"), formulas.logit("#"), logistic.logit),
+        _Function(
+            "odds",
+            panel.word("odds"),
+            lambda p: f"{p}/(1-{p})",
+            lambda p: p / (1 - p),
+            charted=False,
+        ),
+        _Function("logit", panel.word("logit"), formulas.logit, logistic.logit),
     )
     x = Axis(panel.word("axis"), 0, 1, 0.25)
     panel.chart(x, Axis(panel.word("logit")), *curve, panel.point("p", "logit_from_p"))
@@ -181,15 +191,16 @@ def _function(panel: _Panel) -> None:
     f = _Function(
         "f",
         "f(x)",
-        f".l*{formulas.sigmoid('.rate*(#-.x0)')}",
+        lambda x: "function_l*" + formulas.sigmoid(f"function_rate*({x}-function_x0)"),
         lambda x: distribution.logistic_function(x, height, rate, midpoint),
     )
-    panel.result(1, 3, "value", f.formula.replace("#", ".x"), f.evaluate(np.asarray(x)))
+    panel.result(1, 3, "value", f.formula("function_x"), f.evaluate(np.asarray(x)))
     curve = panel.tabulate("x", _around("function_x0", "3", midpoint - 3, midpoint + 3), f)
     panel.chart(Axis("x"), Axis("f(x)"), *curve, panel.point("x", "value"))
 
 
 def _distribution(panel: _Panel) -> tuple[float, float]:
+    section = panel.book.section("concepts")
     panel.labels(0, panel.word("mu"), panel.word("s"))
     mu = panel.entry(0, 1, "mu", 0, _POSITION)
     s = panel.entry(1, 1, "s", 1, _POSITIVE)
@@ -197,25 +208,32 @@ def _distribution(panel: _Panel) -> tuple[float, float]:
     a = panel.entry(0, 3, "a", -1, _POSITION)
     b = panel.entry(1, 3, "b", 2, _POSITION)
     cdf = _Function(
-        "cdf", "F(x)", formulas.sigmoid("(#-.mu)/.s"), lambda x: distribution.cdf(x, mu, s)
+        "cdf",
+        "F(x)",
+        lambda x: formulas.sigmoid(f"({x}-distribution_mu)/distribution_s"),
+        lambda x: distribution.cdf(x, mu, s),
     )
-    tail = "EXP(-ABS(#-.mu)/.s)"
+
+    def density_formula(x: str) -> str:
+        tail = f"EXP(-ABS({x}-distribution_mu)/distribution_s)"
+        return f"{tail}/(distribution_s*(1+{tail})^2)"
+
     density = _Function(
-        "density", "f(x)", f"{tail}/(.s*(1+{tail})^2)", lambda x: distribution.density(x, mu, s)
+        "density", "f(x)", density_formula, lambda x: distribution.density(x, mu, s)
     )
     ends = cdf.evaluate(np.array([a, b]))
-    panel.result(2, 3, "between", "MAX([.ends_cdf(2)]-[.ends_cdf(1)],0)", max(ends[1] - ends[0], 0))
+    panel.result(
+        2,
+        3,
+        "between",
+        "MAX([distribution_ends_cdf(2)]-[distribution_ends_cdf(1)],0)",
+        max(ends[1] - ends[0], 0),
+    )
     lines = panel.tabulate(
         "x", _around("distribution_mu", "3*distribution_s", mu - 3 * s, mu + 3 * s), cdf, density
     )
-    plots = panel.book.tables["plots"]
-    plots.add("a, b", "", theme.SAMPLE, panel.calc("ends", [".a", ".b"], [a, b]))
-    plots.add(
-        "F(a), F(b)",
-        "",
-        theme.PREDICTION,
-        panel.calc("ends_cdf", cdf.formula.replace("#", "[.ends]"), ends),
-    )
+    section.add(panel.calc("ends", ["distribution_a", "distribution_b"], [a, b]))
+    section.add(panel.calc("ends_cdf", cdf.formula("[distribution_ends]"), ends))
     panel.chart(
         Axis("x"),
         Axis("F(x), f(x)", 0),
@@ -233,12 +251,12 @@ def _quantile(panel: _Panel, mu: float, s: float) -> None:
     q = _Function(
         "q",
         "Q(p)",
-        f"distribution_mu+distribution_s*{formulas.logit('#')}",
+        lambda p: f"distribution_mu+distribution_s*{formulas.logit(p)}",
         lambda p: distribution.quantile(p, mu, s),
     )
     x = panel.book.result("quantile_value", q.evaluate(np.asarray(p)), abs(mu) + s).values
-    panel.result(1, 1, "value", q.formula.replace("#", ".p"), x)
-    back = formulas.sigmoid("(.value-distribution_mu)/distribution_s")
+    panel.result(1, 1, "value", q.formula("quantile_p"), x)
+    back = formulas.sigmoid("(quantile_value-distribution_mu)/distribution_s")
     panel.result(2, 1, "back", back, distribution.cdf(x, mu, s))
     panel.labels(2, panel.word("median"), panel.word("deviation"))
     panel.result(0, 3, "median", "distribution_mu", mu)
@@ -250,25 +268,23 @@ def _quantile(panel: _Panel, mu: float, s: float) -> None:
 
 def _fitted_distribution(book: Book, page: Page, across: int) -> None:
     """With one input, the fitted curve is a logistic distribution's CDF: say which."""
-    fit, table, unit = book.study.fit, book.tables["plots"], book.plan.caption("unit")
+    design, section = book.ask(Design), book.section("concepts")
+    fit, unit = book.ask(Fit), book.plan.caption("unit")
     b, w = fit.coefficients.values
-    sloped = abs(w * book.samples.spread.values[0, 0]) > _FLAT_SLOPE and not np.isnan(b)
-    steep = f"ABS([{fit.coefficients}(2)]*{book.samples.spread})>{_FLAT_SLOPE:G}"
+    sloped = abs(w * design.spread.values[0, 0]) > _FLAT_SLOPE and not np.isnan(b)
+    steep = f"ABS([{fit.coefficients}(2)]*{design.spread})>{_FLAT_SLOPE:G}"
     condition = f"IF(COUNT({fit.coefficients})=2,{steep},FALSE)"
     mu = book.result("fitted_mu", -b / w if sloped else np.nan)
     s = book.result("fitted_s", 1 / w if sloped else np.nan, 0)
-    table.group(book.words("concepts.fitted_heading"))
     ratio = f"-[{fit.coefficients}(1)]/[{fit.coefficients}(2)]"
-    table.add("μ", "−b / w", theme.WEIGHT, fitted.only_if(condition, mu, ratio))
-    table.add(
-        "s", "1 / w", theme.WEIGHT, fitted.only_if(condition, s, f"1/[{fit.coefficients}(2)]")
-    )
+    section.add(guards.only_if(condition, mu, ratio))
+    section.add(guards.only_if(condition, s, f"1/[{fit.coefficients}(2)]"))
     digits = max(2, 2 - math.ceil(math.log10(abs(s.number)) - 0.01)) if sloped else 0
     places = f"MAX(2,2+INT(0.01-LOG10(ABS({s}))))"
     shown_mu, shown_s = (
         Phrase(f"FIXED({each},{places},TRUE)", f"{each.number:.{digits}f}") for each in (mu, s)
     )
-    at = phrases.joined(book.terms[0], phrases.fixed(" = "), shown_mu)
+    at = phrases.joined(book.ask(Names).terms[0], phrases.fixed(" = "), shown_mu)
     if unit:
         at = phrases.joined(shown_mu, book.say("concepts.unit", unit=unit))
     sentence = book.say("concepts.fitted", at=at, mu=shown_mu, s=shown_s)

@@ -8,16 +8,22 @@ from itertools import pairwise
 
 import numpy as np
 
+from xlgen.book import Book
 from xlgen.dataset import Field
-from xlgen.layout import theme
-from xlgen.layout.page import FIRST_ROW, Calc, Entry, Fixed, Named, Page, Phrase, fitted
-from xlgen.parts import encoding, formulas, phrases, row_states, settings
-from xlgen.parts.book import DATA_HEADINGS, Book, Tab
+from xlgen.layout import phrases, theme
+from xlgen.layout.page import FIRST_ROW, Calc, Entry, Fixed, Named, Page, Phrase, width_for
 from xlgen.rules import COUNT, NUMBER, Choice, Rule, as_text
-from xlgen.study.rows import Kind, padded
+from xlgen.sheets.panels import settings
+from xlgen.sheets.panels.banner import open_page
+from xlgen.sheets.tab import Tab
+from xlgen.workings import encoding, predictions, row_states
+from xlgen.workings.names import HEADING_ROW
+from xlgen.workings.rows import Kind, Rows, padded
+from xlgen.workings.samples import Samples
+from xlgen.workings.workarounds import count_equal
 from xlgen.xlsx.description import LAST_ROW, Area, Style
 
-_HEADINGS = DATA_HEADINGS
+_HEADINGS = HEADING_ROW
 _STATE, _FIRST_TYPED = 2, 5
 _FIRST_SCREEN = 15
 _FILTER_PIXELS = 18
@@ -48,7 +54,7 @@ def describe(book: Book) -> None:
         page.name("data_x", inputs[0], inputs[-1])
     page.name("data_t", built[book.data.target])
 
-    book.open("data", max(areas[-1].column, 12), remark=_remark(book, page))
+    open_page(book, "data", max(areas[-1].column, 12), remark=_remark(book, page))
     page.sheet.filtered = page.area(_HEADINGS, 1).through(areas[-1])
     page.sheet.frozen = (_HEADINGS, 0)
     book.print_top("data", areas[-1]._replace(height=book.plan.rows or room))
@@ -64,7 +70,7 @@ def _heading(role: theme.Role) -> Style:
 
 def _remark(book: Book, page: Page) -> Phrase:
     """What may puzzle someone who has edited the table, though the results are right."""
-    kind, filled = book.rows.kind, book.witness.filled
+    kind, filled = book.ask(Rows).kind, book.witness.filled
 
     def showing(name: str, column: int) -> str:
         # A whole column outlives any deletion of rows.
@@ -79,7 +85,7 @@ def _remark(book: Book, page: Page) -> Phrase:
         book.say("data.further_down"),
     )
     wanted = 1 + int((kind.values > Kind.EMPTY).sum())
-    in_use = f"{book.plan.room}-{formulas.count_equal(kind, Kind.EMPTY)}"
+    in_use = f"{book.plan.room}-{count_equal(kind, Kind.EMPTY)}"
     lacking = f"IFERROR({showing('data_states', _STATE)}<={in_use},FALSE)"
     is_lacking = filled("data_states", wanted) < wanted
     remark = phrases.when(lacking, is_lacking, book.say("data.fill_down"), remark)
@@ -110,9 +116,11 @@ def _column(book: Book, page: Page, i: int, field: Field) -> Area:
     page.put(FIRST_ROW, column, role, theme.SAMPLE.equation._replace(fit="shrink"))
     page.name(f"data_column_{i + 1}", page.area(1, column, LAST_ROW))
     texts = [as_text(cell) for cell in (*field.levels, *field.cells[:50].tolist()) if cell == cell]
-    page.set_widths(column, max(fitted([field.name], 60) + _FILTER_PIXELS, fitted(texts, 76, 160)))
+    page.set_widths(
+        column, max(width_for([field.name], 60) + _FILTER_PIXELS, width_for(texts, 76, 160))
+    )
     if rule:
-        place = book.rows.value_column(field)
+        place = book.ask(Rows).value_column(field)
         test = f"IFERROR(INDEX(row_values,{_HERE},{place})={encoding.BAD},FALSE)"
         page.highlight(area, test, theme.ALERT)
     return area
@@ -120,23 +128,27 @@ def _column(book: Book, page: Page, i: int, field: Field) -> Area:
 
 def _answers(book: Book, page: Page) -> None:
     """Each row's state, probability and class: the fit's where there is one, and else SGD's."""
-    rows, words, target = book.rows, book.words, book.data.target
-    _, y, predicted = book.part(settings.final_predictions)
+    rows, samples = book.ask(Rows), book.ask(Samples)
+    words, target = book.words, book.data.target
+    _, y, predicted = book.ask(predictions.after_sgd)
     pick = f"INDEX({{}},{_HERE})".format
     probability, chosen, source = pick(y), pick(predicted), book.say("data.by_sgd")
     if book.has("fit"):
-        fit, assessed = book.study.fit, book.study.assessment
+        from xlgen.workings import roc
+        from xlgen.workings.fit import Fit
+
+        fit, assessed = book.ask(Fit), book.ask(roc.fitted)
         probability = f"IF({fit.exists}=1,{pick(assessed.y)},{probability})"
         chosen = f"IF({fit.exists}=1,{pick(assessed.predicted)},{chosen})"
         source = phrases.when(f"{fit.exists}=1", fit.ok, book.say("data.by_fit"), source)
         y, predicted = (assessed.y, assessed.predicted) if fit.ok else (y, predicted)
-    known = (rows.complete.values == 1) & bool(book.samples.count)
+    known = (rows.complete.values == 1) & bool(samples.size)
     labels = np.array([*(target.levels or (0.0, 1.0)), ""], dtype=object)
     classes = labels[np.where(known, predicted.values, 2).astype(int)]
     if target.levels:
         chosen = f"INDEX(levels_{encoding.TARGET},{chosen}+1)"
     within = f'IF({_HERE}>{book.plan.room},"",{{}})'.format
-    if_known = within(f'IF({pick(rows.complete)}*{rows.count}=0,"",{{}})').format
+    if_known = within(f'IF({pick(rows.complete)}*{samples.count}=0,"",{{}})').format
     # LibreOffice would sort the headings in with the rows if one of them were a formula.
     is_empty = f"MAX({rows.kind})={Kind.EMPTY}"
     here = book.say("data.here")
@@ -146,14 +158,14 @@ def _answers(book: Book, page: Page) -> None:
     page.highlight(area, is_empty, theme.CURRENT)
 
     def add(column: int, title: Named, content: Calc, role: theme.Role, style: Style) -> Area:
-        content.under = title.name
+        content.details["under"] = title.name
         page.put(_HEADINGS, column, title, _heading(role))
         return page.put(_HEADINGS + 1, column, content, style)
 
     states = add(
         _STATE,
         Fixed("data_state_heading", words("data.state")),
-        Calc("data_state", within(pick("row_state")), book.part(row_states.describe).values),
+        Calc("data_state", within(pick("row_state")), book.ask(row_states.describe).values),
         theme.PLAIN,
         theme.PLAIN.word._replace(align="left"),
     )
@@ -181,7 +193,7 @@ def _answers(book: Book, page: Page) -> None:
 
 TAB = Tab(
     describe,
-    needs=lambda _: ("rows",),
-    cells=lambda plan: plan.room * (len(plan.columns) + 4),
+    needs=lambda _: ("sgd",),
+    cells=lambda plan: plan.room * (3 * len(plan.columns) + 2 * plan.inputs + 26),
     place=5,
 )

@@ -6,14 +6,22 @@ import numpy as np
 
 from xlgen import inputs
 from xlgen.arrays import Floats
+from xlgen.book import Book
 from xlgen.engine import logistic
-from xlgen.layout import theme
+from xlgen.layout import phrases, theme
 from xlgen.layout.page import FIRST_ROW, Calc, Fixed, Page, stretched
 from xlgen.layout.table import Table
-from xlgen.parts import formulas, passes, phrases, settings
-from xlgen.parts.book import Book, Tab
-from xlgen.parts.listing import Listing
 from xlgen.results import Result
+from xlgen.sheets.panels import settings
+from xlgen.sheets.panels.banner import open_page
+from xlgen.sheets.tab import Tab
+from xlgen.workings import formulas
+from xlgen.workings.design import Design
+from xlgen.workings.listing import Listing
+from xlgen.workings.loss import Loss
+from xlgen.workings.names import Names
+from xlgen.workings.samples import Samples
+from xlgen.workings.sgd import Sgd
 from xlgen.xlsx.description import Area, Style
 
 _LISTED = 8
@@ -49,7 +57,7 @@ def describe(book: Book) -> None:
     _updates(book, page, row + 6, left, gradient)
     k = phrases.whole(book.checked(inputs.SHOWN_STEP))
     remark = listing.if_partial("derivation.some_samples", phrases.NOTHING)
-    book.open("derivation", len(widths), book.say("derivation.title", k=k), remark)
+    open_page(book, "derivation", len(widths), book.say("derivation.title", k=k), remark)
     page.sheet.one_page = True
 
 
@@ -58,7 +66,7 @@ def _number(role: theme.Role) -> Style:
 
 
 def _before(book: Book) -> Floats:
-    return np.asarray(book.study.training.path[int(book.study.typed(inputs.SHOWN_STEP)) - 1])
+    return np.asarray(book.ask(Sgd).path[int(book.typed(inputs.SHOWN_STEP)) - 1])
 
 
 def _samples(book: Book, table: Table, listing: Listing) -> _Columns:
@@ -92,7 +100,9 @@ def _samples(book: Book, table: Table, listing: Listing) -> _Columns:
     targets = table.add("t", "", theme.SAMPLE, t, centred)
     step("samples", numbers, targets)
 
-    terms = formulas.weighted_sum(d, f"[{x}(k,#)]", f"[{_BEFORE}(#)]", f"[{_BEFORE}({d + 1})]")
+    terms = formulas.weighted_sum(
+        ((f"[{x}(k,{j})]", f"[{_BEFORE}({j})]") for j in book.columns), f"[{_BEFORE}({d + 1})]"
+    )
     first = add("sum", f"z =\n{book.sum_equation}", theme.PREDICTION, z, terms)
     clamped = formulas.clamp(f"[{z}]", -_GUARD, _GUARD)
     guard_note = words("derivation.guard_note", limit=_GUARD)
@@ -109,7 +119,7 @@ def _samples(book: Book, table: Table, listing: Listing) -> _Columns:
     last = add("logged", "t·LN(y) +\n(1−t)·LN(1−y)", theme.ERROR, logged, textbook)
     step("step_error", last, last)
     residual = f"({own_t}-{own_y})"
-    products = [*formulas.each_input(d, f"{residual}*[{x}(k,#)]"), residual[1:-1]]
+    products = [*[f"{residual}*[{x}(k,{j})]" for j in book.columns], residual[1:-1]]
     last = table.add(
         [words("derivation.pull", weight=symbol) for symbol in book.weight_symbols],
         [*book.numbered("(t−y)·x{j}"), "t − y"],
@@ -127,9 +137,11 @@ def _rest(book: Book, page: Page, row: int, left: int, columns: _Columns) -> lis
 
     With it, the totals are those of the whole data. Returns its likelihood, logarithm and pulls.
     """
-    words, table, samples, count = book.words, book.tables["plots"], book.samples, book.rows.count
+    samples, loss = book.ask(Samples), book.ask(Loss)
+    section = book.section("derivation")
+    count = samples.count
     z, _, _, logged, pulls = columns
-    before, others = _before(book)[None], samples.count - _LISTED
+    before, others = _before(book)[None], samples.size - _LISTED
     is_cut = (np.abs(np.nan_to_num(z.values)) > _GUARD).any()
     guard_acts = f"MAX(MAX({z}),-MIN({z}))>{_GUARD}"
     needed = Calc(
@@ -138,23 +150,22 @@ def _rest(book: Book, page: Page, row: int, left: int, columns: _Columns) -> lis
         float(others > 0 or is_cut),
     )
     weights = Calc("derivation_weights", f"[{_BEFORE}(j)]", before)
-    size = samples.error_scale(before)[0]
-    error = book.result("derivation_all_error", samples.mean_errors(before) * needed.values, size)
-    slopes = samples.gradients(before) * needed.values
-    gradient = book.result("derivation_all_gradient", slopes, samples.typical_x * size)
-    table.group(words("derivation.workings"))
-    table.add(words("derivation.needed"), "", theme.PLAIN, needed, theme.WHOLE)
-    table.add(book.weight_symbols, "", theme.PLAIN, weights)
-    for heading, result, formula, unneeded in (
-        (words("term.mean_error"), error, passes.mean_errors(book, weights.name), "0"),
-        (_slope_symbols(book), gradient, passes.gradient(book, weights.name), f"0*{weights}"),
+    size = loss.magnitude(before)[0]
+    error = book.result("derivation_all_error", loss.mean(before) * needed.values, size)
+    slopes = loss.gradient(before) * needed.values
+    gradient = book.result("derivation_all_gradient", slopes, book.ask(Design).typical_x * size)
+    section.add(needed)
+    section.add(weights)
+    for result, formula, unneeded in (
+        (error, loss.mean_formula(weights.name), "0"),
+        (gradient, loss.gradient_formula(weights.name), f"0*{weights}"),
     ):
-        content = Calc.array(result, f"IF({needed}=1,{formula},{unneeded})")
-        table.add(heading, "", theme.PLAIN, content)
+        content = Calc.of(result, f"IF({needed}=1,{formula},{unneeded})", array="whole")
+        section.add(content)
 
     def remainder(key: str, whole: Result, listed: Result) -> Result:
-        exact = -samples.count * whole.values - np.nansum(listed.values, axis=0)
-        sizes = samples.count * np.abs(whole.values) + np.nansum(np.abs(listed.values), axis=0)
+        exact = -samples.size * whole.values - np.nansum(listed.values, axis=0)
+        sizes = samples.size * np.abs(whole.values) + np.nansum(np.abs(listed.values), axis=0)
         return book.result(
             f"derivation_rest_{key}", exact if needed.values else exact * np.nan, sizes
         )
@@ -192,13 +203,14 @@ def _totals(
     book: Book, page: Page, row: int, left: int, columns: _Columns, rest: list[Result]
 ) -> Result:
     """The product and the sums, and beneath them the error and its gradient, which is returned."""
-    words, divisor, d = book.words, book.rows.divisor, book.inputs
+    samples = book.ask(Samples)
+    words, divisor, d = book.words, samples.divisor, book.inputs
     listed = (columns.likelihood, columns.logged, columns.pulls)
     chances, logs, pulls = (
         np.concatenate([own.values, other.values.reshape(1, *own.values.shape[1:])])
         for own, other in zip(listed, rest, strict=True)
     )
-    product = book.result("derivation_likelihood", np.nanprod(chances) if book.samples.count else 1)
+    product = book.result("derivation_likelihood", np.nanprod(chances) if samples.size else 1)
     total = book.result("derivation_log_likelihood", np.nansum(logs), np.nansum(np.abs(logs)) + 1)
     sizes = np.nansum(np.abs(pulls), axis=0)
     sums = book.result("derivation_sums", [np.nansum(pulls, axis=0)], sizes)
@@ -220,18 +232,18 @@ def _totals(
     put(3, 4, [words("derivation.error")], theme.ERROR, Calc.of(error, f"-{total}/{divisor}"))
     slopes = [f"{symbol} = −Σ/N" for symbol in _slope_symbols(book)]
     put(3, 5, slopes, theme.CHANGE, Calc.of(gradient, f"-[{sums}]/{divisor}"))
-    story = book.say("derivation.story", count=phrases.whole(book.rows.count))
+    story = book.say("derivation.story", count=phrases.whole(samples.count))
     page.put(row + 1, 1, story.named("derivation_story"), theme.PROSE, left + 2, down=4)
     return gradient
 
 
 def _updates(book: Book, page: Page, row: int, left: int, gradient: Result) -> None:
     """The batch step beside SGD's, a row for each weight."""
-    words, run, d, before = book.words, book.study.training, book.inputs, _before(book)
-    i, scale = int(book.study.typed(inputs.SHOWN_STEP)) - 1, run.weight_scale
+    words, run, d, before = book.words, book.ask(Sgd), book.inputs, _before(book)
+    i, magnitude = int(book.typed(inputs.SHOWN_STEP)) - 1, run.weight_magnitude
     batch = -run.eta * gradient.values[0]
     single = run.eta * run.residual.values[i] * np.append(run.x.values[i], 1)
-    n = phrases.whole(Fixed("shown_n", run.n[i]))
+    n = phrases.whole(Fixed("shown_n", run.n.values[i]))
     sgd_heading = book.say("derivation.step_sgd", n=n).named("derivation_sgd_heading")
     page.put(row, 1, words("derivation.weights"), _STEP, left)
     page.put(row, left + 1, words("derivation.step_batch"), _STEP, 2)
@@ -239,7 +251,9 @@ def _updates(book: Book, page: Page, row: int, left: int, gradient: Result) -> N
     page.put(row, left + 5, words("derivation.step_repeat"), _STEP, d + 1)
     page.put(row + 1, 1, words("inputs.weight"), theme.WEIGHT.heading, left - 1)
     page.put(row + 2, 1, words("derivation.weights_note"), theme.WEIGHT.equation, left - 1)
-    page.put(row + 3, 1, book.weight_labels("derivation_labels"), settings.ROW_LABEL, left - 1)
+    page.put(
+        row + 3, 1, book.ask(Names).weight_labels("derivation_labels"), settings.ROW_LABEL, left - 1
+    )
     table = Table(page, row + 1, left)
     widths = dict(page.sheet.widths)
     start = Calc(_BEFORE, "[shown_before]", before)
@@ -248,9 +262,9 @@ def _updates(book: Book, page: Page, row: int, left: int, gradient: Result) -> N
         ("batch", "Δ = −η·∂E/∂w", f"-eta*[{gradient}(1,k)]", batch),
         ("sgd", "Δ = η·(t−y)·x", "eta*(shown_t-shown_y)*[shown_x]", single),
     ):
-        change = Calc(f"derivation_{key}_change", formula, values, scale=scale)
+        change = Calc(f"derivation_{key}_change", formula, values, magnitude=magnitude)
         after = Calc(
-            f"derivation_{key}_after", f"[{start}]+[{change}]", before + values, scale=scale
+            f"derivation_{key}_after", f"[{start}]+[{change}]", before + values, magnitude=magnitude
         )
         table.add(
             words(f"derivation.{key}_change"), equation, theme.CHANGE, change, _number(theme.CHANGE)

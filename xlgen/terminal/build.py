@@ -1,6 +1,7 @@
 """Words `build`'s result for the terminal."""
 
 import math
+import shlex
 from collections.abc import Iterator
 
 from xlgen.commands.build import BuildResult, FitResult
@@ -53,6 +54,8 @@ def _odds_ratio(coefficient: float) -> str:
 
 def _fit(result: BuildResult, fit: FitResult, words: Words) -> Iterator[str]:
     yield words("built.fit", status=fit.status)
+    if fit.separating:
+        yield words("built.exclude", option=f"--exclude {shlex.quote(','.join(fit.separating))}")
     if fit.log_likelihood is None:
         return
     yield _line([words(f"fit.{key}") for key in ("coef", "se", "odds", "p")])

@@ -51,6 +51,9 @@ class Area(NamedTuple):
     def cell(self, down: int, across: int) -> "Area":
         return Area(self.sheet, self.row + down, self.column + across)
 
+    def moved(self, across: int) -> "Area":
+        return self._replace(column=self.column + across)
+
     def place(self) -> str:
         """For a message."""
         return f"{self.sheet}!{self.address()}"
@@ -98,7 +101,7 @@ class Block:
     # Whether each column of a band is an array formula of its own instead.
     array_columns: bool = False
     # The size of the terms behind each value, which bounds the rounding in a recalculation.
-    scale: ArrayLike = 1.0
+    magnitude: ArrayLike = 1.0
     # What NaN stands for: a text, or one per cell. By default #N/A, or nothing among constants.
     otherwise: str | Cells | None = None
     # For formulas among rows that users insert and delete: the name of the cell above them.
@@ -194,8 +197,7 @@ class Sheet:
     # The last cell that prints, if not the sheet's own, and what the footer then says.
     last_printed: Area | None = None
     print_note: str = ""
-    # Workings stay off the printout.
-    prints: bool = True
+    hidden: bool = False
     # What to say when someone types over a formula.
     formula_warning: str = ""
     # A table, headings included, that can be sorted and filtered.

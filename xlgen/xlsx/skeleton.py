@@ -78,6 +78,8 @@ def _size_columns(page: Worksheet, sheet: Sheet, styles: Styles) -> None:
 
 def _lay_out(page: Worksheet, sheet: Sheet) -> None:
     page.sheet_properties.tabColor = sheet.tab_color
+    if sheet.hidden:
+        page.sheet_state = "hidden"
     page.sheet_view.showGridLines = False
     # A fixed default spares LibreOffice measuring every row after each recalculation.
     page.sheet_format.customHeight = True
@@ -104,10 +106,6 @@ def _set_up_printing(page: Worksheet, sheet: Sheet) -> None:
     page.page_margins = PageMargins(left=0.4, right=0.4, top=0.5, bottom=0.7, footer=0.3)
     page.oddFooter.center.text = "&A  &P / &N"  # type: ignore[union-attr]
     page.oddFooter.left.text = sheet.print_note  # type: ignore[union-attr]
-    if not sheet.prints:
-        # A file cannot exclude a visible sheet from printing, but an empty cell prints nothing.
-        page.print_area = Area("", 1, max(sheet.widths) + _MARGIN_COLUMNS).address()
-        return
     if last:
         page.print_area = Area("", 1, 1).through(last).address()
     rows, columns = sheet.frozen

@@ -2,13 +2,20 @@
 
 import numpy as np
 
-from xlgen.layout import theme
+from xlgen.book import Book
+from xlgen.engine.newton import MOST_ITERATIONS
+from xlgen.layout import phrases, theme
 from xlgen.layout.page import FIRST_ROW, Calc, Fixed, Page
 from xlgen.layout.panel import Panel, below
-from xlgen.parts import fitted, phrases, ranking, settings, status
-from xlgen.parts.book import Book, Tab
-from xlgen.results import Result
 from xlgen.sheets.fit import coefficients, new_case, performance
+from xlgen.sheets.panels import settings
+from xlgen.sheets.panels.banner import open_page
+from xlgen.sheets.tab import Tab
+from xlgen.workings import guards, status
+from xlgen.workings.fit import Fit
+from xlgen.workings.names import Names
+from xlgen.workings.rows import Rows
+from xlgen.workings.samples import Samples
 from xlgen.xlsx.description import Style
 
 _WIDTHS = (160, 76, 66, 44, 60, 68, 64, 64, 66, 112, 6, 118, 36, 98, 100)
@@ -21,9 +28,8 @@ _TERMS_ON_TOP = 8
 
 def describe(book: Book) -> None:
     page = book.page("fit", theme.WEIGHT)
-    book.open("fit", len(_WIDTHS), book.say("fit.title", target=book.outcome))
+    open_page(book, "fit", len(_WIDTHS), book.say("fit.title", target=book.ask(Names).outcome))
     page.set_widths(1, *_WIDTHS)
-    book.part(ranking.describe)
     top = _status(book, page)
     bands = (_tables, _panels) if book.inputs + 1 <= _TERMS_ON_TOP else (_panels, _tables)
     for band in bands:
@@ -33,7 +39,7 @@ def describe(book: Book) -> None:
 
 
 def _status(book: Book, page: Page) -> int:
-    code, panel = book.study.fit.code, Panel(page, FIRST_ROW, 1, len(_WIDTHS))
+    code, panel = book.ask(Fit).code, Panel(page, FIRST_ROW, 1, len(_WIDTHS))
     area = panel.text(status.message(book).named("fit_status"), theme.PROSE._replace(bold=True), 36)
     page.highlight(area, f'AND({code}=0,alert="")', theme.GOOD)
     page.highlight(area, f"{code}>0", theme.CAUTION)
@@ -71,8 +77,9 @@ def _panels(book: Book, page: Page, row: int) -> int:
 
 
 def _summary(book: Book, panel: Panel) -> None:
-    words, fit, rows = book.words, book.study.fit, book.rows
-    count, ones, loglik, found = rows.count, rows.positives, fit.loglik, fit.summary
+    samples = book.ask(Samples)
+    words, fit = book.words, book.ask(Fit)
+    count, ones, loglik, found = samples.count, samples.positives, fit.loglik, fit.summary
     counts, style = theme.SAMPLE.number(theme.COUNT), theme.ERROR.number()
 
     def line(label: object, content: Calc, shown: Style = style) -> None:
@@ -82,8 +89,8 @@ def _summary(book: Book, panel: Panel) -> None:
         if content.name == "fit_chi_square_p":
             panel.page.allow_exponents(area)
 
-    def figure(name: str, formula: str, value: float, flag: Result = fit.testable) -> Calc:
-        return fitted.given(book, flag, name, formula, value, count.number)
+    def figure(name: str, formula: str, value: float, flag: Calc = fit.testable) -> Calc:
+        return guards.given(book, flag, name, formula, value, count.number)
 
     null = f"{ones}*LN({ones}/{count})+({count}-{ones})*LN(1-{ones}/{count})"
     chi_square = figure("fit_chi_square", f"MAX(2*({loglik}-fit_null_loglik),0)", found.chi_square)
@@ -95,26 +102,30 @@ def _summary(book: Book, panel: Panel) -> None:
     )
     terms = f"({fit.degrees}+1)"
     panel.heading(words("fit.model"))
-    line("rows", Calc("fit_rows", str(count), count.values), counts)
-    line("positives", Calc("fit_positives", str(ones), ones.values), counts)
-    line("incomplete", settings.incomplete(book, "fit"), counts)
+    line("rows", count.copy("fit_rows"), counts)
+    line("positives", ones.copy("fit_positives"), counts)
+    line("incomplete", book.ask(Rows).incomplete.copy("fit_incomplete"), counts)
     panel.page.highlight(panel.page.area(panel.row - 1, 2), "@>0", theme.CAUTION)
-    line("loglik", fitted.only_if(f"{fit.exists}=1", loglik, f"-SUM({fit.errors})"))
+    line("loglik", loglik)
     line("null_loglik", figure("fit_null_loglik", null, found.null_loglik, fit.exists))
     degrees = phrases.whole(Fixed(f"MAX({fit.degrees},0)", max(fit.degrees.number, 0)))
     line(book.say("fit.chi_square", degrees=degrees).named("fit_chi_square_label"), chi_square)
     tested = f"IF({fit.testable}=1,{fit.degrees}>0,FALSE)"
-    line("chi_square_p", fitted.only_if(tested, p, f"CHIDIST({chi_square},{fit.degrees})"))
+    line("chi_square_p", guards.only_if(tested, p, f"CHIDIST({chi_square},{fit.degrees})"))
     line(
         "mcfadden",
-        fitted.given(
+        guards.given(
             book, fit.exists, "fit_mcfadden", f"1-{loglik}/fit_null_loglik", found.mcfadden
         ),
     )
     line("aic", figure("fit_aic", f"2*{terms}-2*{loglik}", found.aic))
     line("bic", figure("fit_bic", f"LN({count})*{terms}-2*{loglik}", found.bic))
-    excess = fitted.only_if(f"{fit.testable}=1", status.sgd_excess(book), "mean_error/fit_error-1")
-    line("sgd_excess", excess, theme.ERROR.number("0.00%"))
+    line("sgd_excess", book.ask(status.sgd_excess), theme.ERROR.number("0.00%"))
 
 
-TAB = Tab(describe, needs=lambda _: ("newton", "sgd", "report"), cells=lambda _: 30_000, place=2)
+TAB = Tab(
+    describe,
+    needs=lambda _: ("sgd", "report"),
+    cells=lambda plan: 30_000 + (MOST_ITERATIONS + 14) * (plan.inputs + 8) ** 2 + 10 * plan.room,
+    place=2,
+)

@@ -2,16 +2,21 @@
 
 import numpy as np
 
+from xlgen.book import Book
 from xlgen.engine import inference
 from xlgen.inputs import Input
-from xlgen.layout import theme
+from xlgen.layout import phrases, theme
 from xlgen.layout.page import Calc, Page
 from xlgen.layout.panel import Panel
-from xlgen.parts import fitted, phrases, settings
-from xlgen.parts.book import Book
 from xlgen.results import Result
 from xlgen.rules import Interval
-from xlgen.study.fitting import State
+from xlgen.sheets.panels import settings
+from xlgen.workings import guards
+from xlgen.workings.covariance import Covariance
+from xlgen.workings.design import Design
+from xlgen.workings.fit import Fit, State
+from xlgen.workings.names import Names
+from xlgen.workings.rows import Rows
 from xlgen.xlsx.description import Area, Style
 
 CONFIDENCE = Input("confidence", Interval(0.5, 0.9999), 0.95, 0.9)
@@ -22,34 +27,29 @@ def critical_z(book: Book) -> Result:
     level = book.checked(CONFIDENCE)
     critical = book.result("fit_critical", inference.critical_z(level.values), 1e3)
     content = Calc.of(critical, f"NORMSINV((1+{level})/2)")
-    book.tables["plots"].group(book.words("input.confidence"))
-    book.tables["plots"].add("z", "", theme.PLAIN, content)
+    book.section("coefficients").add(content)
     return critical
 
 
 def describe(book: Book, panel: Panel) -> None:
-    words, fit, d = book.words, book.study.fit, book.inputs
-    b, se, critical = fit.coefficients, fit.standard_errors, book.part(critical_z)
+    design = book.ask(Design)
+    words, fit, d = book.words, book.ask(Fit), book.inputs
+    b, se, critical = fit.coefficients, book.ask(Covariance).standard_errors, book.ask(critical_z)
     estimated, tested = f"ISNUMBER([{b}])", f"ISNUMBER([{se}])"
-    slopes = [f"SUMPRODUCT({fit.origin},{fit.beta})", *[f"[{fit.beta}]"] * d]
-    errors = [fitted.standard_error(book, fit.origin), *[f"SQRT([{fit.covariance}(k,k)])"] * d]
     z = book.result("fit_z", b.values / se.values)
     p = book.result("fit_p", inference.two_sided_p(z.values), 10)
 
     def limit(name: str, sign: int) -> Calc:
         power = f"[{b}]{'+-'[sign < 0]}{critical}*[{se}]"
-        return fitted.exponential(
+        return guards.exponential(
             book, name, tested, power, b.values + sign * critical.number * se.values
         )
 
     # One unit may be a tiny step, so a number's effect is also given per standard deviation.
-    numeric = np.array([False, *(not term.level for term in book.rows.terms)])
-    spread = np.where(numeric, np.append(1, book.samples.spread.values), np.nan)
-    typical = fitted.exponential(book, "fit_odds_spread", estimated, f"[{b}]*#", b.values * spread)
-    rows = [
-        str(typical.formula).replace("#", f"[{book.samples.spread}(1,{j})]") for j in range(d + 1)
-    ]
-    typical.formula = tuple(row if own else '""' for row, own in zip(rows, numeric, strict=True))
+    numeric = np.array([False, *(not term.level for term in book.ask(Rows).terms)])
+    spread = np.where(numeric, np.append(1, design.spread.values), np.nan)
+    powers = [f"[{b}]*[{design.spread}(1,{j})]" if numeric[j] else "" for j in range(d + 1)]
+    typical = guards.exponential(book, "fit_odds_spread", estimated, powers, b.values * spread)
     notes = [
         book.say(f"fit.is_{each.name.lower()}") if each not in _UNMARKED else phrases.NOTHING
         for each in State
@@ -57,17 +57,13 @@ def describe(book: Book, panel: Panel) -> None:
     marks = [phrases.chosen(f"[{fit.states}]", state, notes) for state in fit.states.values]
     estimate, ratio, plain = theme.WEIGHT, theme.PREDICTION, theme.PLAIN
     columns = {
-        "coef": (estimate, fitted.only_if(f"[{fit.states}]=0", b, slopes), theme.FINE),
-        "se": (
-            estimate,
-            fitted.only_if(f"AND({estimated},{fit.testable}=1)", se, errors, array_rows=1),
-            theme.FINE,
-        ),
-        "z": (plain, fitted.only_if(tested, z, f"[{b}]/[{se}]"), "0.00"),
-        "p": (plain, fitted.only_if(tested, p, f"2*NORMSDIST(-ABS([{z}]))"), theme.DECIMALS),
+        "coef": (estimate, b, theme.FINE),
+        "se": (estimate, se, theme.FINE),
+        "z": (plain, guards.only_if(tested, z, f"[{b}]/[{se}]"), "0.00"),
+        "p": (plain, guards.only_if(tested, p, f"2*NORMSDIST(-ABS([{z}]))"), theme.DECIMALS),
         "odds": (
             ratio,
-            fitted.exponential(book, "fit_odds", estimated, f"[{b}]", b.values),
+            guards.exponential(book, "fit_odds", estimated, f"[{b}]", b.values),
             theme.DECIMALS,
         ),
         "odds_low": (ratio, limit("fit_odds_low", -1), theme.DECIMALS),
@@ -79,7 +75,7 @@ def describe(book: Book, panel: Panel) -> None:
         (
             words("fit.term"),
             estimate,
-            phrases.column("fit_terms", fitted.terms(book)),
+            phrases.column("fit_terms", book.ask(Names).terms_with_intercept),
             settings.ROW_LABEL,
         ),
         *(

@@ -7,14 +7,17 @@ the samples on the right. All three share the rows, so every row has the same he
 import numpy as np
 
 from xlgen import inputs
-from xlgen.layout import theme
+from xlgen.book import Book
+from xlgen.layout import phrases, theme
 from xlgen.layout.page import FIRST_ROW, Page, stretched
 from xlgen.layout.panel import Panel
-from xlgen.parts import phrases, scores, settings, title
-from xlgen.parts.book import Book, Tab
-from xlgen.parts.formulas import SIGMOID_EQUATION
 from xlgen.sheets.lesson import error_chart, model_chart, sample_list, shown
 from xlgen.sheets.lesson.stages import Stage, lay_out
+from xlgen.sheets.panels import results, settings
+from xlgen.sheets.panels.banner import open_page
+from xlgen.sheets.tab import Tab
+from xlgen.workings import title
+from xlgen.workings.formulas import SIGMOID_EQUATION
 from xlgen.xlsx.description import Style
 
 _GAP = 6
@@ -31,7 +34,7 @@ def describe(book: Book) -> None:
     panel = settings.training_panel(book, page, FIRST_ROW)
     settings.training(book, panel, inputs.SHOWN_STEP)
     now = phrases.joined(phrases.fixed("k = "), k).named("shown_label")
-    scores.panel(book, panel, (now, book.part(shown.scored)))
+    results.describe(book, panel, (now, book.ask(shown.scored)))
 
     stages, listed = _stages(book), sample_list.SampleList(book)
     left, update_rows = panel.width + 2, _HEADING_ROWS + book.inputs + 1
@@ -53,7 +56,7 @@ def describe(book: Book) -> None:
     page.highlight(first.through(last), "shown_n=0", Style(number_format=";;;"))
     listed.place(page, FIRST_ROW, right + 1)
     _charts(book, page, chart_rows, left, widths)
-    book.open("lesson", right + len(listed.widths), book.part(title.describe))
+    open_page(book, "lesson", right + len(listed.widths), book.ask(title.describe))
     page.sheet.one_page = True
 
 
@@ -70,7 +73,7 @@ def _weights(book: Book, panel: Panel, first_row: int) -> None:
 
 
 def _stages(book: Book) -> list[Stage]:
-    update, plain, changed = book.part(shown.update), theme.SAMPLE, theme.CHANGE.number()
+    update, plain, changed = book.ask(shown.update), theme.SAMPLE, theme.CHANGE.number()
 
     def single(role: theme.Role, number_format: str = theme.DECIMALS) -> Style:
         return role.number(number_format)._replace(size=13, bold=True, align="center")

@@ -3,12 +3,13 @@
 import numpy as np
 
 from xlgen import inputs
+from xlgen.book import Book
 from xlgen.layout import theme
 from xlgen.layout.page import Calc, Fixed
-from xlgen.parts import learning_curve
-from xlgen.parts.book import Book
-from xlgen.parts.learning_curve import OUT_OF_SIGHT
 from xlgen.sheets.lesson import shown
+from xlgen.workings import learning_curve
+from xlgen.workings.formulas import OUT_OF_SIGHT
+from xlgen.workings.learning_curve import LearningCurve
 from xlgen.xlsx.description import Area, Axis, Chart, Series
 
 _HEADROOM = 1.05
@@ -16,9 +17,11 @@ _MOST_TICKS = 4
 
 
 def chart(book: Book, area: Area) -> Chart:
-    table, words, steps = book.tables["plots"], book.words, book.plan.steps
-    curve, held = book.part(learning_curve.describe), book.part(learning_curve.held_out)
-    lowest, now = book.part(learning_curve.lowest), book.part(shown.scored)
+    section = book.section("error_chart")
+    words, steps = book.words, book.plan.steps
+    curve = book.ask(LearningCurve)
+    held = curve.held_error
+    lowest, now = book.ask(learning_curve.lowest), book.ask(shown.scored)
     k, top = book.checked(inputs.SHOWN_STEP), _HEADROOM * np.max([curve.error.values, held.values])
     at = Calc("marker_k", str(k), [k.values] * 2)
     line = Calc("marker_line", ["0", f"{_HEADROOM}*MAX({curve.error},{held})"], [0, top])
@@ -28,14 +31,13 @@ def chart(book: Book, area: Area) -> Chart:
         "marker_point",
         [f"IF(ISNUMBER({each}),MIN({each},[{line}(2)]),{OUT_OF_SIGHT})" for each in errors],
         np.nan_to_num(np.minimum([each.values for each in errors], top), nan=OUT_OF_SIGHT),
-        scale=np.array([each.scale for each in errors]),
+        magnitude=np.array([each.magnitude for each in errors]),
     )
     ends = Fixed("curve_ends", [0, steps])
-    table.group(words("plots.marker"))
-    table.add("k", words("plots.x"), theme.PLAIN, at)
-    table.add(words("plots.line"), words("plots.y"), theme.PLAIN, line)
-    table.add(words("plots.point"), words("plots.y"), theme.PLAIN, points)
-    table.add("k", words("plots.x"), theme.PLAIN, ends, theme.WHOLE)
+    section.add(at)
+    section.add(line)
+    section.add(points)
+    section.add(ends)
     # No line is dashed: LibreOffice would widen every key, and the legend would wrap.
     series = [
         Series(curve.k.name, curve.error.name, words("term.training"), theme.ERROR.strong),

@@ -12,14 +12,18 @@ import numpy as np
 
 from xlgen import inputs
 from xlgen.arrays import Floats, Ints
+from xlgen.book import Book
 from xlgen.engine import boundary, logistic
 from xlgen.layout import theme
 from xlgen.layout.page import Calc, Fixed, Named
-from xlgen.parts import formulas, lookup, settings
-from xlgen.parts.book import Book
-from xlgen.parts.learning_curve import OUT_OF_SIGHT
 from xlgen.results import Result
 from xlgen.sheets.lesson import shading, shown
+from xlgen.workings import formulas, predictions
+from xlgen.workings.design import Design
+from xlgen.workings.formulas import OUT_OF_SIGHT
+from xlgen.workings.names import Names
+from xlgen.workings.samples import Samples
+from xlgen.workings.sgd import Sgd
 from xlgen.xlsx.description import Area, Axis, Chart, Marker, Series
 
 _MOST_POINTS = 300
@@ -42,9 +46,9 @@ class _Moment(NamedTuple):
 
 
 class _Coordinate(NamedTuple):
-    """Of a sample: a formula with @ for its place, and its value from the sample's number."""
+    """Of a sample: its formula from its place, and its value from its number."""
 
-    formula: str
+    formula: Callable[[str], str]
     value: Callable[[Ints], Floats]
 
 
@@ -57,7 +61,6 @@ class _Model(NamedTuple):
 
 def chart(book: Book, area: Area) -> Chart:
     words, d = book.words, book.inputs
-    book.tables["plots"].group(words("plots.model"))
     model = _against_z(book) if d > 2 else _in_data_space(book)
     points, current = _points(book, model.coordinates)
     x, y = (each.name for each in current)
@@ -67,44 +70,49 @@ def chart(book: Book, area: Area) -> Chart:
     front = [*points, *model.lines, halo]
     series = [*front, *(model.shade(current) if model.shade else ())]
     series += [each._replace(label="") for each in reversed(front)]
-    x_title = words("lesson.z_axis") if d > 2 else book.terms[0].text
-    y_axis = Axis(book.terms[1].text) if d == 2 else Axis(words("term.probability"), 0, 1, 0.25)
+    x_title = words("lesson.z_axis") if d > 2 else book.ask(Names).terms[0].text
+    y_axis = (
+        Axis(book.ask(Names).terms[1].text)
+        if d == 2
+        else Axis(words("term.probability"), 0, 1, 0.25)
+    )
     title = words("lesson." + {1: "curve_chart", 2: "boundary_chart"}.get(d, "z_chart"))
     return Chart(area, title, Axis(x_title), y_axis, tuple(series))
 
 
-def _add(book: Book, heading: str, note: str, content: Named) -> None:
-    book.tables["plots"].add(heading, note, theme.PLAIN, content)
+def _add(book: Book, content: Named) -> None:
+    book.section("model_chart").add(content)
 
 
 def _step(book: Book) -> int:
-    return int(book.study.typed(inputs.SHOWN_STEP))
+    return int(book.typed(inputs.SHOWN_STEP))
 
 
 def _points(book: Book, coordinates: list[_Coordinate]) -> tuple[list[Series], list[Result]]:
     """Up to a few hundred evenly spaced samples by class, and where the current one lies."""
-    words, samples, run = book.words, book.samples, book.study.training
-    count, total = min(book.plan.room, _MOST_POINTS), book.rows.count
+    samples = book.ask(Samples)
+    run = book.ask(Sgd)
+    count, total = min(book.plan.room, _MOST_POINTS), samples.count
     i = Fixed("plot_i", np.arange(count))
-    spaced = (i.values * samples.count // count + 1) * bool(samples.count)
+    spaced = (i.values * samples.size // count + 1) * bool(samples.size)
     n = Calc("plot_n", f"INT([{i}]*{total}/{count})+SIGN({total})", spaced)
-    place = Calc("plot_place", lookup.place(book, f"[{n}]"), samples.visits(spaced).rows + 1)
+    place = Calc("plot_place", samples.place_formula(f"[{n}]"), samples.visits(spaced).rows + 1)
     _, targets = samples.listed(spaced)
-    t = Calc("plot_t", lookup.target(book, f"[{place}]", f"[{n}]"), targets)
-    for heading, column in (("i", i), ("n", n), (words("sgd.place"), place), ("t", t)):
-        _add(book, heading, "", column)
-    scale = 1 + float(np.abs(run.path[_step(book)]) @ samples.largest_x)
+    t = Calc("plot_t", samples.t_formula(f"[{place}]", f"[{n}]"), targets)
+    for column in (i, n, place, t):
+        _add(book, column)
+    magnitude = 1 + float(np.abs(run.path[_step(book)]) @ book.ask(Design).largest_x)
     size = 9 if book.plan.rows <= 40 else 5
 
-    def locate(scope: str, label: str, at: str, n: Ints, t: Calc) -> list[Result]:
-        found = [(each.formula.replace("@", at), each.value(n)) for each in coordinates]
+    def locate(scope: str, at: str, n: Ints, t: Calc) -> list[Result]:
+        found = [(each.formula(at), each.value(n)) for each in coordinates]
         results = []
         for axis, (formula, values) in zip("xy", [*found, (f"[{t}]", t.values)], strict=False):
-            results.append(book.result(f"{scope}_{axis}", values, scale))
-            _add(book, label, words(f"plots.{axis}"), Calc.of(results[-1], formula))
+            results.append(book.result(f"{scope}_{axis}", values, magnitude))
+            _add(book, Calc.of(results[-1], formula))
         return results
 
-    across, up = locate("plot_sample", words("term.sample"), f"[{place}]", spaced, t)
+    across, up = locate("plot_sample", f"[{place}]", spaced, t)
     series = []
     for target, marker in enumerate(_CLASS_MARKERS):
         label, own, names = f"t = {target}", targets == target, []
@@ -122,28 +130,29 @@ def _points(book: Book, coordinates: list[_Coordinate]) -> tuple[list[Series], l
             content = Calc(
                 f"plot_class{target}_{axis}", f"IF([{t}]={target},[{every}],{other})", values
             )
-            _add(book, label, words(f"plots.{axis}"), content)
+            _add(book, content)
             names.append(content.name)
         series.append(
             Series(names[0], names[1], label, theme.CLASS_COLORS[target], None, marker, size)
         )
-    now = run.n[[_step(book) - 1]]
+    now = run.n.values[[_step(book) - 1]]
     its_t = Calc("shown_t", "", samples.listed(now)[1])
-    return series, locate("plot_current", words("lesson.current"), "shown_place", now, its_t)
+    return series, locate("plot_current", "shown_place", now, its_t)
 
 
 def _in_data_space(book: Book) -> _Model:
-    words, s, d = book.words, book.samples, book.inputs
-    low, high = s.low.values, s.high.values
-    sizes = np.abs(s.centre.values) + high - low
-    centre = book.result("plot_centre", s.centre.values + (high + low) / 2, sizes)
+    samples, design = book.ask(Samples), book.ask(Design)
+    words, d = book.words, book.inputs
+    low, high = design.low.values, design.high.values
+    sizes = np.abs(design.centre.values) + high - low
+    centre = book.result("plot_centre", design.centre.values + (high + low) / 2, sizes)
     reach = book.result("plot_reach", np.where(high > low, _MARGIN * (high - low) / 2, 1), sizes)
-    for key, result, formula in (
-        ("centre", centre, f"[{s.centre}]+([{s.high}]+[{s.low}])/2"),
-        ("reach", reach, f"IF([{s.varies}]=1,{_MARGIN}*([{s.high}]-[{s.low}])/2,1)"),
+    for result, formula in (
+        (centre, f"[{design.centre}]+([{design.high}]+[{design.low}])/2"),
+        (reach, f"IF([{design.varies}]=1,{_MARGIN}*([{design.high}]-[{design.low}])/2,1)"),
     ):
         content = Calc.of(result, formula)
-        book.tables["plots"].add(book.numbered("x{j}"), words(f"plots.{key}"), theme.PLAIN, content)
+        _add(book, content)
     weights = shown.weights(book)
     before = Series("", "", words("lesson.before_line"), theme.MUTED, size=1)
     after = Series("", "", words("lesson.after_line"), theme.PREDICTION.strong, size=2.5)
@@ -154,7 +163,9 @@ def _in_data_space(book: Book) -> _Model:
     frame = centre.values[0], reach.values[0]
 
     def coordinate(j: int) -> _Coordinate:
-        return _Coordinate(lookup.raw_x("@", j + 1), lambda n: s.listed(n)[0][:, j])
+        return _Coordinate(
+            lambda place: samples.x_formula(place, j + 1), lambda n: samples.listed(n)[0][:, j]
+        )
 
     if d == 1:
         return _Model(_curves(book, *frame, moments), [coordinate(0)])
@@ -164,30 +175,27 @@ def _in_data_space(book: Book) -> _Model:
     )
 
 
-def _to_model(book: Book, x: str, j: int | str) -> str:
-    mean, spread = book.samples.mean, book.samples.spread
-    return f"({x}-[{mean}(1,{j})])/[{spread}(1,{j})]" if book.plan.scale else x
-
-
 def _z_scale(book: Book, x: Floats, weights: Floats) -> float:
-    return 1 + float(np.abs(weights) @ np.append(np.abs(x) * book.samples.gain.values[0, 1:], 1))
+    return 1 + float(
+        np.abs(weights) @ np.append(np.abs(x) * book.ask(Design).gain.values[0, 1:], 1)
+    )
 
 
 def _grid(book: Book, centre: str, reach: str, values: Floats) -> Series:
     """Points across the chart. Returns the threshold's line, from one end to the other."""
-    words, threshold = book.words, book.checked(inputs.THRESHOLD)
+    threshold = book.checked(inputs.THRESHOLD)
     formula = f"{centre}+{reach}*(([k]-1)/{_CURVE_POINTS // 2}-1)"
-    grid = Calc("plot_grid", formula, values, scale=np.abs(values).max())
+    grid = Calc("plot_grid", formula, values, magnitude=np.abs(values).max())
     ends = Calc(
         "plot_level_x",
         [f"[{grid}(1)]", f"[{grid}({_CURVE_POINTS})]"],
         values[[0, -1]],
-        scale=grid.scale,
+        magnitude=grid.magnitude,
     )
     level = Calc("plot_level_y", str(threshold), [threshold.values] * 2)
-    _add(book, words("plots.curve"), words("plots.x"), grid)
-    _add(book, words("input.threshold"), words("plots.x"), ends)
-    _add(book, words("input.threshold"), words("plots.y"), level)
+    _add(book, grid)
+    _add(book, ends)
+    _add(book, level)
     return Series(ends.name, level.name, "", theme.MUTED, size=0.5)
 
 
@@ -195,11 +203,14 @@ def _curves(book: Book, centre: Floats, reach: Floats, moments: list[_Moment]) -
     grid = centre + reach * np.linspace(-1, 1, _CURVE_POINTS)
     lines = [_grid(book, "plot_centre", "plot_reach", grid)]
     for name, weights, line in moments:
-        z = f"{_to_model(book, '[plot_grid]', 1)}*[shown_{name}(1)]+[shown_{name}(2)]"
-        y = logistic.sigmoid(logistic.weighted_sum(book.samples.to_model(grid[:, None]), weights))
-        scale = _z_scale(book, np.abs(centre) + reach, weights)
-        content = Calc(f"plot_{name}", formulas.sigmoid(z), y, scale=scale)
-        _add(book, line.label, book.words("plots.y"), content)
+        x = book.ask(Design).to_model_formula("[plot_grid]", 1)
+        z = f"{x}*[shown_{name}(1)]+[shown_{name}(2)]"
+        y = logistic.sigmoid(
+            logistic.weighted_sum(book.ask(Design).to_model(grid[:, None]), weights)
+        )
+        magnitude = _z_scale(book, np.abs(centre) + reach, weights)
+        content = Calc(f"plot_{name}", formulas.sigmoid(z), y, magnitude=magnitude)
+        _add(book, content)
         lines.append(line._replace(x="plot_grid", y=content.name, label=""))
     return lines
 
@@ -211,39 +222,48 @@ def _boundaries(
 
     Also returns the last moment's weights in those units.
     """
-    words, samples, threshold = book.words, book.samples, book.checked(inputs.THRESHOLD)
+    design = book.ask(Design)
+    threshold = book.checked(inputs.THRESHOLD)
     sides = np.array([-1.0, 1.0])
     side = "[plot_side]"
-    _add(book, words("plots.frame"), "±1", Fixed("plot_side", sides))
+    _add(book, Fixed("plot_side", sides))
 
-    def place(name: str, label: str, u: str, v: str, values: tuple[Floats, Floats]) -> Series:
+    def place(name: str, u: str, v: str, values: tuple[Floats, Floats]) -> Series:
         for j, (axis, offset) in enumerate((("x", u), ("y", v))):
             formula = f"[plot_centre(1,{j + 1})]+[plot_reach(1,{j + 1})]*{offset}"
             position = centre[j] + reach[j] * values[j]
-            content = Calc(f"plot_{name}_{axis}", formula, position, scale=100 * reach[j])
-            _add(book, label, words(f"plots.{axis}"), content)
+            content = Calc(f"plot_{name}_{axis}", formula, position, magnitude=100 * reach[j])
+            _add(book, content)
         return Series(f"plot_{name}_x", f"plot_{name}_y", line=None)
 
-    lines = [place("frame", words("plots.frame"), side, side, (sides, sides))]
+    lines = [place("frame", side, side, (sides, sides))]
     floor = f"1/{1 / _THRESHOLD_FLOOR:.0f}"
     level = formulas.clamp(threshold, floor, f"1-{floor}")
     cut = logistic.logit(np.clip(threshold.values, _THRESHOLD_FLOOR, 1 - _THRESHOLD_FLOOR))
     for name, weights, line in moments:
-        x = _to_model(book, "[plot_centre(1,#)]", "#")
-        at_centre = formulas.weighted_sum(2, x, f"[shown_{name}(#)]", f"[shown_{name}(3)]")
+        at_centre = formulas.weighted_sum(
+            (
+                (
+                    book.ask(Design).to_model_formula(f"[plot_centre(1,{j})]", j),
+                    f"[shown_{name}({j})]",
+                )
+                for j in book.columns
+            ),
+            f"[shown_{name}(3)]",
+        )
         rows = [
-            f"[shown_{name}({j})]*[plot_reach(1,{j})]*[{samples.gain}(1,{j + 1})]" for j in (1, 2)
+            f"[shown_{name}({j})]*[plot_reach(1,{j})]*[{design.gain}(1,{j + 1})]" for j in (1, 2)
         ]
         exact = [
-            *weights[:2] * reach * samples.gain.values[0, 1:],
-            logistic.weighted_sum(samples.to_model(centre), weights),
+            *weights[:2] * reach * design.gain.values[0, 1:],
+            logistic.weighted_sum(design.to_model(centre), weights),
         ]
         terms = book.result(f"plot_{name}", exact, _z_scale(book, np.abs(centre) + reach, weights))
         content = Calc.of(terms, [*rows, at_centre])
-        _add(book, line.label, "z = a·u + c·v + e\na, c, e", content)
-        offset = book.result(f"{terms}_offset", terms.values[2] - cut, terms.scale)
+        _add(book, content)
+        offset = book.result(f"{terms}_offset", terms.values[2] - cut, terms.magnitude)
         content = Calc.of(offset, f"[{terms}(3)]-{formulas.logit(level)}")
-        _add(book, line.label, words("lesson.offset"), content)
+        _add(book, content)
         a, c, e = f"[{terms}(1)]", f"[{terms}(2)]", offset
         tiny, own_v = f"{boundary.NEGLIGIBLE:G}", f"[{terms}_v]"
         crosses = f"ABS({a})+ABS({c})-ABS({e})>{tiny}"
@@ -255,36 +275,30 @@ def _boundaries(
             ("u", f"IF(OR(ABS({own_v})<1,ABS({a})<{tiny}),{side},{u_formula})", u),
         ):
             _add(
-                book,
-                line.label,
-                axis,
-                Calc(f"{terms}_{axis}", f"IF({crosses},{formula},-1)", values, scale=100),
+                book, Calc(f"{terms}_{axis}", f"IF({crosses},{formula},-1)", values, magnitude=100)
             )
-        placed = place(name, line.label, f"[{terms}_u]", own_v, (u, v))
+        placed = place(name, f"[{terms}_u]", own_v, (u, v))
         lines.append(line._replace(x=placed.x, y=placed.y, label=""))
     return lines, terms
 
 
 def _against_z(book: Book) -> _Model:
-    words, z = book.words, book.part(settings.final_predictions).z
+    z = book.ask(predictions.after_sgd).z
     reach = book.result("plot_reach", np.clip(np.abs(z.values).max(), *_Z_LIMITS))
     limit = reach.number
-    _add(
-        book,
-        "z",
-        words("plots.reach"),
-        Calc.of(reach, formulas.clamp(f"MAX(MAX({z}),-MIN({z}))", *_Z_LIMITS)),
-    )
+    _add(book, Calc.of(reach, formulas.clamp(f"MAX(MAX({z}),-MIN({z}))", *_Z_LIMITS)))
     grid = limit * np.linspace(-1, 1, _CURVE_POINTS)
     threshold = _grid(book, "0", str(reach), grid)
     curve = Calc("plot_after", formulas.sigmoid("[plot_grid]"), logistic.sigmoid(grid))
-    _add(book, words("plots.curve"), words("plots.y"), curve)
-    now = book.part(shown.every_z)
+    _add(book, curve)
+    now = book.ask(shown.every_z)
 
     def across(n: Ints) -> Floats:
-        rows = np.maximum(book.samples.visits(n).rows, 1)
+        rows = np.maximum(book.ask(Samples).visits(n).rows, 1)
         return np.asarray(np.clip(now.values[rows - 1], -limit, limit))
 
-    formula = formulas.clamp(f"INDEX({now},MAX(@-1,1))", f"-{reach}", reach)
+    def formula(place: str) -> str:
+        return formulas.clamp(f"INDEX({now},MAX({place}-1,1))", f"-{reach}", reach)
+
     line = Series("plot_grid", curve.name, "", theme.PREDICTION.strong, size=2.5)
     return _Model([threshold, line], [_Coordinate(formula, across)])

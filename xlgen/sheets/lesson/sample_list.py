@@ -3,14 +3,15 @@
 import numpy as np
 
 from xlgen import inputs
+from xlgen.book import Book
 from xlgen.engine import logistic
 from xlgen.layout import theme
 from xlgen.layout.page import Calc, Page
-from xlgen.parts import formulas, lookup
-from xlgen.parts.book import Book
-from xlgen.parts.listing import Listing
 from xlgen.sheets.lesson import shown
 from xlgen.sheets.lesson.stages import Stage, lay_out
+from xlgen.workings import formulas
+from xlgen.workings.listing import Listing
+from xlgen.workings.samples import Samples
 from xlgen.xlsx.description import Style
 
 _LENGTH, _STRIDE = 23, 20
@@ -27,7 +28,11 @@ class SampleList:
         # Scaling adds a column to the weights, which takes the room of one input here.
         has_room = plan.inputs + plan.scale <= 2
         typed = [
-            (f"x{j}", 32, listing.column(f"x{j}", lookup.raw_x(listing.place, j), x))
+            (
+                f"x{j}",
+                32,
+                listing.column(f"x{j}", self._book.ask(Samples).x_formula(listing.place, j), x),
+            )
             for j, x in enumerate(listing.raw_x.T if has_room else (), 1)
         ]
         return [
@@ -38,7 +43,7 @@ class SampleList:
     def _predictions(self) -> list[Stage]:
         book, listing, d, role = self._book, self._listing, self._book.inputs, theme.PREDICTION
         x, model_x = listing.model_x()
-        book.tables["plots"].add(book.numbered("x{j}"), "", theme.PLAIN, model_x)
+        self._book.section("listing").add(model_x)
 
         def stage(key: str, moment: str, pixels: int, content: Calc, number_format: str) -> Stage:
             style = role.number(number_format)._replace(align="center")
@@ -47,13 +52,15 @@ class SampleList:
         stages = []
         for moment, weights in shown.weights(book).items():
             name = f"shown_{moment}"
-            z = formulas.weighted_sum(d, f"[{x}(k,#)]", f"[{name}(#)]", f"[{name}({d + 1})]")
+            z = formulas.weighted_sum(
+                ((f"[{x}(k,{j})]", f"[{name}({j})]") for j in book.columns), f"[{name}({d + 1})]"
+            )
             sizes = 1 + logistic.weighted_sum(np.abs(np.nan_to_num(x.values)), np.abs(weights))
             exact = logistic.sigmoid(logistic.weighted_sum(x.values, weights))
             y = listing.result(f"y_{moment}", exact, sizes)
             chance = listing.calc(y, formulas.sigmoid(z))
             stages.append(stage("listed_y", moment, 48, chance, theme.DECIMALS))
-        classes = logistic.classify(y.values, book.study.typed(inputs.THRESHOLD))
+        classes = logistic.classify(y.values, book.typed(inputs.THRESHOLD))
         predicted = listing.column("class", formulas.predicted_class(f"[{y}]"), classes)
         return [*stages, stage("listed_class", "after", 40, predicted, theme.WHOLE)]
 

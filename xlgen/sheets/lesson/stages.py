@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xlgen.book import Book
 from xlgen.layout import theme
 from xlgen.layout.page import Calc, Page
-from xlgen.parts.book import Book
 from xlgen.xlsx.description import Area, Style
 
 _TALLEST_MERGE = 11

@@ -2,15 +2,18 @@
 
 import numpy as np
 
+from xlgen.arrays import Floats
+from xlgen.book import Book
 from xlgen.engine import logistic
 from xlgen.engine.classification import FAR
 from xlgen.inputs import Input
 from xlgen.layout import theme
 from xlgen.layout.page import Calc, Fixed
 from xlgen.layout.panel import Panel
-from xlgen.parts import fitted, formulas, ranking
-from xlgen.parts.book import Book
 from xlgen.rules import Interval
+from xlgen.workings import formulas, guards, roc
+from xlgen.workings.fit import Fit
+from xlgen.workings.samples import Samples
 from xlgen.xlsx.resolve import quote
 
 _PRICE = Interval(0, 1_000_000_000_000)
@@ -22,7 +25,8 @@ _ROUNDING = 1e-9
 
 
 def describe(book: Book, panel: Panel) -> None:
-    words, fit, rows, table = book.words, book.study.fit, book.rows, book.tables["plots"]
+    samples = book.ask(Samples)
+    words, fit = book.words, book.ask(Fit)
     levels = Fixed("cost_threshold", np.array(_THRESHOLDS) / 100)
     count, has_fit = len(_THRESHOLDS), f"{fit.exists}=1"
     cuts = [
@@ -32,23 +36,23 @@ def describe(book: Book, panel: Panel) -> None:
     limits = Calc(
         "cost_limit", [f"-{FAR}", *cuts, str(FAR)], np.concatenate([[-FAR], exact, [FAR]])
     )
-    tallies = book.study.assessment.tallies("cost", rows.training, limits.values)
-    table.group(words("report.thresholds"))
-    table.add(words("plots.limit"), "", theme.PLAIN, limits)
-    ranking.add_tallies(book, tallies, rows.training, limits, words("term.training"))
+    section = book.section("thresholds")
+    tallies = roc.tallies(book, section, "cost", samples.training, section.add(limits))
+    bands = range(2, count + 2)
 
-    def each(name: str, template: str, values: object) -> Calc:
-        result = book.result(name, np.where(fit.ok, values, np.nan))  # type: ignore[call-overload]
-        return fitted.only_if(
-            has_fit, result, [template.replace("#", str(i + 2)) for i in range(count)]
-        )
+    def each(name: str, formula: str | list[str], values: Floats) -> Calc:
+        return guards.only_if(has_fit, book.result(name, np.where(fit.ok, values, np.nan)), formula)
 
     zeros, ones = tallies.zeros_so_far, tallies.ones_so_far
     wrong_0, wrong_1 = zeros.values[-1] - zeros.values[1:-1], ones.values[1:-1]
-    fp = each("cost_false_positives", f"{rows.count}-{rows.positives}-[{zeros}(#)]", wrong_0)
-    fn = each("cost_false_negatives", f"[{ones}(#)]", wrong_1)
-    right = 1 - (wrong_0 + wrong_1) / book.samples.divisor
-    accuracy = each("cost_accuracy", f"1-([{fp}]+[{fn}])/{rows.count}", right)
+    fp = each(
+        "cost_false_positives",
+        [f"{samples.count}-{samples.positives}-[{zeros}({i})]" for i in bands],
+        wrong_0,
+    )
+    fn = each("cost_false_negatives", [f"[{ones}({i})]" for i in bands], wrong_1)
+    right = 1 - (wrong_0 + wrong_1) / samples.divisor.number
+    accuracy = each("cost_accuracy", f"1-([{fp}]+[{fn}])/{samples.count}", right)
     per_fp, per_fn = book.checked(FALSE_POSITIVE), book.checked(FALSE_NEGATIVE)
     costs = wrong_0 * per_fp.values + wrong_1 * per_fn.values
     total = each("cost_total", f"[{fp}]*{per_fp}+[{fn}]*{per_fn}", costs)

@@ -3,19 +3,25 @@
 import numpy as np
 
 from xlgen import inputs
+from xlgen.book import Book
 from xlgen.inputs import Input
-from xlgen.layout import theme
-from xlgen.layout.page import FIRST_ROW, Calc, Fixed, Phrase, fitted
+from xlgen.layout import phrases, theme
+from xlgen.layout.page import FIRST_ROW, Calc, Fixed, Phrase, width_for
 from xlgen.layout.panel import Panel
-from xlgen.parts import phrases, settings
-from xlgen.parts.book import Book, Tab
-from xlgen.parts.formulas import UNDEFINED
 from xlgen.results import Result
 from xlgen.rules import Choice, Interval
-from xlgen.sheets.surface import chart, frame, plane, rays
-from xlgen.sheets.surface.plane import Plane
-from xlgen.sheets.surface.workings import add
-from xlgen.study.fitting import Status
+from xlgen.sheets.panels import settings
+from xlgen.sheets.panels.banner import open_page
+from xlgen.sheets.surface import chart
+from xlgen.sheets.tab import Tab
+from xlgen.workings.batch import Batch
+from xlgen.workings.design import Design
+from xlgen.workings.fit import Fit
+from xlgen.workings.formulas import UNDEFINED
+from xlgen.workings.names import Names
+from xlgen.workings.surface import frame, plane, rays
+from xlgen.workings.surface.plane import Plane
+from xlgen.workings.terms import Status
 from xlgen.xlsx.resolve import quote
 
 ZOOM = Input("surface_zoom", Interval(0.01, 100), 1, 1.7, label="surface.zoom")
@@ -28,7 +34,7 @@ _CHART_COLUMNS = 1 + len(rays.SHARES)
 
 def describe(book: Book) -> None:
     page, symbols = book.page("surface", theme.ERROR), book.weight_symbols
-    page.set_widths(1, fitted(book.weight_labels("").values, 108, 170), *[72] * 4, 10)
+    page.set_widths(1, width_for(book.ask(Names).weight_labels("").values, 108, 170), *[72] * 4, 10)
     page.set_widths(_LEFT, _KEY_PIXELS, *[_LEVEL_PIXELS] * len(rays.SHARES))
     anchor = plane.anchor(book)
     first, second = (symbols[j] for j in _strongest(book, anchor.held))
@@ -42,7 +48,7 @@ def describe(book: Book) -> None:
 
     zoom = book.checked(ZOOM)
     cut = plane.describe(book, anchor, book.checked(across), book.checked(up))
-    add(book, Fixed(_SYMBOLS, symbols))
+    book.section("surface").add(Fixed(_SYMBOLS, symbols))
     found = rays.describe(book, cut, zoom)
     view = frame.describe(book, cut, found, zoom)
     shown = chart.shown_weights(book)
@@ -66,20 +72,20 @@ def describe(book: Book) -> None:
     )
     remark = phrases.either(same, phrases.either(_off_chart(book, update), _no_optimum(book)))
     last = _LEFT + _CHART_COLUMNS - 1
-    book.open("surface", last, remark=_shared(book, remark))
+    open_page(book, "surface", last, remark=_shared(book, remark))
     page.sheet.one_page = True
 
 
 def _strongest(book: Book, weights: Result) -> list[int]:
     """The two weights to show at first: those that move z the most, or w1 and the bias."""
-    samples = book.samples
-    effects = np.abs(weights.values[:-1]) * samples.spread.values[0] * samples.gain.values[0, 1:]
+    design = book.ask(Design)
+    effects = np.abs(weights.values[:-1]) * design.spread.values[0] * design.gain.values[0, 1:]
     return sorted(np.argsort(-np.append(effects, -1), kind="stable")[:2].tolist())
 
 
 def _shared(book: Book, remark: Phrase) -> Phrase:
     """The banner repeats its remark, so that is worked out in a cell of its own."""
-    return Phrase(add(book, remark.named("surface_remark")).name, remark.text)
+    return Phrase(book.section("surface").add(remark.named("surface_remark")).name, remark.text)
 
 
 def _elsewhere(book: Book, panel: Panel) -> None:
@@ -98,9 +104,9 @@ def _weights(book: Book, panel: Panel, cut: Plane, shown: Result) -> Calc:
     """Where each weight has got to, and where it is held. Returns the weights' labels."""
     words, held, pair = book.words, cut.held, cut.pair
     steps, k = book.plan.batch_steps, np.arange(1, book.inputs + 2)
-    labels = book.weight_labels("surface_labels")
+    labels = book.ask(Names).weight_labels("surface_labels")
     now = Calc("surface_now", f"[{shown}(2,k)]", shown.values[1])
-    batch = Calc("surface_end", f"[batch_weights({steps},k)]", book.study.descent.path[-1])
+    batch = Calc("surface_end", f"[batch_weights({steps},k)]", book.ask(Batch).path[-1])
     # With just two weights, the lowest point of the plane is the optimum, penalty or no.
     known, values, formula = cut.exact, held.values, f"[{held}]"
     if book.inputs == 1:
@@ -110,7 +116,7 @@ def _weights(book: Book, panel: Panel, cut: Plane, shown: Result) -> Calc:
         "surface_optimum",
         f"IF({known}=1,{formula},{quote(UNDEFINED)})",
         np.where(known.values, values, np.nan),
-        scale=1 + np.abs(held.values),
+        magnitude=1 + np.abs(held.values),
         otherwise=UNDEFINED,
     )
     roles = [book.say(key) for key in ("surface.is_across", "surface.is_up")]
@@ -165,7 +171,7 @@ def _off_chart(book: Book, update: Result) -> Phrase:
 
 
 def _no_optimum(book: Book) -> Phrase:
-    fit = book.study.fit
+    fit = book.ask(Fit)
     texts = {
         Status.ONE_CLASS: book.say("surface.one_class"),
         Status.SEPARATED: book.say("surface.separated"),

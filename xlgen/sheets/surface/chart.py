@@ -6,15 +6,15 @@ import numpy as np
 
 from xlgen import inputs
 from xlgen.arrays import Floats, Ints
-from xlgen.layout import theme
+from xlgen.book import Book
+from xlgen.layout import phrases, theme
 from xlgen.layout.page import Calc, Fixed
-from xlgen.parts import lookup, phrases
-from xlgen.parts.book import Book
 from xlgen.results import Result
-from xlgen.sheets.surface.frame import FAR, SQUARES, Frame, contour_lines
-from xlgen.sheets.surface.plane import Plane
-from xlgen.sheets.surface.rays import Rays
-from xlgen.sheets.surface.workings import add, group
+from xlgen.workings.batch import Batch
+from xlgen.workings.sgd import Sgd, update_row
+from xlgen.workings.surface.frame import FAR, SQUARES, Frame, contour_lines
+from xlgen.workings.surface.plane import Plane
+from xlgen.workings.surface.rays import Rays
 from xlgen.xlsx.description import Area, Axis, Chart, Marker, Part, Series
 
 # From the lowest contour to the highest.
@@ -27,40 +27,41 @@ _NO_NUMBERS = f'"{" " * 10}"'
 def shown_weights(book: Book) -> Result:
     """Every weight before the shown update, and in a second row after it."""
     k = book.checked(inputs.SHOWN_STEP)
-    weights = book.result("surface_shown", book.study.training.path[int(k.values) - 1 :][:2], 0)
-    group(book, "shown")
-    rows = [f"INDEX(sgd_path,{lookup.update_row(each)},[j])" for each in (f"({k}-1)", k)]
-    add(book, Calc.of(weights, rows))
+    weights = book.result("surface_shown", book.ask(Sgd).path[int(k.values) - 1 :][:2], 0)
+    rows = [f"INDEX(sgd_path,{update_row(each)},[j])" for each in (f"({k}-1)", k)]
+    book.section("surface").add(Calc.of(weights, rows))
     return weights
 
 
 def shown_places(book: Book, plane: Plane, frame: Frame, shown: Result) -> Result:
     places = frame.places(book, "surface_update", shown.values[:, plane.pair.values[0] - 1])
-    add(book, Calc.of(places, frame.formula(f"INDEX({shown},[k],[{plane.pair}])")))
+    book.section("surface").add(
+        Calc.of(places, frame.formula(f"INDEX({shown},[k],[{plane.pair}])"))
+    )
     return places
 
 
 def chart(book: Book, area: Area, plane: Plane, rays: Rays, frame: Frame, update: Result) -> Chart:
+    section = book.section("surface")
     words, plan, origin = book.words, book.plan, plane.origin
-    group(book, "paths")
-    sgd = _path(book, plane, frame, "sgd", book.study.training.path, plan.steps, MOST_SGD_POINTS)
+    sgd = _path(book, plane, frame, "sgd", book.ask(Sgd).path, plan.steps, MOST_SGD_POINTS)
     batch = _path(
-        book, plane, frame, "batch", book.study.descent.path, plan.batch_steps, _MOST_BATCH_POINTS
+        book, plane, frame, "batch", book.ask(Batch).path, plan.batch_steps, _MOST_BATCH_POINTS
     )
     centre = frame.places(book, "surface_middle", origin.values + plane.centre.values[:, :2])
-    add(book, Calc.of(centre, frame.formula(f"[{origin}]+[{plane.centre}]")))
+    section.add(Calc.of(centre, frame.formula(f"[{origin}]+[{plane.centre}]")))
     best = Calc(
         "surface_best",
         f"IF({plane.lowest}=1,[{centre}],-{FAR})",
         np.where(plane.lowest.values, centre.values, -FAR),
-        scale=centre.scale,
+        magnitude=centre.magnitude,
     )
-    add(book, best)
+    section.add(best)
     # With just two weights, the plane is the whole surface.
     names = [book.say(f"surface.{key}") for key in ("no_optimum", "lowest_here", "optimum")]
     whole = plane.lowest if book.inputs == 1 else plane.exact
     kind = f"{plane.lowest}+{whole}", plane.lowest.values + whole.values
-    name = add(book, phrases.chosen(*kind, names).named("surface_name"))
+    name = section.add(phrases.chosen(*kind, names).named("surface_name"))
     x, y = contour_lines(book, rays, frame, centre)
     rings = [
         Series(Part(x.name, column=j), Part(y.name, column=j), "", color, size=1.25)
@@ -103,25 +104,26 @@ def _spread(steps: int, most: int) -> Ints:
 def _path(
     book: Book, plane: Plane, frame: Frame, key: str, path: Floats, steps: int, most: int
 ) -> Result:
-    k = add(book, Fixed(f"surface_{key}_k", _spread(steps, most)))
-    row = lookup.update_row(f"[{k}]") if key == "sgd" else f"MATCH([{k}],batch_path_k,0)"
+    section = book.section("surface")
+    k = section.add(Fixed(f"surface_{key}_k", _spread(steps, most)))
+    row = update_row(f"[{k}]") if key == "sgd" else f"MATCH([{k}],batch_path_k,0)"
     rows = Calc(f"surface_{key}_row", row, book.witness.positions(f"{key}_path_k", k.values))
-    add(book, rows)
+    section.add(rows)
     places = frame.places(book, f"surface_{key}", path[k.values][:, plane.pair.values[0] - 1])
-    add(book, Calc.of(places, frame.formula(f"INDEX({key}_path,[{rows}],[{plane.pair}])")))
+    section.add(Calc.of(places, frame.formula(f"INDEX({key}_path,[{rows}],[{plane.pair}])")))
     return places
 
 
 def _ticks(book: Book, frame: Frame) -> list[Series]:
     """The axes' numbers. Each is the name of an unseen point on the edge of the grid."""
-    group(book, "ticks")
-    lines = add(book, Fixed("surface_lines", np.arange(max(SQUARES) + 1)))
+    section = book.section("surface")
+    lines = section.add(Fixed("surface_lines", np.arange(max(SQUARES) + 1)))
     corner, unit = frame.corner.values, frame.unit.values
     values = unit * (np.round(corner / unit) + lines.values[:, None])
     formula = f"[{frame.unit}]*(ROUND([{frame.corner}]/[{frame.unit}],0)+[{lines}])"
-    ticks = Calc("surface_ticks", formula, values, scale=unit)
+    ticks = Calc("surface_ticks", formula, values, magnitude=unit)
     # A chart shows a name as its cell does.
-    book.tables["plots"].add(list("xy"), "", theme.PLAIN, ticks, theme.AS_TYPED)
+    section.add(ticks)
     edge = Part(lines.name, 0)
     return [
         *(

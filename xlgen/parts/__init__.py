@@ -1,1 +1,0 @@
-"""What several sheets share: the book under construction, pieces of formulas, and panels."""

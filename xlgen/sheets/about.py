@@ -1,0 +1,68 @@
+"""The About sheet: how to use the workbook, where its data came from, and whether it agrees
+with NumPy."""
+
+from xlgen.book import Book
+from xlgen.layout import theme
+from xlgen.layout.page import FIRST_ROW, text_pixels
+from xlgen.layout.panel import Panel
+from xlgen.sheets.panels.banner import open_page
+from xlgen.sheets.tab import Tab
+from xlgen.version import __version__
+from xlgen.workings import reference
+
+_WIDTHS = (230, 130, 130, 110, 90, 440)
+_LINE_PIXELS = 20
+_BOLD = theme.TEXT._replace(bold=True)
+_COLOR_KEY = (
+    ("input", theme.INPUT._replace(align="center")),
+    ("sample", theme.SAMPLE.heading),
+    ("prediction", theme.PREDICTION.heading),
+    ("error", theme.ERROR.heading),
+    ("change", theme.CHANGE.heading),
+    ("weight", theme.WEIGHT.heading),
+)
+
+
+def describe(book: Book) -> None:
+    words, page = book.words, book.page("about")
+    open_page(book, "about", across=len(_WIDTHS))
+    page.set_widths(1, *_WIDTHS)
+    page.put(FIRST_ROW, 1, words("about.check"), _BOLD)
+    page.sheet.heights[FIRST_ROW] = 2 * _LINE_PIXELS
+    panel = Panel(page, FIRST_ROW + 1, 1, len(_WIDTHS))
+    source = (book.plan.caption("credit"), *map(words.note, book.data.notes))
+    _paragraphs(panel, words("about.data"), [("", text) for text in source if text])
+    tabs = [key for key in book.plan.sheets if key != "about"]
+    guide = [(words(f"{key}.tab"), words(f"{key}.about")) for key in tabs]
+    _paragraphs(panel, words("about.how"), [("", words("about.use")), *guide])
+    _paragraphs(panel, words("about.workings"), [("", words("about.hidden"))])
+    panel.heading(words("about.colors"))
+    for key, style in _COLOR_KEY:
+        page.put(panel.row, 1, words(f"color.{key}"), style)
+        page.put(panel.row, 2, words(f"color.{key}_note"))
+        panel.gap()
+    made = [("xlgen", __version__), (words("about.method"), words("about.article"))]
+    _paragraphs(panel, words("about.made"), made)
+    page.sheet.last_printed, page.sheet.one_page = page.area(panel.row - 1, len(_WIDTHS)), True
+    verdict = reference.verdict(book).named("reference_check")
+    area = page.put(FIRST_ROW, 2, verdict, theme.PROSE, len(_WIDTHS) - 1)
+    for code, style in zip(
+        reference.Verdict, (theme.GOOD, theme.CAUTION, theme.ALERT), strict=True
+    ):
+        page.highlight(area, f"{reference.CODE}={code}", style)
+
+
+def _paragraphs(panel: Panel, heading: str, items: list[tuple[str, str]]) -> None:
+    """A section of texts, some with a label."""
+    panel.heading(heading)
+    for label, text in items:
+        skipped = int(bool(label))
+        if label:
+            panel.page.put(panel.row, 1, label, _BOLD)
+        panel.page.put(panel.row, 1 + skipped, text, theme.PROSE, len(_WIDTHS) - skipped)
+        # Merged cells do not grow to fit their text.
+        lines = text_pixels(text) // sum(_WIDTHS[skipped:]) + 1
+        panel.gap(min(lines, 25) * _LINE_PIXELS)
+
+
+TAB = Tab(describe, needs=lambda _: (), choosable=False, place=9)

@@ -1,0 +1,40 @@
+"""The panel that shows how well SGD's weights do."""
+
+from xlgen.book import Book
+from xlgen.layout import theme
+from xlgen.layout.page import Calc, Content
+from xlgen.layout.panel import Panel
+from xlgen.workings import scores
+from xlgen.workings.formulas import UNDEFINED
+from xlgen.workings.rows import Rows
+from xlgen.workings.scores import Scores
+from xlgen.xlsx.resolve import quote
+
+
+def describe(book: Book, panel: Panel, *earlier: tuple[Content, Scores]) -> None:
+    """The final scores. Beside those of an earlier update, with its heading, they are grey."""
+    words, page = book.words, panel.page
+    columns = [*earlier, (words("inputs.final"), book.ask(scores.final))]
+    across = panel.width - len(columns)
+    page.put(panel.row, panel.column, words("inputs.results"), theme.SECTION, across)
+    for column, (heading, _) in enumerate(columns, panel.column + across):
+        page.put(panel.row, column, heading, theme.WEIGHT.heading)
+    panel.gap()
+    for key, *cells in zip(Scores._fields, *(each for _, each in columns), strict=True):
+        role, shown = theme.ERROR, theme.DECIMALS
+        if key == "accuracy":
+            role, shown = theme.PREDICTION, theme.PERCENT
+        styles = [role.number(shown), *[theme.PLAIN.number(shown)] * len(earlier)]
+        area = panel.line(words(f"inputs.{key}"), *zip(cells, styles, strict=True))
+        if key == "likelihood":
+            page.allow_exponents(area)
+    if book.has("fit"):
+        from xlgen.workings.fit import Fit
+
+        best = book.ask(Fit).lowest_error
+        formula = f"IF(ISNUMBER({best}),{best},{quote(UNDEFINED)})"
+        lowest = Calc("results_lowest", formula, best.values, otherwise=UNDEFINED)
+        panel.line(words("inputs.lowest"), (lowest, theme.PLAIN.number()))
+    left_out = book.ask(Rows).incomplete.copy("results_incomplete")
+    area = panel.line(words("term.incomplete"), (left_out, theme.PLAIN.number(theme.COUNT)))
+    page.highlight(area, "@>0", theme.CAUTION)

@@ -1,0 +1,107 @@
+"""The panels of inputs and of SGD's weights, which one sheet or another plays host to."""
+
+from xlgen import inputs
+from xlgen.book import Book
+from xlgen.dataset import Field
+from xlgen.inputs import Input, reference_input
+from xlgen.layout import phrases, theme
+from xlgen.layout.page import Calc, Fixed, Page, width_for
+from xlgen.layout.panel import Panel
+from xlgen.workings.design import Design
+from xlgen.workings.formulas import UNDEFINED
+from xlgen.workings.names import Names
+from xlgen.workings.sgd import Sgd
+from xlgen.xlsx.description import Style
+
+ROW_LABEL = theme.WEIGHT.word._replace(align="left")
+
+
+def list_inputs(book: Book, panel: Panel, *names: str) -> None:
+    """A line for each setting of some panels."""
+    for cell in inputs.SETTINGS:
+        if cell.panel in names:
+            panel.line(*book.line(cell))
+
+
+def level_style(field: Field) -> Style:
+    has_text = any(isinstance(level, str) for level in field.levels)
+    return theme.TEXT_INPUT if has_text else theme.INPUT
+
+
+def features(book: Book, panel: Panel) -> None:
+    """A row per feature, in the panel's first three columns: its switch and reference level."""
+    words, top = book.words, panel.row + 1
+    panel.columns(
+        (
+            words("inputs.feature"),
+            theme.SAMPLE,
+            phrases.column("feature_labels", book.ask(Names).features),
+            ROW_LABEL,
+        ),
+        (words("inputs.use"), theme.SAMPLE, book.entry(inputs.USE_INPUT), theme.INPUT),
+    )
+    column = panel.column + 2
+    panel.page.put(top - 1, column, words("inputs.reference"), theme.SAMPLE.heading)
+    for i, field in enumerate(book.data.features):
+        if field.levels:
+            cell = reference_input(i + 1, field)
+            label = book.say(cell.label, column=book.ask(Names).features[i])
+            entry = book.entry(cell, field.levels[field.reference], label)
+            panel.page.enter(top + i, column, entry, level_style(field))
+        else:
+            panel.page.put(top + i, column, UNDEFINED, theme.WEIGHT.word)
+
+
+def training_panel(book: Book, page: Page, row: int) -> Panel:
+    """An empty panel in the page's first columns, as wide as the table of weights."""
+    labels = book.ask(Names).weight_labels("").values
+    page.set_widths(1, width_for(labels, 122, 136), 58, 70, *[60] * book.plan.scale)
+    return Panel(page, row, 1, 4 if book.plan.scale else 3)
+
+
+def training(book: Book, panel: Panel, *first: Input) -> None:
+    """SGD's settings. Without Fit, also the threshold and hold-out, whose home that is."""
+    panel.heading(book.words("inputs.heading"))
+    for cell in first:
+        panel.line(*book.line(cell))
+    list_inputs(book, panel, "training", *["model"] * (not book.has("fit")))
+
+
+def switches(book: Book, panel: Panel) -> None:
+    """The switches and reference levels, for a workbook without Fit."""
+    if not book.has("fit"):
+        panel.heading(book.words("fit.features"))
+        features(book, panel)
+
+
+def weights(book: Book, panel: Panel) -> None:
+    """The start weights beside the final ones."""
+    design = book.ask(Design)
+    words, run, d, page = book.words, book.ask(Sgd), book.inputs, panel.page
+    keys, last = ["weight", "start", "final", "original"][: panel.width], book.plan.steps
+    panel.heading(words("inputs.scaled_weights" if book.plan.scale else "inputs.weights"))
+    headings = Fixed("", [[words(f"inputs.{key}") for key in keys]])
+    page.put(panel.row, 1, headings, theme.PLAIN.heading)
+    top, style = panel.row + 1, theme.PLAIN.number()
+    panel.row = (
+        page.put(top, 1, book.ask(Names).weight_labels("weight_labels"), ROW_LABEL).last_row + 1
+    )
+
+    page.name(
+        "initial_weights",
+        page.enter(top, 2, book.entry(inputs.INITIAL_W)),
+        page.enter(top + d, 2, book.entry(inputs.INITIAL_B)),
+    )
+    final = page.name(
+        "final_weights",
+        page.put(top, 3, Calc("final_w", f"[{run.w}({last},k)]", run.final[:-1]), style),
+        page.put(top + d, 3, Calc("final_b", f"[{run.b}({last})]", run.final[-1]), style),
+    )
+    if book.plan.scale:
+        mean, spread = design.mean, design.spread
+        values, sizes = design.in_data_units(run.final)
+        shifts = "".join([f"-[final_original({j})]*[{mean}(1,{j})]" for j in book.columns])
+        rows = [*[f"[{final}]/[{spread}(1,k)]"] * d, f"final_b{shifts}"]
+        page.allow_exponents(
+            page.put(top, 4, Calc("final_original", rows, values, magnitude=sizes), style)
+        )

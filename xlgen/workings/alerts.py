@@ -1,0 +1,55 @@
+"""The cells that find a bad input, and the messages that every sheet's banner shows."""
+
+from xlgen.book import Book, Entered
+from xlgen.layout import phrases
+from xlgen.layout.page import Calc, Phrase, admitted
+from xlgen.rules import Choice, Interval
+from xlgen.words import rule_wording
+from xlgen.workings import encoding, table_faults
+from xlgen.workings.rows import Rows
+from xlgen.workings.samples import Samples
+from xlgen.xlsx.resolve import quote
+
+# The message about a bad input or a table that cannot be used. It is empty while all is well.
+ALERT = "alert"
+
+
+def no_samples(book: Book) -> Phrase:
+    count = book.ask(Samples).count
+    advice = book.say("data.no_samples" if book.plan.rows else "data.begin")
+    notice = phrases.when(f"IF(ISNUMBER({count}),{count}=0,FALSE)", not count.number, advice)
+    return Phrase(book.section("alerts").add(notice.named("notice")).name, notice.text)
+
+
+def check_inputs(book: Book) -> None:
+    """Call this once every input has been placed."""
+    section = book.section("alerts")
+    # Each input's message falls back on the one before, so the last shows whichever there is.
+    message = '""'
+    for entered in reversed(book.entered.values()):
+        if not entered.cell.free:
+            checked = section.add(_checked(book, entered))
+            key, fields = rule_wording(book.shown_rule(entered.cell))
+            complaint = book.say("input.invalid", name=entered.label, rule=book.say(key, **fields))
+            formula = f"IF(COUNT({checked})={entered.cell.size or 1},{message},{complaint.formula})"
+            message = section.add(Calc(f"{entered.cell.name}_alert", formula, "")).name
+    about_table = book.ask(table_faults.message) if book.was_asked(Rows) else phrases.NOTHING
+    section.add(phrases.either(Phrase(message, ""), about_table).named(ALERT))
+
+
+def _checked(book: Book, entered: Entered) -> Calc:
+    """The input, or #N/A if it is bad. So it fails only the results that depend on it."""
+    cell, rule, value = entered.cell, book.shown_rule(entered.cell), entered.value
+    if isinstance(rule, Interval):
+        own = f"[{cell.name}]" if cell.size else cell.name
+        formula = f"IF({admitted(own, rule)},{own},NA())"
+    else:
+        assert isinstance(rule, Choice) and isinstance(cell.rule, Choice)
+        options = [
+            f"[{rule.source}({i})]" if rule.source else quote(str(option))
+            for i, option in enumerate(rule.options, 1)
+        ]
+        keys = [encoding.level_key(rule.options, each) for each in options]
+        formula = encoding.which(encoding.level_key(rule.options, cell.name), keys, "NA()")
+        value = cell.rule.options.index(value) + 1
+    return Calc(f"{cell.name}_checked", formula, value, magnitude=0)

@@ -1,0 +1,100 @@
+"""The fit's prediction for one case, which the user types in."""
+
+import numpy as np
+
+from xlgen.book import Book
+from xlgen.engine.separation import INFINITE_Z
+from xlgen.inputs import Input, reference_input
+from xlgen.layout.page import Entry
+from xlgen.rules import NUMBER
+from xlgen.workings import encoding
+from xlgen.workings.covariance import Covariance
+from xlgen.workings.decided_rows import DecidedRows
+from xlgen.workings.design import Design
+from xlgen.workings.fit import Fit
+from xlgen.workings.rows import Rows
+from xlgen.workings.unbounded_terms import UnboundedTerms
+
+
+def typed_case(book: Book) -> list[Entry]:
+    """A typical case at first: each number's median, and each category's reference level."""
+    design, entries = book.ask(Design), []
+    for i, field in enumerate(book.data.features, 1):
+        if field.levels:
+            cell = reference_input(i, field)
+            rule, default, trial = cell.rule, field.levels[field.reference], cell.trial
+        else:
+            j = book.ask(Rows).value_column(field) - 1
+            median = float(f"{design.centre.values[0, j]:.12g}")
+            rule, default, trial = NUMBER, median, median + design.spread.values[0, j] / 3
+        cell = Input(f"new_case_{i}", rule, default, trial, free=True, label="fit.new_case")
+        entries.append(book.entry(cell))
+    return entries
+
+
+class Case:
+    def __init__(self, book: Book) -> None:
+        design, fit, section = book.ask(Design), book.ask(Fit), book.section("case")
+        typed, calc = book.ask(typed_case), section.calc
+        cells = [np.array([entry.values], dtype=object) for entry in typed]
+        encoded = encoding.encode(book.data.features, book.ask(Rows).on.values, cells)
+        names = [entry.name for entry in typed]
+        x = section.add(encoding.model_columns(book, section, "case", names, encoded))
+        self.complete = complete = calc(
+            "case_complete", f"IF(COUNT({x})={book.inputs},1,0)", not np.isnan(x.values).any()
+        )
+        # 1 if the case has a probability.
+        self.known = known = calc(
+            "case_known", f"{complete}*{fit.exists}", complete.number * fit.ok
+        )
+        centred = calc(
+            "case_centred",
+            f"IF({complete}=1,[{x}]-[{design.centre}],0)",
+            np.nan_to_num(x.values - design.centre.values) * complete.number,
+            magnitude=np.abs(design.centre.values) * 1e-4,
+        )
+        row = calc(
+            "case_design",
+            ["1", *(f"[{centred}(1,{j})]" for j in book.columns)],
+            np.append(1, centred.values),
+            magnitude=0,
+        )
+        decided, search = book.ask(DecidedRows), book.ask(UnboundedTerms)
+        forced = calc(
+            "case_forced",
+            f"IF({known}=1,SUM({decided.forced_class_formula(centred)}),0)",
+            decided.forced_class(centred.values[0]) * known.number,
+            array="whole",
+        )
+        # 1 if it has a finite logit.
+        self.finite = finite = calc(
+            "case_finite",
+            f"IF({known}=1,IF(AND({forced}=0,{search.is_estimable_formula(row)}),1,0),0)",
+            known.number and not forced.number and search.is_estimable(row.values),
+            array="whole",
+        )
+        # 1 if it has an interval.
+        self.tested = tested = calc(
+            "case_tested", f"{finite}*{fit.testable}", finite.number * fit.testable.number
+        )
+        self.z = calc(
+            "case_z",
+            f"IF({known}=1,IF({forced}=0,SUMPRODUCT({row},{fit.beta}),{INFINITE_Z}*{forced}),0)",
+            known.number * (INFINITE_Z * forced.number or row.values @ fit.beta.values),
+            magnitude=1 + np.abs(row.values) @ np.abs(fit.beta.values),
+        )
+        covariance = book.ask(Covariance)
+        error, magnitude = covariance.standard_error(row.values) if tested.number else (0, 1)
+        self.error = calc(
+            "case_se",
+            f"IF({tested}=1,{covariance.standard_error_formula(row)},0)",
+            error,
+            magnitude=magnitude,
+            array="whole",
+        )
+        # How many of its inputs lie beyond the training data.
+        self.outside = calc(
+            "case_outside",
+            f"IF({known}=1,{design.outside_formula(centred)},0)",
+            known.number * design.outside(centred.values)[0],
+        )

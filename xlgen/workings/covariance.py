@@ -1,0 +1,76 @@
+"""The covariance of the fit's coefficients, and their standard errors."""
+
+import numpy as np
+
+from xlgen.arrays import Floats
+from xlgen.book import NEWTON, Book
+from xlgen.engine import inference, logistic
+from xlgen.engine.matrices import equilibration
+from xlgen.workings import formulas, matrices
+from xlgen.workings.decided_rows import DecidedRows
+from xlgen.workings.design import Design
+from xlgen.workings.fit import Fit
+from xlgen.workings.newton import Newton, information_magnitude
+from xlgen.workings.unbounded_terms import UnboundedTerms
+
+
+class Covariance:
+    """Its matrices are all 0 while tests do not hold."""
+
+    def __init__(self, book: Book) -> None:
+        fit, design, count = (
+            book.ask(Fit),
+            book.ask(Design).matrix,
+            book.ask(DecidedRows).rest.count,
+        )
+        section, testable = book.section("covariance", NEWTON), fit.testable
+        # Newton's last Hessian may have been a reused one, so this is worked out afresh.
+        at_the_fit = matrices.gram(design, f"{count}*{formulas.variances(fit.z)}")
+        information = section.calc(
+            "fit_information",
+            f"IF({testable}=1,{at_the_fit},{matrices.IDENTITY}*0)",
+            logistic.information(design.values, count.values, fit.z.values) * testable.number,
+            magnitude=information_magnitude(book.ask(Newton).problem, fit.beta.values),
+            array="whole",
+        )
+        bounded = book.ask(UnboundedTerms).rank.independent
+        factors = section.calc(
+            "fit_information_factors",
+            f"IF({testable}=1,[{bounded}]/{matrices.root_or_one(f'[{information}(k,k)]')},0)",
+            bounded.values * equilibration(information.values) * testable.number,
+            magnitude=0,
+        )
+        ridge = f"(1-SIGN({factors})+{inference.COVARIANCE_RIDGE:G})"
+        exact = inference.covariance(information.values, factors.values)
+        scales = np.outer(factors.values, factors.values)
+        self.matrix = section.calc(
+            "fit_covariance",
+            matrices.scaled(matrices.scaled_inverse(information, factors, ridge), factors),
+            exact,
+            magnitude=scales * matrices.inverse_magnitude(exact / np.where(scales, scales, 1)),
+            array="whole",
+        )
+
+        # The design's inputs are centred, so the intercept is the z of another row, the origin.
+        intercept, magnitude = self.standard_error(fit.origin.values)
+        errors = np.append(intercept, np.sqrt(np.abs(np.diag(self.matrix.values)))[1:])
+        cells = [self.standard_error_formula(fit.origin)]
+        cells += [f"SQRT([{self.matrix}(k,k)])"] * book.inputs
+        # For the Fit sheet to place.
+        self.standard_errors = book.calc(
+            "fit_se",
+            [f'IF(AND(ISNUMBER([{fit.coefficients}]),{testable}=1),{each},"")' for each in cells],
+            np.where(fit.estimated & bool(testable.number), errors, np.nan),
+            magnitude=np.append(magnitude, np.zeros(book.inputs)),
+            otherwise="",
+            array="rows",
+        )
+
+    def standard_error(self, row: Floats) -> tuple[float, float]:
+        """That of a design row's z, and its magnitude."""
+        error = inference.standard_error(self.matrix.values, row)
+        return error, float(np.abs(row) @ np.abs(self.matrix.values) @ np.abs(row)) / (error or 1)
+
+    def standard_error_formula(self, row: object) -> str:
+        """The row is set in a column. Array-entered."""
+        return f"SQRT(MAX(SUM(MMULT({self.matrix},{row})*{row}),0))"

@@ -1,0 +1,223 @@
+"""The design matrix, which every pass over the data reads, and the statistics of its columns.
+
+It holds a 1 and then the inputs, each less its median. That keeps every digit under a large offset
+or beside an outlier. SGD's weights have the bias last, and may be for standardised inputs;
+`mapping` turns them into coefficients for the design, which has the intercept first.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from xlgen.arrays import Floats
+from xlgen.book import ROWS, Book
+from xlgen.layout.page import Calc, Named
+from xlgen.workings.rows import Kind, Rows
+from xlgen.workings.samples import Samples
+from xlgen.workings.workarounds import exceeds
+
+# A value that lies fewer standard deviations than this beyond the training data is within them.
+_RANGE_SLACK = 1e-9
+# A column that spans less counts as constant, since the square of its spread would come to 0.
+_LEAST_RANGE = 1e-140
+# A file saved with 15 digits blurs a large number by this share of what `verify` allows for it.
+_SAVED = 1e-4
+
+
+class Design:
+    """Each statistic is a row, with a cell for each model column."""
+
+    def __init__(self, book: Book) -> None:
+        self._book, self._rows, self._samples = book, book.ask(Rows), book.ask(Samples)
+        self._statistics = book.section("statistics")
+        self._centre()
+        self._measure()
+        self._map_weights()
+
+    def _centre(self) -> None:
+        rows, section = self._rows, self._book.section("design", ROWS)
+        x = rows.x.values
+        self.centre = self._statistics.calc(
+            "term_centre",
+            f"IFERROR(MEDIAN([{rows.x}(:,j)]),0)",
+            [[_median(column[~np.isnan(column)]) for column in x.T]],
+            magnitude=_SAVED * np.fmax.reduce(np.abs(x), axis=0, initial=0)[None],
+        )
+        section.add(rows.complete)
+        # An array formula for each column, so that an edit in one leaves the others alone.
+        self.centred = section.calc(
+            "row_centred",
+            f"IFERROR([{rows.x}]-[{self.centre}],0)",
+            np.nan_to_num(x - self.centre.values),
+            magnitude=_SAVED * np.abs(self.centre.values),
+            array="columns",
+        )
+        self.matrix = Named(
+            section.span("row_design", rows.complete, self.centred),
+            np.column_stack([rows.complete.values, self.centred.values]),
+        )
+
+    def _measure(self) -> None:
+        calc, rows, samples = self._statistics.calc, self._rows, self._samples
+        centred, count, divisor = self.centred, samples.training.count, samples.divisor
+        x, column = centred.values, f"[{centred}(:,j)]"
+        idle = self._book.section("counts").calc(
+            "rows_idle",
+            f"SUMPRODUCT(({rows.kind}>{Kind.EMPTY})*({count}=0))",
+            ((rows.kind.values > Kind.EMPTY) & (count.values == 0)).sum(),
+        )
+        # A gap counts as the median here, which lies between the two.
+        self.least = calc("term_least", f"MIN({column})", [x.min(axis=0)], magnitude=0)
+        self.most = calc("term_most", f"MAX({column})", [x.max(axis=0)], magnitude=0)
+
+        def extreme(name: str, of_all: Calc, function: str, values: Floats) -> Calc:
+            # Picking out the training samples is slow, and needless if no other row holds a number.
+            formula = f"IF({idle}=0,[{of_all}],{function}(IF({count},{column})))"
+            return calc(name, formula, [values], magnitude=0, array="cells")
+
+        trained = x[count.values > 0] if samples.size else 0 * self.centre.values
+        self.low = extreme("term_low", self.least, "MIN", trained.min(axis=0))
+        self.high = extreme("term_high", self.most, "MAX", trained.max(axis=0))
+        self.varies = calc(
+            "term_varies",
+            f"IF({exceeds(f'([{self.high}]-[{self.low}])', f'{_LEAST_RANGE:G}')},1,0)",
+            self.high.values - self.low.values > _LEAST_RANGE,
+        )
+        typical = count.values @ np.abs(x) / divisor.number
+        self._typical = np.append(1, typical)
+        # The mean of the centred inputs.
+        self.offset = calc(
+            "term_offset",
+            f"MMULT(TRANSPOSE({count}),{centred})/{divisor}",
+            [count.values @ x / divisor.number],
+            magnitude=typical,
+            array="whole",
+        )
+        self.mean = calc(
+            "data_mean",
+            f"[{self.centre}]+[{self.offset}]",
+            self.centre.values + self.offset.values,
+            magnitude=np.abs(self.centre.values) + typical,
+        )
+        squares = calc("term_squares", f"SUMSQ({column})", [(x**2).sum(axis=0)], magnitude=0)
+        variance = f"MMULT(TRANSPOSE({count}),({centred}-{self.offset})^2)/{divisor}"
+        if not rows.counted:
+            # With every row counted once, the median lies within one standard deviation of the
+            # mean, so this subtraction loses no digits. It reads only the column that was edited.
+            variance = f"IF({idle}=0,{squares}/{divisor}-{self.offset}^2,{variance})"
+        deviation = np.sqrt(count.values @ (x - self.offset.values) ** 2 / divisor.number)
+        # The standard deviation, or 1 for a constant column.
+        self.spread = calc(
+            "data_spread",
+            f"SQRT({variance})*{self.varies}+ABS({self.varies}-1)",
+            np.where(self.varies.values == 1, deviation, 1),
+            magnitude=_SAVED * typical,
+            array="whole",
+        )
+        # The largest size of each column of the design: among the training samples, and in any row.
+        self.reach = self._largest("term_reach", self.low, self.high)
+        self.extent = self._largest("term_extent", self.least, self.most)
+
+    def _with_intercept(self, name: str, first: int, rest: list[str], values: Floats) -> Calc:
+        cells = [str(first), *rest]
+        row = [np.append(first, values)]
+        return self._statistics.calc(name, cells, row, magnitude=0, by_column=True)
+
+    def _largest(self, name: str, low: Calc, high: Calc) -> Calc:
+        sizes = [f"MAX([{high}(1,{j})],-[{low}(1,{j})])" for j in self._book.columns]
+        return self._with_intercept(name, 1, sizes, np.maximum(high.values, -low.values))
+
+    def _map_weights(self) -> None:
+        """SGD's inputs are gain * design + shift."""
+        columns, spread, offset = self._book.columns, self.spread, self.offset
+        if self._book.plan.scale:
+            gain = [f"1/[{spread}(1,{j})]" for j in columns], 1 / spread.values
+            shifts = [f"-[{offset}(1,{j})]/[{spread}(1,{j})]" for j in columns]
+            shift = shifts, -offset.values / spread.values
+        else:
+            gain = ["1"] * len(columns), np.ones(len(columns))
+            shift = [f"[{self.centre}(1,{j})]" for j in columns], self.centre.values
+        self.gain = self._with_intercept("term_gain", 1, *gain)
+        self.shift = self._with_intercept("term_shift", 0, *shift)
+        exact = np.diag(self.gain.values[0])
+        exact[0] += self.shift.values[0]
+        # The bias comes last among the weights, and its input first in the design.
+        cells = [
+            f"IF([k]={own},[{self.gain}(1,{own})],IF([k]=1,[{self.shift}(1,{own})],0))"
+            for own in (*(j + 1 for j in columns), 1)
+        ]
+        self.mapping = self._statistics.calc(
+            "weights_mapping", cells, np.roll(exact, -1, axis=1), magnitude=0, by_column=True
+        )
+
+    def to_model(self, x: Floats) -> Floats:
+        """Inputs as SGD and batch descent train on them."""
+        return (x - self.mean.values[0]) / self.spread.values[0] if self._book.plan.scale else x
+
+    def to_model_formula(self, x: str, j: int | str) -> str:
+        """`j` is the input's number, or the letter j or k."""
+        scaled = f"({x}-[{self.mean}(1,{j})])/[{self.spread}(1,{j})]"
+        return scaled if self._book.plan.scale else x
+
+    def model_x_formula(self, place: object, j: int | str) -> str:
+        """Input j of the sample at a place, as SGD trains on it."""
+        return self.to_model_formula(self._samples.x_formula(place, j), j)
+
+    def model_magnitude(self, x: Floats) -> Floats | float:
+        return _SAVED * np.abs(x) / self.spread.values[0] if self._book.plan.scale else 0
+
+    def outside(self, centred: Floats) -> Floats:
+        """How many of each row's inputs lie beyond the training data's."""
+        beyond = np.maximum(self.low.values - centred, centred - self.high.values)
+        return np.asarray((beyond / self.spread.values > _RANGE_SLACK).sum(axis=1))
+
+    def outside_formula(self, centred: object) -> str:
+        gaps = (f"({self.low}-{centred})", f"({centred}-{self.high})")
+        return f"SUMPRODUCT({'+'.join(f'({gap}/{self.spread}>{_RANGE_SLACK:G})' for gap in gaps)})"
+
+    def z(self, weights: Floats) -> Floats:
+        """Each row's z, for one set of weights or, a row each, for several."""
+        return np.asarray(weights @ self.mapping.values.T @ self.matrix.values.T)
+
+    def z_formula(self, weights: object) -> str:
+        """A column of each row's z for each row of weights. Array-entered."""
+        return f"MMULT({self.matrix},{self.coefficients_formula(weights)})"
+
+    def z_magnitude(self, weights: Floats) -> Floats:
+        return np.asarray(1 + np.abs(weights) @ np.abs(self.mapping.values.T) @ self._sizes.T)
+
+    def coefficients_formula(self, weights: object) -> str:
+        """From rows of SGD's weights to columns of coefficients for the design."""
+        return f"MMULT({self.mapping},TRANSPOSE({weights}))"
+
+    def largest_z_formula(self, beta: object, in_any_row: bool = False) -> str:
+        """No training sample's z is larger in size than this; or, if asked, no row's at all."""
+        return f"MAX(MMULT({self.extent if in_any_row else self.reach},ABS({beta})))"
+
+    @cached_property
+    def _sizes(self) -> Floats:
+        return np.asarray(np.abs(self.matrix.values))
+
+    @cached_property
+    def typical_x(self) -> Floats:
+        """About the mean size of each of SGD's inputs, and 1 for the bias."""
+        return np.asarray(self._typical @ np.abs(self.mapping.values))
+
+    @cached_property
+    def largest_x(self) -> Floats:
+        return np.asarray(self.reach.values[0] @ np.abs(self.mapping.values))
+
+    def in_data_units(self, weights: Floats) -> tuple[Floats, Floats]:
+        """Weights for the inputs as typed, and their magnitudes."""
+        if not self._book.plan.scale:
+            return weights, np.ones(len(weights))
+        slopes, mean = weights[:-1] / self.spread.values[0], self.mean.values[0]
+        sizes = np.abs(slopes) + 1 / self.spread.values[0]
+        bias, size = weights[-1] - slopes @ mean, 1 + abs(weights[-1]) + sizes @ np.abs(mean)
+        return np.append(slopes, bias), np.append(sizes, size)
+
+
+def _median(values: Floats) -> float:
+    # np.median would import numpy.ma, which is slow to load.
+    middle = [(len(values) - 1) // 2, len(values) // 2]
+    return float(np.partition(values, middle)[middle].sum() / 2) if len(values) else 0

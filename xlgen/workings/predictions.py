@@ -1,0 +1,61 @@
+"""What a model makes of each row of Data: its probability and its class."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xlgen.arrays import Mask
+from xlgen.book import ROWS, Book
+from xlgen.engine import logistic
+from xlgen.inputs import THRESHOLD
+from xlgen.layout.page import Calc
+from xlgen.layout.section import Section
+from xlgen.workings import formulas
+from xlgen.workings.design import Design
+from xlgen.workings.rows import Rows
+from xlgen.workings.sgd import Sgd
+
+
+class Predictions(NamedTuple):
+    """Only z is a number where a row has no prediction."""
+
+    z: Calc
+    y: Calc
+    predicted: Calc
+
+
+def from_z(
+    book: Book, section: Section, names: tuple[str, str], z: Calc, test: str, known: Mask
+) -> Predictions:
+    """`names` are those of y and the class. `test` is true in the rows that are `known`."""
+    y = section.calc(
+        names[0],
+        f'IF({test},{formulas.sigmoid(f"[{z}]")},"")',
+        np.where(known, logistic.sigmoid(z.values), np.nan),
+        otherwise="",
+    )
+    predicted = section.calc(
+        names[1],
+        f'IF({test},{formulas.predicted_class(f"[{y}]")},"")',
+        np.where(known, logistic.classify(y.values, book.typed(THRESHOLD)), np.nan),
+        otherwise="",
+    )
+    return Predictions(z, y, predicted)
+
+
+def after_sgd(book: Book) -> Predictions:
+    design, complete = book.ask(Design), book.ask(Rows).complete
+    section, final = book.section("after_sgd", ROWS), book.ask(Sgd).final
+    z = section.calc(
+        "trained_z",
+        design.z_formula(f"[sgd_weights({book.plan.steps},:)]"),
+        design.z(final),
+        magnitude=design.z_magnitude(final),
+        array="whole",
+    )
+    names = "trained_y", "trained_class"
+    found = from_z(book, section, names, z, f"[{complete}]=1", complete.values == 1)
+    for name, column in (("sample_y", found.y), ("sample_class", found.predicted)):
+        area = section.area(column)
+        section.page.name(name, area._replace(height=book.plan.rows or area.height))
+    return found

@@ -1,0 +1,138 @@
+"""The live check against NumPy's results as stored at build time.
+
+The inputs are stored with the results. Once they differ, the check says that it is out of date.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from xlgen import inputs
+from xlgen.book import Book
+from xlgen.layout import phrases
+from xlgen.layout.page import Calc, Fixed, Phrase, Recorded
+from xlgen.workings.design import Design
+from xlgen.workings.samples import Samples
+from xlgen.workings.sgd import Sgd, update_row
+from xlgen.workings.workarounds import is_above
+
+CODE = "reference_code"
+# A file saved with 15 significant digits must still count as unchanged.
+_SAVED_DIGITS = 2e-14
+_AGREEMENT = 1e-7
+
+
+class Verdict(IntEnum):
+    AGREES = 0
+    OUT_OF_DATE = 1
+    DIFFERS = 2
+
+
+class _Watched(NamedTuple):
+    label: str
+    formula: str
+    value: float
+    # How far it may move and still count as the same.
+    allowed: float
+
+
+def verdict(book: Book) -> Phrase:
+    """Call this once every setting has been placed."""
+    run, section = book.ask(Sgd), book.section("reference")
+    step = int(book.witness.stored("reference_step", run.reproducible_steps))
+    reached = section.add(Fixed("reference_step", step))
+    changed = _compared(book, "reference_input", [*_settings(book), *_data(book)])
+    weights = run.path[min(step, book.plan.steps)]
+    allowed = (np.abs(weights).max() + run.weight_magnitude) * _agreement(book)
+    results = [
+        _Watched(symbol, f"INDEX(sgd_path,{update_row(reached)},{j + 1})", weights[j], allowed[j])
+        for j, symbol in enumerate(book.weight_symbols)
+    ]
+    differs = _compared(book, "reference_result", results)
+
+    code = Verdict.OUT_OF_DATE if changed else Verdict.DIFFERS if differs else Verdict.AGREES
+    if_unchanged = f"IF(SUM(reference_result_differs)>0,{Verdict.DIFFERS},{Verdict.AGREES})"
+    formula = f"IF(SUM(reference_input_differs)>0,{Verdict.OUT_OF_DATE},{if_unchanged})"
+    section.add(Calc(CODE, formula, int(code)))
+    agrees = phrases.when(
+        f"{reached}>={book.plan.steps}",
+        step >= book.plan.steps,
+        book.say("about.agrees"),
+        book.say("about.agrees_early", step=phrases.whole(reached)),
+    )
+    texts = [agrees, book.say("about.out_of_date"), book.say("about.differs_now")]
+    return phrases.chosen(CODE, code, texts)
+
+
+def _agreement(book: Book) -> float:
+    design = book.ask(Design)
+    if not book.plan.scale:
+        return _AGREEMENT
+    # Programs round the mean of a column far from 0 differently, and all that follows inherits it.
+    mean, spread = design.mean.values, design.spread.values
+    return _AGREEMENT * (1 + 1e-4 * float((np.abs(mean) / spread).max()))
+
+
+def _settings(book: Book) -> list[_Watched]:
+    watched = []
+    for cell in inputs.SETTINGS:
+        if cell.name in book.entered and cell is not inputs.SHOWN_STEP:
+            checked, label = book.checked(cell), book.label(cell).text
+            for i, value in enumerate(np.atleast_1d(checked.values).tolist(), 1):
+                named = f"{label} {i}" if cell.size else label
+                watched.append(
+                    _Watched(named, f"[{checked}({i})]", value, abs(value) * _SAVED_DIGITS)
+                )
+    return watched
+
+
+def _data(book: Book) -> list[_Watched]:
+    """No edit or reordering cancels out under these weights, as it might in a plain sum."""
+    samples, design = book.ask(Samples), book.ask(Design)
+    count, ones = samples.training
+    turn, turns = f"SIN({samples.before}+1)", np.sin(samples.before.values + 1)
+
+    def checksum(name: str, formula: str, cells: np.ndarray, weights: np.ndarray) -> _Watched:
+        label, allowed = f"Σ {name}·SIN(n)", np.abs(cells).sum() * _SAVED_DIGITS
+        return _Watched(label, formula, float(cells @ weights), allowed)
+
+    watched = [
+        _Watched("N", str(samples.count), samples.size, 0),
+        checksum("n", f"SUM({count}*{turn})", count.values, turns),
+        checksum("t", f"SUM({ones}*{turn})", ones.values, turns),
+    ]
+    x, centre = design.centred.values, design.centre.values[0]
+    weights, sizes = count.values * turns, count.values @ (np.abs(x) + np.abs(centre))
+    sums = book.result("reference_sums", [weights @ x + weights.sum() * centre], sizes * 1e-3)
+    formula = (
+        f"MMULT(TRANSPOSE({count}*{turn}),{design.centred})+SUM({count}*{turn})*{design.centre}"
+    )
+    book.section("reference").add(Calc.of(sums, formula, array="whole"))
+    watched += [
+        _Watched(f"Σ x{j}·SIN(n)", f"[{sums}(1,{j})]", value, size * _SAVED_DIGITS)
+        for j, (value, size) in enumerate(zip(sums.values[0], sizes, strict=True), 1)
+    ]
+    if log := book.log:
+        steps = np.sin(np.arange(1, len(log.samples) + 1))
+        watched.append(checksum("log", "SUM(log_n*SIN(log_k))", log.samples, steps))
+    return watched
+
+
+def _compared(book: Book, scope: str, watched: list[_Watched]) -> bool:
+    """Rows of live values beside stored ones. Returns whether any differ."""
+    labels, formulas, values, room = zip(*watched, strict=True)
+    now = book.result(f"{scope}_now", values, np.array(room) * 1e11)
+    stored = Recorded(f"{scope}_stored", book.witness.stored(f"{scope}_stored", values))
+    allowed = Recorded(f"{scope}_allowed", book.witness.stored(f"{scope}_allowed", room))
+    differs = np.abs(now.values - stored.values) > allowed.values
+    test = f"IF(ISNUMBER([{now}]),IF({is_above(f'ABS([{now}]-[{stored}])', f'[{allowed}]')},1,0),1)"
+    for content in (
+        Fixed(f"{scope}_label", list(labels)),
+        Calc.of(now, formulas, array="rows"),
+        stored,
+        allowed,
+        Calc(f"{scope}_differs", test, differs),
+    ):
+        book.section("reference").add(content)
+    return bool(differs.any())

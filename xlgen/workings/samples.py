@@ -1,0 +1,181 @@
+"""How many training and held-out samples each row stands for, and in which row sample n is."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xlgen.arrays import Floats, Ints
+from xlgen.book import ROWS, Book
+from xlgen.engine import holdout, order
+from xlgen.inputs import HOLDOUT, SEED
+from xlgen.layout.page import Calc, Fixed
+from xlgen.workings import formulas
+from xlgen.workings.rows import Kind, Rows
+
+# With more rows than this, Rows lists each sample's place, since ironcalc searches slowly.
+_MOST_ROWS_SEARCHED = 1500
+
+
+class Weights(NamedTuple):
+    """How many samples each row stands for, and how many of those have t = 1."""
+
+    count: Calc  # type: ignore[assignment]
+    ones: Calc
+
+    @property
+    def values(self) -> tuple[Floats, Floats]:
+        return self.count.values, self.ones.values
+
+
+class Visits(NamedTuple):
+    """Some samples: for each, its Data row from 1, and its place from 1 in `x` and `t`."""
+
+    rows: Ints
+    places: Ints
+    x: Floats
+    t: Floats
+
+
+def mixed_seed(book: Book) -> Calc:
+    """The seed after each of three rounds of scrambling. The last starts every random choice."""
+    seed = book.checked(SEED)
+    rounds = formulas.mixed_seed(seed, "seed_mixed")
+    return book.section("counts").calc(
+        "seed_mixed", rounds, order.mixed(int(seed.values)), magnitude=0
+    )
+
+
+class Samples:
+    def __init__(self, book: Book) -> None:
+        self._book, self._rows = book, book.ask(Rows)
+        self._section, self._counts = book.section("samples", ROWS), book.section("counts")
+        self._is_long = book.plan.room > _MOST_ROWS_SEARCHED
+        # A table with counts may have too many samples to list.
+        self._is_listed = self._is_long and not self._rows.counted
+        self._split()
+        self._total()
+        if self._is_listed:
+            self._list_places()
+
+    def _split(self) -> None:
+        book, rows, section = self._book, self._rows, self._section
+        share, seed = book.checked(HOLDOUT), int(book.typed(SEED))
+        book.ask(mixed_seed)
+        in_parts = f"INT({share}*{holdout.WHOLE}+{holdout.ROUNDING})"
+        self._counts.calc("holdout_parts", in_parts, holdout.parts(share.values))
+        labelled = rows.kind.values == Kind.LABELLED
+        size, sizes = (f"[{rows.counted}]", rows.counted.values) if rows.counted else ("1", 1.0)
+        self.per_row = per_row = section.calc(
+            "row_samples",
+            f"IF([{rows.kind}]={Kind.LABELLED},{size},0)",
+            np.where(labelled, sizes, 0),
+        )
+        seen = section.calc(
+            "row_seen", f"[row_seen(k-1)]+[{per_row}]", np.cumsum(per_row.values), start=0
+        )
+        held_seen = section.calc(
+            "row_held_seen",
+            _held_among_first(f"[{seen}]"),
+            holdout.held_among_first(seen.values.round(), share.values, seed),
+            start=0,
+        )
+        earlier, held_earlier = f"[{seen}(k-1)]", f"[{held_seen}(k-1)]"
+        held = book.calc(
+            "row_held", f"[{held_seen}]-{held_earlier}", np.diff(held_seen.values, prepend=0)
+        )
+        count = section.calc("row_count", f"[{per_row}]-[{held}]", per_row.values - held.values)
+        # Each row's training samples, and beside them its held-out ones.
+        self.both = section.span("row_split", count, section.add(held))
+        t = np.where(labelled, rows.t.values, 0)
+        if rows.has_trials:
+            # A row's successes come before its failures.
+            successes = _held_among_first(f"({earlier}+[{rows.t}])")
+            last_success = (seen.values - per_row.values + t).round()
+            held_ones = section.calc(
+                "row_held_ones",
+                f"IF([{per_row}]=0,0,{successes}-{held_earlier})",
+                holdout.held_among_first(last_success, share.values, seed)
+                - (held_seen.values - held.values),
+            )
+            formula, values = f"IF([{per_row}]=0,0,[{rows.t}]-[{held_ones}])", t - held_ones.values
+        else:
+            held_ones = section.calc("row_held_ones", f"[{held}]*N([{rows.t}])", held.values * t)
+            formula, values = f"[{count}]*N([{rows.t}])", count.values * t
+        ones = section.calc("row_ones", formula, values, start=0)
+        self.training, self.held = Weights(count, ones), Weights(held, held_ones)
+        # The training samples in the rows above.
+        above = seen.values - held_seen.values - count.values
+        self.before = section.calc("row_before", f"{earlier}-{held_earlier}", above, start=-1)
+        self._ones_with_start = section.with_start("path_ones", ones)
+        self._before_with_start = section.with_start("path_before", self.before)
+
+    def _total(self) -> None:
+        def total(name: str, column: Calc) -> Calc:
+            return self._counts.calc(name, f"SUM({column})", column.values.sum())
+
+        count = self.training.count
+        # Whatever looks up a sample needs N first, so the places are worked out from their top.
+        in_order = "+0*MAX(path_place)" if self._is_listed else ""
+        # Every result stands on N, so a fault in the table stops them all.
+        formula = f"IF(data_fault=0,SUM({count}){in_order},NA())"
+        self.count = self._counts.calc("sample_count", formula, count.values.sum())
+        self.size = int(self.count.number)
+        self.divisor = self._counts.calc(
+            "sample_divisor", f"MAX({self.count},1)", max(self.size, 1)
+        )
+        self.positives = total("sample_positives", self.training.ones)
+        self.held_count = total("held_count", self.held.count)
+        self.held_positives = total("held_positives", self.held.ones)
+
+    def _list_places(self) -> None:
+        """Here row i is for sample i. Any number past the last sample gets the last row."""
+        section = self._book.section("places", ROWS)
+        places = self.visits(np.arange(1, self._book.plan.room + 1)).rows + 1
+        formula = f"FREQUENCY({self.before},row_number-0.5)"
+        passed = section.add(Calc("row_passed", formula, np.diff(places, prepend=1), array="whole"))
+        running = Calc("row_place", f"[row_place(k-1)]+[{passed}]", places)
+        section.with_start("path_place", section.add(running, start=Fixed("", 1)))
+
+    def visits(self, n: Ints) -> Visits:
+        """Sample 0 stands in while there are none: it has no inputs, and is of neither class."""
+        rows = np.searchsorted(self.before.values, n - 0.5)
+        x = np.vstack([np.zeros(self._book.inputs), np.nan_to_num(self._rows.x.values)])
+        if not self._rows.has_trials:
+            return Visits(rows, rows + 1, x, np.append(0.5, self._rows.t.values))
+        last_one = np.append(-1, self.before.values + self.training.ones.values)
+        places = 2 * rows + (n <= last_one[rows]) + 1
+        return Visits(rows, places, np.repeat(x, 2, axis=0), np.arange(2.0 * len(x)) % 2)
+
+    def listed(self, n: Ints) -> tuple[Floats, Floats]:
+        """Some samples' inputs, in the data's units, and their targets."""
+        _, places, x, t = self.visits(n)
+        return x[places - 1], t[places - 1]
+
+    def place_formula(self, n: object) -> str:
+        """Where sample n stands: its row of the table, plus 1 for the start row."""
+        if self._is_listed:
+            return f"INDEX(path_place,{n}+1)"
+        return f"MATCH({n}-0.5,{self._before_with_start},1)"
+
+    def x_formula(self, place: object, j: int | str) -> str:
+        """An input as it was typed. `j` is a number, or the letter j or k."""
+        x = self._rows.x_with_start
+        if self._is_long:
+            # LibreOffice goes over all that INDEX is given, once for each column of formulas.
+            return f"INDEX([{x}(:,{j})],{place})"
+        return f"INDEX({x},{place},{j if isinstance(j, int) else f'[{j}]'})"
+
+    def t_formula(self, place: object, n: object) -> str:
+        if not self._rows.has_trials:
+            return f"INDEX({self._rows.t_with_start},{place})"
+        within_row = f"{n}-INDEX({self._before_with_start},{place})"
+        return f"IF({within_row}<=INDEX({self._ones_with_start},{place}),1,0)"
+
+
+def _held_among_first(samples: str) -> str:
+    whole, modulus = holdout.WHOLE, order.MIX_MODULUS
+    run = f"INT({samples}*holdout_parts/{whole})"
+    mixed = f"MOD({run}*{order.MULTIPLIER}+[seed_mixed(3)],{modulus})"
+    pick = f"INT(MOD({mixed}*{mixed}+{order.MIX_OFFSET},{modulus})/1000)+1"
+    reached = f"{samples}*holdout_parts-{whole}*{run}>=MAX(holdout_parts,{pick})"
+    return f"IF(holdout_parts=0,0,{run}+IF({reached},1,0))"

@@ -1,0 +1,68 @@
+"""How well some of SGD's weights do on all the samples."""
+
+from typing import NamedTuple, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xlgen.arrays import Floats
+from xlgen.book import Book
+from xlgen.engine import logistic
+from xlgen.inputs import THRESHOLD
+from xlgen.layout.page import Calc, Details
+from xlgen.workings import formulas, predictions
+from xlgen.workings.formulas import UNDEFINED
+from xlgen.workings.loss import Loss
+from xlgen.workings.samples import Samples, Weights
+from xlgen.workings.sgd import Sgd
+from xlgen.workings.workarounds import failing_with
+from xlgen.xlsx.resolve import quote
+
+
+class Scores(NamedTuple):
+    """For a sheet to place. Each shows a dash while it has no samples."""
+
+    mean_error: Calc
+    held_error: Calc
+    log_likelihood: Calc
+    likelihood: Calc
+    accuracy: Calc
+
+
+def measured(book: Book, prefix: str, weights: Floats, z: Calc, wrong: Calc) -> Scores:
+    """From the z that the weights give each row. `wrong` counts the misclassified samples."""
+    samples = book.ask(Samples)
+    count = samples.count
+
+    def score(
+        name: str, formula: str, value: ArrayLike, of: Calc = count, **details: Unpack[Details]
+    ) -> Calc:
+        details["otherwise"] = UNDEFINED
+        guarded = f"IF({of}=0,{quote(UNDEFINED)},{formula})"
+        return book.calc(prefix + name, guarded, value if of.number else np.nan, **details)
+
+    def mean_error(name: str, among: Weights, of: Calc, magnitude: ArrayLike) -> Calc:
+        formula = f"SUM({formulas.row_errors(z, *among)})/{of}"
+        mean = logistic.row_errors(z.values, *among.values).sum() / (of.number or 1)
+        return score(name, formula, mean, of, magnitude=magnitude, array="whole")
+
+    error = mean_error("mean_error", samples.training, count, book.ask(Loss).magnitude(weights))
+    size = np.asarray(z.magnitude) @ samples.held.count.values / (samples.held_count.number or 1)
+    held_error = mean_error("held_error", samples.held, samples.held_count, size)
+    total = score(
+        "log_likelihood", f"-{count}*{error}", -count.number * error.number, magnitude=count.number
+    )
+    product = score("likelihood", f"EXP({total})", np.exp(total.number))
+    right = 1 - wrong.number / samples.divisor.number
+    accuracy = score("accuracy", f"1-({wrong.formula})/{count}", right, **wrong.details)
+    return Scores(error, held_error, total, product, accuracy)
+
+
+def final(book: Book) -> Scores:
+    """Where the run ends."""
+    samples, (z, _, predicted) = book.ask(Samples), book.ask(predictions.after_sgd)
+    (count, ones), positives = samples.training, samples.positives
+    formula = f"{positives}+SUMPRODUCT({predicted},{count})-2*SUMPRODUCT({predicted},{ones})"
+    formula += failing_with(book.checked(THRESHOLD), f"[sgd_b({book.plan.steps})]")
+    wrong = positives.number + np.nan_to_num(predicted.values) @ (count.values - 2 * ones.values)
+    return measured(book, "", book.ask(Sgd).final, z, Calc("", formula, wrong))

@@ -1,0 +1,32 @@
+"""Has LibreOffice work out every array formula before the first edit.
+
+It loads their cells as still to be worked out, but trusts the stored values of the cells that read
+them. An edit's effect stops at a cell that is already waiting, so those readers would go stale.
+One cell here reads all the arrays, and a conditional format that never applies reads that cell as
+soon as a banner or an input's label is on screen.
+"""
+
+from xlgen.book import Book
+from xlgen.layout import theme
+from xlgen.layout.page import BANNER_ROW, Calc
+
+
+def wake_arrays(book: Book) -> None:
+    """Call this once every array formula has been placed."""
+    arrays = [block.name for sheet in book.placed() for block in sheet.blocks if block.array_rows]
+    if not arrays:
+        return
+    content = Calc("arrays_read", f"0*COUNT({','.join(arrays)})", 0, array="rows")
+    book.section("alerts").add(content)
+    for page in book.pages.values():
+        # A frozen banner is always on screen. On an input's own cell, the format would make
+        # LibreOffice work each edit out twice, so it goes on the label to the left.
+        scrolls = page.sheet.frozen[0] < BANNER_ROW
+        labels = [
+            block.area._replace(column=block.area.column - 1, width=1)
+            for block in page.sheet.blocks
+            if block.rule and scrolls and block.area.column > 1
+        ]
+        banner = page.area(BANNER_ROW, 1)._replace(width=max(page.sheet.widths))
+        for area in (banner, *labels):
+            page.highlight(area, f"{content}>0", theme.ALERT)

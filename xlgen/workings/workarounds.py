@@ -1,0 +1,39 @@
+"""Formulas that take a roundabout way, because some spreadsheet program needs them to."""
+
+
+def is_below(left: object, right: object) -> str:
+    """left < right. ironcalc takes numbers within 2e-16 of each other as equal."""
+    return f"SIGN({left}-{right})<0"
+
+
+def is_above(left: object, right: object) -> str:
+    """left > right, for the same reason."""
+    return f"SIGN({left}-{right})>0"
+
+
+def exceeds(value: object, tiny: object) -> str:
+    """value > tiny, for a positive bound that ironcalc would take as equal to 0."""
+    return f"{value}/{tiny}>1"
+
+
+def failing_with(*cells: object) -> str:
+    """A term that adds nothing, but passes on an error in any of the cells.
+
+    Use it where a formula would otherwise give a number for a bad input: every program takes an
+    empty cell as 0, and they differ on what SUMPRODUCT makes of errors.
+    """
+    return "".join(f"+0*{cell}" for cell in cells)
+
+
+def after_chain(chain: object) -> str:
+    """A term that adds nothing, but has a long chain of cells worked out from its top.
+
+    Asked for a later cell first, LibreOffice recurses too deep. It then begins an array formula
+    again, or reports a circular reference.
+    """
+    return f"+0*COUNT({chain})"
+
+
+def count_equal(cells: object, value: object) -> str:
+    """COUNTIF for a long column. With COUNTIF itself, ironcalc goes through the whole sheet."""
+    return f"SUMPRODUCT(({cells}={value})*1)"
