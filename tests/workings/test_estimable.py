@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 from books import HOURS, PASSED, edit, random_data, recalculate_all, recalculated
@@ -272,3 +273,41 @@ def test_default_sgd_beats_the_base_rate(kind):
 def test_a_run_that_ends_far_from_the_lowest_error_says_so():
     assert "SGD ends far" in xlgen.build("study-hours", sheets="fit", steps=20).fit.remarks
     assert xlgen.build("study-hours", sheets="fit").fit.remarks == ""
+
+
+@pytest.mark.parametrize(
+    ("column", "named"),
+    [
+        ([9 - 5 * t + i % 3 for i, t in enumerate(PASSED)], True),
+        (
+            [("left", "failed", "passed", "honours")[2 * t + i % 2] for i, t in enumerate(PASSED)],
+            True,
+        ),
+        ([h - 9 * t for h, t in zip(np.multiply(HOURS, 10), PASSED, strict=True)], False),
+    ],
+    ids=["a number", "a category", "only together with the hours"],
+)
+def test_a_column_that_restates_the_target_is_named(run, column, named):
+    pd.DataFrame({"hours": HOURS, "final grade": column, "t": PASSED}).to_csv("t.csv", index=False)
+    command = ["build", "t.csv", "--target", "t", "--sheets", "fit", "--room", "3"]
+    _, out, _ = run(*command)
+    status = recalculated("output/t.xlsx")["fit_status"]
+    assert status.startswith("No fit") and status in out
+    assert ("final grade" in status, "--exclude 'final grade'" in out) == (named, named)
+    if named:
+        assert "1.50464" in run(*command, "--exclude", "final grade")[1]
+
+
+def test_only_a_contradicted_separation_makes_the_held_out_error_infinite(build):
+    # The flagged rows all pass, so the flag's coefficient has no finite estimate.
+    x, t = np.c_[HOURS * 4, [0] * 70 + [1] * 10], np.array(PASSED * 3 + PASSED[:10] + [1] * 10)
+    path = build((x, t), holdout=0.3, **QUICK)
+    held = np.array(recalculated(path)["row_count"][:80]) == 0
+    failed = int(np.flatnonzero(held & (t == 0))[0])
+    # With this many hours, the failure is a bad prediction, but an ordinary one.
+    cells = recalculated(edit(path, data_x={(failed, 0): 7}))
+    y = np.array(cells["row_probability"][:80])
+    assert (cells["fit_note"][2], y[failed] > 0.99) == ("no finite estimate", True)
+    assert cells["test_error"] == approx(metrics.log_loss(t[held], y[held]))
+    assert recalculated(edit(path, data_x={(failed, 1): 1}))["test_error"] == "∞"
+    assert xlgen.verify(path).first_mismatch is None

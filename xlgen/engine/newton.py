@@ -208,4 +208,4 @@ def lowest_loss(design: Floats, count: Floats, ones: Floats) -> float:
     stops = last_decrement(count.sum()), SEPARATED_LOSS
     problem = Problem(design, count, ones, np.ones(terms), np.zeros(terms), reach, *stops)
     *_, last = iterations(problem)
-    return last.lowest_loss if last.lowest_loss >= SEPARATED_LOSS else 0
+    return problem.loss(last.beta) if last.lowest_loss >= SEPARATED_LOSS else 0
