@@ -78,6 +78,7 @@ class Recipe:
         str, "A,B", "the texts that mean a missing value; COL=TEXT adds one for a single column"
     )
     tab: str | None = _key(str, "NAME", "the tab to read in a workbook")
+    range: str | None = _key(str, "A1:D25", "the part of the tab or the text file to read")
     encoding: str | None = _key(str, "NAME", "a text file's encoding, such as cp932")
     decimal: str | None = _key(Choice((".", ",")), "CHAR", "the decimal mark: . or ,")
 

@@ -46,7 +46,7 @@ def load_source(source: Any, options: Mapping[str, Any]) -> Source:
     given, stored, label = Recipe().updated(options), Recipe(), ""
     files = [Path(given.predict)] if isinstance(given.predict, str | os.PathLike) else []
     path = _locate(source) if isinstance(source, str | os.PathLike) else None
-    if path and path.suffix.lower() == ".xlsx" and not given.tab:
+    if path and path.suffix.lower() == ".xlsx" and not (given.tab or given.range):
         from xlgen.saved import rebuild
 
         if again := rebuild.load(path, options):

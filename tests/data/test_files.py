@@ -185,7 +185,7 @@ def test_named_features_are_kept_whatever_they_look_like():
     assert samples(read(table, features="id,day"))[0][0] == [1, 45292]
     assert columns(read("x,ok\n" + "".join(f"{i},{i % 2}\n" for i in range(1, 9)))) == ["x"]
     assert columns(read("a,a,ok\n1,5,0\n4,2,1\n")) == ["a", "a (2)"]
-    assert columns(read("test,x,ok\n+,1,0\n-,5,1\n-,2,1\n")) == ["test = -", "x"]
+    assert columns(read("test,x,ok\n+,1,0\n-,5,1\n-,2,1\n")) == ["test = +", "x"]
 
 
 def test_a_workbook_with_an_offset_table_and_several_tabs():
@@ -237,7 +237,7 @@ def test_arrays_and_frames_take_the_same_path():
 
 
 def test_limits_are_met_with_what_to_reduce(monkeypatch):
-    with pytest.raises(XlgenError, match=r"model columns: 119.*'town' alone has 120"):
+    with pytest.raises(XlgenError, match=r"model columns: 119.*--features"):
         read("town,ok\n" + "".join(f"t{i % 120},{i % 2}\n" for i in range(600)))
     with pytest.raises(XlgenError, match=r"rows in table\.csv: 300,001, and the limit is 200,000"):
         read("a,ok\n" + "1,0\n" * 300_000)

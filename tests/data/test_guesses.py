@@ -2,7 +2,6 @@
 
 import csv
 import re
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tables import cells, load, notes, read, save
+from tables import cells, load, notes, read
 
 from xlgen import XlgenError
 
@@ -48,7 +47,11 @@ BODY = BASE.partition("\n")[2]
         ("smokers_no", "100|688|747|38|215|12|156|99"),
         ("year", "2001|2002|2003|2004|2005|2006|2007|2008"),
         ("count", "3|1|4|1|5|9|2|6"),
-        ("balance", "-99|-12|40"),
+        ("balance", "-99|-70|40"),
+        ("age", "25|99|61|48"),
+        ("change", "-1|0|1"),
+        ("contrast", "-3|-1|1|3"),
+        ("visits", "0|1|0|2|9|1|3|0"),
         ("pdays", "999|3|999"),
     ],
 )
@@ -192,36 +195,6 @@ def test_headers(content, options, first):
 def test_stops(content, options, complaint):
     with pytest.raises(XlgenError, match=complaint):
         read(content, **options)
-
-
-@pytest.mark.parametrize(
-    ("content", "suggestions"),
-    [
-        (BASE.replace(",0", ",<=5").replace(",1", ",>5"), 1),
-        (BASE.replace(",0", ",$0").replace(",1", ",it's `$1`!"), 1),
-        (BASE.replace(",0", ",-a").replace(",1", ",-b"), 1),
-        (BASE + "4,-999\n", 1),
-        (table("7|-999|NA|5"), 2),
-        (table("EU|NA|AS"), 2),
-        (table("ny|NY|CA", "state (US)"), 1),
-        (table("1|2|3|4+", "size, in rooms"), 2),
-        (table("1|2|unknown", "$ & £"), 3),
-        (table("1|2|3|4|5|6|7|8", "dose mg"), 2),
-        ("a b,ok,Freq\n1,0,8\n1,1,2\n2,0,5\n2,1,5\n", 2),
-        ("x,all trials,ok\n1,9,2\n2,9,5\n4,9,7\n", 1),
-    ],
-)
-def test_every_suggested_option_can_be_pasted(run, content, suggestions):
-    command = ["build", save(content), "--target", "ok", "--steps", 5, "--eta", 0.1]
-    status, _, said = run(*command, "--sheets", "sgd")
-    value = r"""(?:"[^"]*"|'[^']*'|[^\s'"])+"""
-    offered = re.findall(rf"(?:[Pp]ass|with|or) (--[a-z]+[ =]{value})", said)
-    assert (status, len(offered)) == (2, suggestions), said
-    for option in offered:
-        # Nothing that a shell would act on is left bare, or within double quotes.
-        assert not re.search(r"[$`!]", re.sub(r"""'[^']*'|"'\"""", "", option))
-        assert not re.search(r"[<>&;()|*?]", re.sub(r"""'[^']*'|"[^"]*\"""", "", option))
-        assert run(*command, "--sheets", "sgd", *shlex.split(option))[::2] == (0, "")
 
 
 FRAME = pd.DataFrame({"a": HOURS, "y": OK})

@@ -102,7 +102,7 @@ def test_a_header_of_two_merged_rows():
     book.active.merge_cells("A1:A2")
     book.active.merge_cells("B1:C1")
     book.save("a.xlsx")
-    assert cells(load("a.xlsx")) == {"ok": [0, 1], "maths": [4, 9], "art": [7, 2]}
+    assert cells(load("a.xlsx")) == {"ok": [0, 1], "marks / maths": [4, 9], "marks / art": [7, 2]}
 
 
 def test_only_values_on_the_tab_that_is_read_count_for_size():

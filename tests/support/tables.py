@@ -65,3 +65,10 @@ def fitted(data):
     ones = np.array(t) * (counts if data.target.levels else 1)
     outcomes = np.column_stack([ones, counts - ones])
     return sm.GLM(outcomes, np.insert(x, 0, 1, axis=1), sm.families.Binomial()).fit().params
+
+
+def survey():
+    """Sixty ages from 20 to 69, and an outcome that grows more likely with age."""
+    generator = np.random.default_rng(1)
+    ages = generator.integers(20, 70, 60)
+    return {"age": ages.tolist(), "ok": (generator.logistic(ages, 12) > 45).astype(int).tolist()}

@@ -87,8 +87,3 @@ def day_number(folded: str) -> float | None:
     except ValueError:
         return None
     return days + (hour * 3600 + minute * 60 + second) / 86_400
-
-
-def is_missing_code(text: str) -> bool:
-    """Whether a number is one that surveys and instruments write for "no value"."""
-    return bool(re.fullmatch(r"-9+[6-9](\.9+)?", text))

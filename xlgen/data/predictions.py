@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlgen import limits
-from xlgen.data.columns import fields, levels
+from xlgen.data.columns import codes, fields, levels
 from xlgen.data.columns.column import DATE, SourceColumn
 from xlgen.data.table import Table
 from xlgen.data.table.sources import open_table, source_lines
@@ -96,8 +96,9 @@ def _feature_cells(column: SourceColumn, field: Field, unit: str | None) -> NDAr
     if field.levels:
         return _level_cells(column, field.levels[: field.width + 1])
     values = column.numbers()
-    if not (field.cells < 0).any():
-        fields.refuse_missing_codes(column, values)
+    # A number that the training rows hold is no code.
+    suspects = codes.far_codes(np.concatenate([field.cells, values]))
+    codes.refuse_codes([(column, values, [code for code in suspects if code not in field.cells])])
     # A bare number may be money or a day number, and a share if it is at most 1.
     is_bare = not column.unit and (unit != "%" or not (np.abs(values) > 1).any())
     is_money = unit == "" and column.unit not in ("%", DATE)

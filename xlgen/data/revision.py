@@ -124,5 +124,7 @@ def _target(data: Dataset, table: Table, named: Named, positive: object | None) 
         if cell is not None and cell not in labels:
             raise column.fault(row, f"is not {' or '.join(map(shown, labels))}. Correct it.")
     if positive is not None:
-        labels = ordered_labels(labels, positive, f"{table.label}, column '{field.name}'")
+        labels = ordered_labels(
+            labels, positive, f"{table.label}, column '{field.name}'", field.cells
+        )
     return replace(field, levels=labels)

@@ -1,5 +1,6 @@
 """What follows from the rows in use: the levels that the model knows, and the notes."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -17,6 +18,8 @@ from xlgen.recipe import Recipe
 
 # A sheet has 16,384 columns, and the Data sheet needs a few of its own.
 _MOST_COLUMNS = 16_000
+# If gaps leave a smaller share of the rows than this, a note says which columns to leave out.
+_ENOUGH_ROWS = 0.75
 
 
 def settled(data: Dataset, table: Table, recipe: Recipe, is_revision: bool = False) -> Dataset:
@@ -30,7 +33,9 @@ def settled(data: Dataset, table: Table, recipe: Recipe, is_revision: bool = Fal
         raise _too_few_rows(data, table, recipe)
     references = _references(data, table, recipe)
     fields = [
-        _with_known_levels(field, sampled, references.get(field.name), table.label, is_revision)
+        _with_known_levels(
+            field, sampled, references.get(field.name), table.label, recipe, is_revision
+        )
         if field.role == "feature" and field.levels and len(used)
         else field
         for field in data.fields
@@ -41,26 +46,41 @@ def settled(data: Dataset, table: Table, recipe: Recipe, is_revision: bool = Fal
     notes = [
         Note("read", {"source": table.label, "used": int(used.sum()), "total": total}),
         *table.notes,
-        *_row_notes(data, table, used),
+        *_row_notes(data, table, recipe, used),
         *data.notes,
         *_model_notes(data, used),
     ]
     return replace(data, notes=tuple(notes))
 
 
-def _gaps(fields: Sequence[Field], rows: Mask) -> dict[str, int]:
-    gaps = {field.name: int((rows & ~field.filled).sum()) for field in fields}
-    return {name: count for name, count in gaps.items() if count}
+def _gaps(fields: Sequence[Field], rows: Mask) -> str:
+    """Each column's missing values, with the column that costs the most rows first."""
+    gaps = Counter({field.name: int((rows & ~field.filled).sum()) for field in fields})
+    return listing(f"{name}: {count}" for name, count in gaps.most_common() if count)
+
+
+def _gap_remedy(data: Dataset, recipe: Recipe) -> dict[str, object] | None:
+    """The --exclude that leaves enough complete rows, and their number, if gaps cost too many."""
+    labelled = data.target.filled & ~np.isnan(data.samples)
+    gaps = {f.name: ~f.filled[labelled] for f in data.features if f.filled.any()}
+    gaps_in_row = np.sum([np.zeros(labelled.sum(), bool), *gaps.values()], axis=0)
+    excluded = []
+    while len(gaps) > 1 and (gaps_in_row == 0).sum() < _ENOUGH_ROWS * labelled.sum():
+        excluded.append(max(gaps, key=lambda name: gaps[name].sum()))
+        gaps_in_row -= gaps.pop(excluded[-1])
+    rows = int((gaps_in_row == 0).sum())
+    if rows <= max(data.used.sum(), 1):
+        return None
+    return {"option": option("--exclude", *recipe.exclude, *excluded), "rows": rows}
 
 
 def _too_few_rows(data: Dataset, table: Table, recipe: Recipe) -> XlgenError:
-    gaps = _gaps(data.features, data.target.filled)
-    advice = ""
-    if gaps:
-        emptiest = option("--exclude", *recipe.exclude, max(gaps, key=gaps.__getitem__))
-        advice = f" Missing values by column: {listing(f'{k}: {n}' for k, n in gaps.items())}."
-        advice += f" Leave the emptiest out with {emptiest}" * (len(data.features) > 1)
-    return XlgenError(f"{table.label} has fewer than two complete rows.{advice}")
+    message = f"{table.label} has fewer than two complete rows."
+    if gaps := _gaps(data.features, data.target.filled):
+        message += f" Missing values by column: {gaps}."
+    if remedy := _gap_remedy(data, recipe):
+        message += " Pass {option} to use {rows:,} rows.".format_map(remedy)
+    return XlgenError(message)
 
 
 def _references(data: Dataset, table: Table, recipe: Recipe) -> Mapping[str, object]:
@@ -80,7 +100,7 @@ def _references(data: Dataset, table: Table, recipe: Recipe) -> Mapping[str, obj
 
 
 def _with_known_levels(
-    field: Field, sampled: Mask, asked: object | None, label: str, is_revision: bool
+    field: Field, sampled: Mask, asked: object | None, label: str, recipe: Recipe, is_revision: bool
 ) -> Field:
     """Put last the levels that no sample has, and choose the reference among the others."""
     present = set(field.cells[sampled].tolist())
@@ -89,7 +109,7 @@ def _with_known_levels(
     if len(seen) < 2 and not is_revision:
         raise XlgenError(
             f"{label}: '{field.name}' is always {shown(seen[0])} in the complete rows. "
-            f"Leave it out with {option('--exclude', field.name)}"
+            f"Leave it out with {option('--exclude', *recipe.exclude, field.name)}"
         )
     reference = field.levels[field.reference] if asked is None else matching(asked, field.levels)
     if asked is not None and reference not in present:
@@ -104,28 +124,32 @@ def _with_known_levels(
 
 
 def _require_few_columns(features: Sequence[Field], recipe: Recipe) -> None:
-    widest = max(features, key=lambda field: field.width)
+    total = rest = sum(field.width for field in features)
+    widest = []
+    for field in sorted(features, key=lambda field: -field.width):
+        if rest > limits.MODEL_COLUMNS and field.width > 1:
+            widest.append(field)
+            rest -= field.width
     remedy = "Choose fewer with --features"
-    if widest.width > 1:
-        remedy = f"'{widest.name}' alone has {widest.width + 1:,} categories. Leave it out with "
-        remedy += option("--exclude", *recipe.exclude, widest.name)
-    total = sum(field.width for field in features)
+    if widest and 0 < rest <= limits.MODEL_COLUMNS:
+        remedy = listing(f"'{field.name}' has {field.width + 1:,} levels" for field in widest)
+        remedy += f". Pass {option('--exclude', *recipe.exclude, *(f.name for f in widest))}"
     limits.require(total, limits.MODEL_COLUMNS, "model columns", remedy)
 
 
-def _row_notes(data: Dataset, table: Table, used: Mask) -> list[Note]:
+def _row_notes(data: Dataset, table: Table, recipe: Recipe, used: Mask) -> list[Note]:
     def lines(rows: Mask) -> str:
         return listing(table.lines[row] for row in np.flatnonzero(rows)[:13])
 
     notes = []
     to_predict = data.complete & ~data.target.filled
     if (incomplete := ~used & ~to_predict).any():
-        gaps = _gaps(
-            [field for field in data.fields if field.role not in ("kept", "unused")], incomplete
-        )
-        columns = listing(f"{name}: {count}" for name, count in gaps.items())
+        in_use = [field for field in data.fields if field.role not in ("kept", "unused")]
+        columns = _gaps(in_use, incomplete)
         details = {"count": int(incomplete.sum()), "lines": lines(incomplete), "columns": columns}
         notes.append(Note("incomplete", details))
+        if remedy := _gap_remedy(data, recipe):
+            notes.append(Note("fewer_gaps", remedy))
     if to_predict.any():
         notes.append(
             Note("to_predict", {"count": int(to_predict.sum()), "lines": lines(to_predict)})

@@ -22,6 +22,17 @@ _PLAIN_CHARACTERS = re.compile(r"[0-9eE.,+\-\n]*")
 _SURE_MARK = re.compile(r"[.,](?!\d{3}$)|(?:^[-+]?0?|\d{4})[.,]", re.MULTILINE)
 _SAMPLED_TEXTS = 2000
 DATE = "date"
+_TOP_BAND = re.compile(r"\d+ ?(\+|以上|or more)")
+# A scale or a count with up to this many values may end in a band, as 0, 1, 2, 3+ does.
+_SHORT_SCALE = 10
+
+
+class UnreadableCell(XlgenError):
+    """A cell is not of its column's kind, so its row may be no part of the table."""
+
+    def __init__(self, message: str, row: int = 0) -> None:
+        super().__init__(message)
+        self.row = row
 
 
 class SourceColumn:
@@ -157,6 +168,8 @@ class SourceColumn:
         if self.plain is not None:
             return True
         texts = list(self.counts)[:_SAMPLED_TEXTS]
+        if len(texts) <= _SHORT_SCALE and any(map(_TOP_BAND.fullmatch, texts)):
+            return False
         numeric = list(filter(numerals.is_meant_as_number, texts))
         most_cells = 2 * sum(map(self.counts.__getitem__, numeric)) >= sum(
             map(self.counts.__getitem__, texts)
@@ -242,12 +255,15 @@ class SourceColumn:
                 f"holds a power, a fraction or a footnote mark. Write it plainly{advice or '.'}"
             )
         elif finite and (could_be_missing(cell) or not any(map(str.isdigit, text))):
-            missing = missing_option(self.table, {self.name: [tidy(cell)]})
-            complaint = f"is not a number. Pass {missing} if it means missing. "
+            pairs = zip(self.written, self._number_texts, strict=True)
+            words = [word for word, key in pairs if key and not any(map(str.isdigit, key))]
+            missing = missing_option(self.table, {self.name: words[:_SHORT_SCALE] or [tidy(cell)]})
+            complaint = f"is not a number. Pass {missing} if that means missing. "
             complaint += f"Otherwise correct it{advice or '.'}"
         else:
             complaint = f"is not a number. Correct it{advice or '.'}"
-        raise self.fault(self.first_row(code), complaint)
+        row = self.first_row(code)
+        raise UnreadableCell(str(self.fault(row, complaint)), row)
 
     def _single_unit(self, values: Floats) -> str:
         """The sign that the numbers share. Dollars beside euros, or 12% beside 15, are an error."""

@@ -22,6 +22,10 @@ _COUNT_NAME = re.compile(
 _TRIALS_NAME = re.compile(
     rf"{_COUNT_NAME.pattern}|(.*[\W_])?(trials|total|tested|exposed|size)|合計|総数|試行(回)?数"
 )
+_FAILURES_NAME = re.compile(
+    r".*(controls?|fail(ures?|ed)?|healthy|alive|lived|survived|対照群?|失敗数?|生存数?)"
+    r"|(non|not[\W_]|非).+"
+)
 
 
 def check_counts(data: Dataset, table: Table) -> None:
@@ -95,25 +99,19 @@ def refuse_uncounted(
             )
 
 
-def trials_advice(target: SourceColumn) -> str:
+def successes_advice(target: SourceColumn) -> str:
     """What to do if a target of whole numbers counts successes."""
     table, successes = target.table, _whole_numbers(target)
     for index, name in enumerate(table.names):
-        if successes is not None and index != target.index and _TRIALS_NAME.fullmatch(fold(name)):
-            trials = _whole_numbers(SourceColumn(table, index))
-            if trials is not None and not (successes > trials).any():
-                return f"Pass {option('--trials', name)} if it counts successes out of '{name}'."
-    return "If it counts successes, give --trials a column of successes plus failures."
-
-
-def restates_outcome(values: Floats, successes: Floats, trials: Floats) -> bool:
-    """Whether a column is the trials, failures or rate, from which the outcome can be read."""
-    known = ~np.isnan(values + successes + trials) & (trials > 0)
-    values, successes, trials = values[known], successes[known], trials[known]
-    rate = successes / trials
-    return len(values) > 2 and (
-        np.array_equal(values, trials - successes)
-        or np.array_equal(values, trials)
-        or np.allclose(values, rate, rtol=0, atol=0.0051)
-        or np.allclose(values, 100 * rate, rtol=0, atol=0.051)
-    )
+        is_failures = _FAILURES_NAME.fullmatch(fold(name))
+        if index == target.index or not (is_failures or _TRIALS_NAME.fullmatch(fold(name))):
+            continue
+        if successes is None or (counts := _whole_numbers(SourceColumn(table, index))) is None:
+            continue
+        if is_failures:
+            return (
+                f"Pass {option('--failures', name)} if it counts successes, and '{name}' failures."
+            )
+        if not (successes > counts).any():
+            return f"Pass {option('--trials', name)} if it counts successes out of '{name}'."
+    return "If it counts successes, name another column in --trials or in --failures."

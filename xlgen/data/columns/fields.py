@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlgen.arrays import Floats
-from xlgen.data import numerals
+from xlgen import limits
 from xlgen.data.advice import option
 from xlgen.data.columns import levels
 from xlgen.data.columns.column import DATE, SourceColumn, missing_option
@@ -23,10 +22,13 @@ _LOSES_DIGITS = re.compile(r"(?m)^\+|^-?0\d|\d{16}")
 
 def ways_out(column: SourceColumn, recipe: Recipe) -> str:
     """The end of a sentence on how to get past a column that cannot be read as numbers."""
-    return (
-        f", or pass {option('--exclude', *recipe.exclude, column.name)} to leave the column out, "
-        f"or {option('--categorical', *recipe.categorical, column.name)} if it holds categories."
+    advice = (
+        f", or pass {option('--exclude', *recipe.exclude, column.name)} to leave the column out"
     )
+    if column.plain is None and len(column.distinct) <= limits.MODEL_COLUMNS:
+        as_levels = option("--categorical", *recipe.categorical, column.name)
+        advice += f", or {as_levels} if it holds categories"
+    return f"{advice}."
 
 
 def read_feature(
@@ -34,7 +36,6 @@ def read_feature(
 ) -> tuple[Field, list[Note]]:
     if not is_category and (column.is_numeric or column.is_date):
         values = column.numbers(advice=ways_out(column, recipe))
-        refuse_missing_codes(column, values)
         field = Field(column.name, "feature", values, missing=column.missing(among_numbers=True))
         return field, number_notes(column)
     if not is_category:
@@ -53,21 +54,6 @@ def number_notes(column: SourceColumn) -> list[Note]:
     if column.thousands and not column.table.decimal:
         return [Note("thousands", {"column": column.name, "mark": column.thousands})]
     return []
-
-
-def refuse_missing_codes(column: SourceColumn, values: Floats) -> None:
-    """Stop at -999 in a column that is otherwise never negative."""
-    if column.table.missing is not None or column.name in column.table.missing_in:
-        return
-    negative = distinct(values[values < 0])[:5].tolist()
-    codes = [tidy(value) for value in negative]
-    if codes and all(map(numerals.is_missing_code, codes)):
-        raise column.fault(
-            int(np.argmax(values < 0)),
-            "looks like a code for a missing value, since nothing else in the column is negative. "
-            f"Pass {missing_option(column.table, {column.name: codes})} if it is one, "
-            f"or {missing_option(column.table, {column.name: ['']})} if it is a number.",
-        )
 
 
 def refuse_units(column: SourceColumn, recipe: Recipe) -> None:

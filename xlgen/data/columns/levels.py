@@ -17,7 +17,8 @@ from xlgen.errors import listing
 _PAIRS = (
     "0 1; -1 1; - +; false true; f t; no yes; n y; fail pass; failed passed; failure success; "
     "negative positive; falsch wahr; nein ja; 不合格 合格; 否 合; いいえ はい; 偽 真; 無 有; "
-    "なし あり; 無し 有り; 陰性 陽性; 失敗 成功; 不可 可; × ○; × 〇; × ◯; ✕ ○"
+    "なし あり; 無し 有り; なし 有り; 無し あり; ない ある; 非該当 該当; "
+    " 陰性 陽性; 失敗 成功; 不可 可; × ○; × 〇; × ◯; ✕ ○"
 )
 # Each is (negative, positive).
 KNOWN_PAIRS = [tuple(pair.split()) for pair in _PAIRS.split("; ")]
@@ -139,7 +140,12 @@ def is_word(key: str, keys: Collection[str]) -> bool:
 
 def in_order(levels: Iterable[Level]) -> list[Level]:
     """Numbers and bands such as <20, 40-79 and 120+ by their numbers, and then words."""
-    return sorted(levels, key=_rank)
+    ordered = sorted(levels, key=_rank)
+    # The absence comes first, and so is the reference. A third level may be "unknown".
+    words = [level for level in ordered if isinstance(level, str)] if len(ordered) <= 3 else []
+    keys = {loose(word): word for word in words}
+    absent = [keys[no] for no, yes in KNOWN_PAIRS if {no, yes} <= keys.keys()]
+    return list(dict.fromkeys([*absent, *ordered]))
 
 
 def _rank(level: Level) -> tuple[bool, float, int, Sequence[object], str]:

@@ -12,24 +12,40 @@ from xlgen.data.text import fold
 # These names mark an identifier, unless the column holds measurements or a yes and a no.
 _IDENTIFIER = re.compile(
     r"(.*[\W_])?(id|uuid)|id[\W_].*|row[\W_]?names?|unnamed: \d+|\.\.\.1|.*(番号|[^\x00-\x7f]id)"
+    r"|id(no|num)|.*氏名|お?名前"
+    r"|(first|last|sur|full|patient|customer|student|employee|vor|nach)?[\W_]?name"
 )
 _CAMEL_CASE_IDENTIFIER = re.compile(r".*[a-z](Id|ID)")
 # These do so only if hardly any value repeats.
 _LIKELY_IDENTIFIER = re.compile(
     r"(.*[\W_])?(no|nr|number|nummer|name|code|key)\.?|.*[a-z](number|nummer)|#|index|idx|row|obs"
     r"|case|subject|participant|patient|student|person|respondent|customer|sample|record|serial"
-    r"|line|.*(氏名|名前|コード)|連番"
+    r"|line|.*コード|連番"
 )
 _DATE_NAME = re.compile(r"(?<![a-z])date|(?<!candi)date$|datum|timestamp|日付|日時|日$")
 _DAY_NUMBER = re.compile(r"[2-5]\d{4}([.,]\d+)?|(19|20)\d\d[01]\d[0-3]\d")
 _CODE = re.compile(r"(?!ca\b|approx|about|usd|eur|gbp|chf|jpy)[a-z].*\d{3}.*")
-_LONG_RUN = 10
+# Over many texts or long numbers, these headings mark private details, even ones that repeat.
+_PERSONAL = re.compile(
+    r"(?<![a-z])(tel|fax|mobile|ssn|mrn|zip|post(al)?.?code|account|passport)"
+    r"(?![a-z])|phone|telefon|address|adresse|電話|携帯|住所|保険証|口座"
+)
+_AMOUNT = re.compile(
+    r"income|salar|wage|pay|earn|price|cost|value|amount|sales|revenue|profit|asset|balance|budget"
+    r"|loan|debt|spend|tax|gdp|pop|total|(?<!ac)count(?!r|y)|votes|area|size|volume"
+    r"|einkommen|gehalt|preis|umsatz|einwohner|収|所得|給|価|額|金|費|売上|人口|数|円|面積"
+)
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
+# Whole numbers of one length: amounts have up to 8 digits, and record numbers 6 or more.
+_LONG_NUMBER, _LONGEST_AMOUNT = 6, 8
+# A category may always have this many levels. Past that, it needs some samples for each.
+_FEW_LEVELS, _SAMPLES_PER_LEVEL = 10, 5
 # Fewer numbers than this, all different, could well be doses or days.
 _SURE_COUNT = 20
 _YEARS = range(1800, 2100)
 
 
-def reason_to_skip(column: SourceColumn) -> str | None:
+def reason_to_skip(column: SourceColumn, samples: float = np.inf) -> str | None:
     """Why a column is left out, as a key under [note], judging by the column alone."""
     name = fold(column.name)
     if column.name in column.table.hidden:
@@ -42,7 +58,7 @@ def reason_to_skip(column: SourceColumn) -> str | None:
         return "empty"
     if _IDENTIFIER.fullmatch(name) or _CAMEL_CASE_IDENTIFIER.fullmatch(column.name):
         is_flag = (
-            len(column.distinct) < _LONG_RUN and len(column.counts) == 2 < column.counts.total()
+            len(column.distinct) < _FEW_LEVELS and len(column.counts) == 2 < column.counts.total()
         )
         if not is_flag and not _has_fractions(column):
             return "identifier"
@@ -50,10 +66,52 @@ def reason_to_skip(column: SourceColumn) -> str | None:
         return "date"
     if column.is_numeric:
         is_likely = _LIKELY_IDENTIFIER.fullmatch(name) and _holds_serial_numbers(column)
-        return "identifier" if is_likely or _holds_codes(column) else None
-    distinct, filled = len(column.counts), column.counts.total()
-    is_names = distinct == filled > 2 or distinct > max(filled / 2, _LONG_RUN)
-    return "identifier" if is_names and not _has_gaps_for_levels(column) else None
+        is_sure = is_likely or _holds_codes(column) or _holds_personal_numbers(column)
+        return "identifier" if is_sure else None
+    levels = {fold(text) for text in column.written} - {""}
+    rows = int(np.array([bool(text) for text in column.written])[column.codes].sum())
+    has_many = len(levels) > _FEW_LEVELS
+    is_names = len(levels) == rows > 2 or (has_many and len(levels) > rows / 2)
+    if is_names or (has_many and _PERSONAL.search(name)) or any(map(_EMAIL.fullmatch, levels)):
+        return "identifier"
+    # Only the rows that have a level are samples of one.
+    is_thin = samples * rows / len(column.cells) < _SAMPLES_PER_LEVEL * len(levels)
+    return "many_levels" if has_many and is_thin else None
+
+
+def _long_numbers(column: SourceColumn) -> list[str]:
+    """The column's different numbers, if they are many, long, whole and written as bare digits."""
+    # This spares making texts of a long column of measurements.
+    if column.plain is not None and (np.nanmin(column.plain) < 10**4 or _has_fractions(column)):
+        return []
+    texts = [text.removeprefix("+") for text in column.counts]
+    are_long = all(text.isdigit() and len(text) >= _LONG_NUMBER for text in texts)
+    return texts if are_long and len(texts) > _FEW_LEVELS else []
+
+
+def _common_length(column: SourceColumn) -> int:
+    """The length that long numbers share, or 0 if they look like amounts."""
+    texts = _long_numbers(column)
+    lengths = set(map(len, texts))
+    are_round = 2 * sum(text.endswith("0") for text in texts) > len(texts)
+    return (
+        0 if len(lengths) != 1 or are_round or _AMOUNT.search(fold(column.name)) else max(lengths)
+    )
+
+
+def _holds_personal_numbers(column: SourceColumn) -> bool:
+    name = fold(column.name)
+    is_named = _PERSONAL.search(name) and not _AMOUNT.search(name)
+    return bool(is_named and _long_numbers(column)) or _common_length(column) > _LONGEST_AMOUNT
+
+
+def could_be_identifier(column: SourceColumn) -> bool:
+    """Whether numbers that were not left out could still be record numbers."""
+    return bool(_common_length(column)) and _hardly_repeats(column)
+
+
+def _hardly_repeats(column: SourceColumn) -> bool:
+    return len(column.counts) > 0.9 * column.counts.total()
 
 
 def _has_fractions(column: SourceColumn) -> bool:
@@ -64,7 +122,7 @@ def _has_fractions(column: SourceColumn) -> bool:
 
 def _holds_serial_numbers(column: SourceColumn) -> bool:
     texts = list(column.counts)
-    if len(texts) <= 0.9 * column.counts.total() or _has_fractions(column):
+    if not _hardly_repeats(column) or _has_fractions(column):
         return False
     # In a short table, counts and amounts seldom repeat either.
     values = [numerals.parse(text, ".") or 0 for text in texts[:_SURE_COUNT]]
@@ -74,12 +132,6 @@ def _holds_serial_numbers(column: SourceColumn) -> bool:
         or max(values) - min(values) < 2 * len(values)
         or len({len(text) for text in texts}) == 1
     )
-
-
-def _has_gaps_for_levels(column: SourceColumn) -> bool:
-    """Words such as None and dashes are levels, though `counts` leaves them out."""
-    filled = np.array([bool(text) for text in column.written])[column.codes].sum()
-    return bool(filled > 2 * column.counts.total())
 
 
 def _holds_day_numbers(column: SourceColumn) -> bool:

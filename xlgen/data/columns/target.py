@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
+
+from numpy.typing import NDArray
 
 from xlgen.data import numerals
 from xlgen.data.advice import option
-from xlgen.data.columns import counts, levels
-from xlgen.data.columns.column import SourceColumn, missing_option
+from xlgen.data.columns import codes, counts, levels
+from xlgen.data.columns.column import SourceColumn, UnreadableCell, missing_option
 from xlgen.data.columns.fields import read_counts
 from xlgen.data.columns.levels import KNOWN_PAIRS, Categories, loose, shown
 from xlgen.data.table import Table
@@ -31,7 +34,7 @@ def read_target(
         raise XlgenError(f"{where} has no values. If it holds formulas, open the file and save it.")
     if len(labels) > 2:
         raise _too_many(column, found, where)
-    labels = ordered_labels(labels, positive, where)
+    labels = ordered_labels(labels, positive, where, cells)
     missing = tuple(each for each in column.missing() if each not in labels)
     if column.table.missing is None and not set(labels) & set(DASHES):
         missing += DASHES
@@ -57,7 +60,7 @@ def _labels(column: SourceColumn) -> Categories:
 
 
 def ordered_labels(
-    labels: Sequence[Level], positive: object | None, where: str
+    labels: Sequence[Level], positive: object | None, where: str, cells: NDArray[Any]
 ) -> tuple[Level, ...]:
     """The negative label and the positive one, from the one or two that occur."""
     keys = list(map(_key, labels))
@@ -73,9 +76,12 @@ def ordered_labels(
     elif pair:
         chosen = next(label for label in both if _key(label) == pair[1])
     else:
+        offers = (
+            f"{option('--positive', shown(label))} ({(cells == label).sum():,} of the rows)"
+            for label in labels
+        )
         raise XlgenError(
-            f"{where} holds {holds}. Say which counts as 1, "
-            f"for example with {option('--positive', shown(labels[-1]))}"
+            f"{where} holds {holds}. Say which is the event to predict, with {' or '.join(offers)}."
         )
     return tuple(sorted(both, key=lambda label: label == chosen))
 
@@ -98,15 +104,19 @@ def _too_many(column: SourceColumn, found: Categories, where: str) -> XlgenError
     tally = Counter(cell for cell in cells if cell is not None).most_common()
     rarest = tally[-1][0]
     advice = "Correct it, or choose another --target"
-    if len(tally) == 3 and (could_be_missing(rarest) or numerals.is_missing_code(shown(rarest))):
+    if len(tally) == 3 and (could_be_missing(rarest) or codes.looks_like_code(rarest)):
         missing = missing_option(table, {column.name: [shown(rarest)]})
         advice = f"Correct it, or pass {missing} if it means missing"
     elif all(isinstance(label, float) and label >= 0 and label % 1 == 0 for label, _ in tally):
-        advice = f"{counts.trials_advice(column)} Otherwise correct it, or choose another --target"
-    return XlgenError(
+        advice = (
+            f"{counts.successes_advice(column)} Otherwise correct it, or choose another --target"
+        )
+    strays = {label for label, _ in tally[2:]}
+    return UnreadableCell(
         f"{where} has {len(tally)} different values, but a target needs two: "
         f"{listing(f'{shown(label)} ({count}×)' for label, count in tally)}. "
-        f"The rarest is on {table.row_word} {table.lines[cells.index(rarest)]}. {advice}"
+        f"The rarest is on {table.row_word} {table.lines[cells.index(rarest)]}. {advice}",
+        next(row for row, cell in enumerate(cells) if cell in strays),
     )
 
 

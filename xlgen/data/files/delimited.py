@@ -40,7 +40,7 @@ def decoded(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
     return str(best), "" if best.encoding.startswith("utf") else best.encoding
 
 
-def split(name: str, text: str, most_rows: int, lone: Collection[str] = ()) -> Grid:
+def split(name: str, text: str, lone: Collection[str] = ()) -> Grid:
     """A first line that is one of the folded names in `lone` heads a table of one column."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     # DOS ends a file with Ctrl+Z.
@@ -55,7 +55,7 @@ def split(name: str, text: str, most_rows: int, lone: Collection[str] = ()) -> G
     if delimiter == " ":
         text = "\n".join(line.strip(" ") for line in text.split("\n"))
     bare_lines = len(re.findall(rf"\n[{re.escape(delimiter)} ]*(?=\n)", text))
-    require_size(name, text.count("\n") - bare_lines, text.count(delimiter), most_rows)
+    require_size(name, text.count("\n") - bare_lines, text.count(delimiter))
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     rows: list[list[str]] = []
     lines, line = [], 1

@@ -38,7 +38,7 @@ _FOREIGN = {
 
 
 def read_grids(
-    path: Path, tab: str | None, encoding: str | None, most_rows: int, lone: Collection[str] = ()
+    path: Path, tab: str | None, encoding: str | None, lone: Collection[str] = ()
 ) -> list[Grid | XlgenError]:
     """One grid for a text file. For a workbook, each candidate tab's grid or why it has none."""
     try:
@@ -57,7 +57,7 @@ def read_grids(
         raise XlgenError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from error
     limits.require(len(content), limits.INPUT_BYTES, f"bytes in {path.name}", TRIM)
     text, guess = delimited.decoded(path.name, content, encoding)
-    return [delimited.split(path.name, text, most_rows, lone)._replace(guess=guess)]
+    return [delimited.split(path.name, text, lone)._replace(guess=guess)]
 
 
 def _is_workbook(path: Path, start: bytes) -> bool:

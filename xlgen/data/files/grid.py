@@ -24,9 +24,11 @@ class Grid(NamedTuple):
     # Positions in a row, and lines.
     hidden_columns: frozenset[int] = frozenset()
     hidden_lines: frozenset[int] = frozenset()
+    # How many columns --range has cut off on the left.
+    left: int = 0
 
 
-def require_size(name: str, rows: int, cells: int, most_rows: int) -> None:
-    if rows > most_rows + _SPARE_ROWS:
-        limits.require(rows, most_rows, f"rows in {name}", TRIM)
+def require_size(name: str, rows: int, cells: int) -> None:
+    if rows > limits.DATA_ROWS + _SPARE_ROWS:
+        limits.require(rows, limits.DATA_ROWS, f"rows in {name}", TRIM)
     limits.require(cells, limits.TABLE_CELLS, f"cells in {name}", TRIM)

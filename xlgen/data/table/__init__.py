@@ -3,9 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from xlgen.data.advice import option
 from xlgen.data.text import fold, tidy
-from xlgen.dataset import Note
+from xlgen.dataset import COUNTER_ROLES, Note
 from xlgen.errors import XlgenError, listing, suggestion
+
+# Stands between the parts of a heading that was on several rows.
+JOINER = " / "
 
 
 @dataclass(eq=False, repr=False)
@@ -19,6 +23,8 @@ class Table:
     implied_decimal: str | None
     notes: tuple[Note, ...] = ()
     row_word: str = "line"
+    # Where it starts in its file, if it has one: the line, and the column from 0.
+    corner: tuple[int, int] | None = None
     # Whether xlgen made the names up.
     headerless: bool = False
     # How many lines below the header were judged to be no samples.
@@ -36,21 +42,38 @@ class Table:
     def place(self, row: int, column: int) -> str:
         return f"{self.label}, {self.row_word} {self.lines[row]}, column '{self.names[column]}'"
 
-    def position(self, name: str) -> int | None:
-        """The column with a name. Case counts only where two names differ in nothing else."""
-        if (name := tidy(name)) and name in self.names:
-            return self.names.index(name)
-        matches = [i for i, own in enumerate(self.names) if own and fold(own) == fold(name)]
-        return matches[0] if len(matches) == 1 else None
+    def matches(self, name: str) -> list[int]:
+        """The columns with a name, or else with that name as a part of a joined heading.
 
-    def find(self, name: str, option: str) -> int:
-        if (index := self.position(name)) is not None:
-            return index
+        Case counts only where two names differ in nothing else.
+        """
+        if not (name := tidy(name)) or name in self.names:
+            return [self.names.index(name)] if name else []
+        folded, part = list(map(fold, self.names)), f"{JOINER}{fold(name)}{JOINER}"
+        whole = [i for i, own in enumerate(folded) if own == fold(name)]
+        return whole or [i for i, own in enumerate(folded) if part in f"{JOINER}{own}{JOINER}"]
+
+    def position(self, name: str) -> int | None:
+        return found[0] if len(found := self.matches(name)) == 1 else None
+
+    def find(self, name: str, flag: str) -> int:
+        if len(found := self.matches(name)) == 1:
+            return found[0]
+        if found:
+            # The other options hold more than this one name, so they cannot be offered whole.
+            is_whole = flag in ("--target", *(f"--{role}" for role in COUNTER_ROLES))
+            offers = (
+                option(flag, self.names[i]) if is_whole else repr(self.names[i]) for i in found
+            )
+            raise XlgenError(
+                f"{flag}: {self.label} has {len(found)} columns called '{tidy(name)}'. "
+                f"Choose one, with {' or '.join(offers)}"
+            )
         known = "It has no header, so its columns are" if self.headerless else "Its columns are"
         is_guess = any(note.key == "no_header" for note in self.notes)
         advice = " If its first row does name them, pass --header" * is_guess
         raise XlgenError(
-            f"{option}: {self.label} has no column '{tidy(name)}'.{suggestion(name, self.names)} "
+            f"{flag}: {self.label} has no column '{tidy(name)}'.{suggestion(name, self.names)} "
             f"{known}: {listing(filter(None, self.names), 40)}.{advice}"
         )
 
@@ -60,7 +83,7 @@ class Table:
         pieces = (tuple(map(fold, name.split(","))) for name in self.names)
         return {parts: index for index, parts in enumerate(pieces) if len(parts) > 1}
 
-    def find_all(self, names: Sequence[str], option: str) -> list[int]:
+    def find_all(self, names: Sequence[str], flag: str) -> list[int]:
         """The columns in a list, in which a name that holds commas may have been cut at them."""
         with_commas = self.cut_names
         found, rest = [], list(names)
@@ -69,7 +92,7 @@ class Table:
                 parts for parts in with_commas if parts == tuple(map(fold, rest[: len(parts)]))
             ]
             parts = max(whole, key=len, default=())
-            found.append(with_commas[parts] if parts else self.find(rest[0], option))
+            found.append(with_commas[parts] if parts else self.find(rest[0], flag))
             del rest[: len(parts) or 1]
         return list(dict.fromkeys(found))
 

@@ -26,10 +26,10 @@ _EDGE_ROWS = 10
 _MOST_TOTALS = 2000
 
 
-def find_asides(header: Row, rows: Sequence[Row]) -> set[int]:
+def find_asides(header: Sequence[Row], rows: Sequence[Row]) -> set[int]:
     """The positions of the rows that are no samples."""
     body = _Body(rows)
-    found = {i for i, row in enumerate(rows) if row == header}
+    found = {i for i, row in enumerate(rows) if row in header}
     # Units and descriptions stand under the header, and sources and legends at the foot.
     for edge in (range(len(rows)), reversed(range(len(rows)))):
         for _, i in zip(range(_EDGE_ROWS), edge, strict=False):

@@ -2,15 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import dropwhile, zip_longest
 from typing import NamedTuple
 
 from xlgen.data import numerals
 from xlgen.data.files.grid import Grid, Row
+from xlgen.data.table import JOINER
 from xlgen.data.text import could_be_missing, fold, is_filled, tidy
 
 _HEADER_WITHIN = 60
 _ROWS_COMPARED, _COLUMNS_COMPARED = 60, 300
+_MOST_HEADER_ROWS = 4
 _MADE_UP_NAME = re.compile(r"c\d+")
 
 
@@ -49,9 +52,13 @@ class _Top:
 
     def votes(self, position: int, names: Collection[str] = ()) -> _Votes:
         row, heading, value = self.rows[position], 0, 0
+        above = self.rows[position - 1] if position else []
         rest = [other for other in self.rows[position + 1 :][:_ROWS_COMPARED] if other != row]
         for j, cell in enumerate(row):
             below = [other[j] for other in rest if j < len(other) and other[j]]
+            # A heading that is merged downwards repeats in the next rows, but is no level.
+            if fold(cell) in names or [cell] == above[j : j + 1]:
+                below = list(dropwhile(cell.__eq__, below)) or below
             holds_numbers = 2 * sum(each in self.quantities for each in below) > len(below)
             if cell in self.quantities:
                 value += holds_numbers or not below
@@ -77,8 +84,7 @@ def find_start(grid: Grid, keys: Collection[str], header: bool | None, least: in
     if named and header is not False:
         i = named[0]
         if header or _heads(top, i, names, wide):
-            # In a header of two rows, a merged name stands in both.
-            return Start(i + (i + 1 in named and not top.votes(i + 1).value), True, True)
+            return Start(i, True, True)
         if _heads(top, i, keys, wide):
             # Only a name such as c3 speaks for a header, and that could be a cabin.
             return Start(i, None, True)
@@ -98,6 +104,51 @@ def find_start(grid: Grid, keys: Collection[str], header: bool | None, least: in
             break
     # Only a user who asks for c3 thinks that there may be no header.
     return Start(i, None if len(names) < len(keys) else True)
+
+
+def header_rows(grid: Grid, position: int) -> range:
+    """The fewest rows around a header's row that give each column a name of its own."""
+    below = grid.rows[position + _MOST_HEADER_ROWS :][:_ROWS_COMPARED] or grid.rows[-1:]
+    in_use = {j for row in below for j, cell in enumerate(row) if is_filled(cell)}
+
+    def lacking(rows: range) -> int:
+        names = joined_names([grid.rows[i] for i in rows])
+        return len(in_use) - len({names[j] for j in in_use if j < len(names)} - {""})
+
+    first = last = position
+    if not lacking(alone := range(position, position + 1)):
+        return alone
+    top = _Top(grid)
+
+    def is_heading_above(i: int) -> bool:
+        # A title is one cell, and the details of an export hold its date.
+        texts = list(filter(None, top.rows[i]))
+        is_title = len(texts) < 2 or any(numerals.looks_like_date(fold(text)) for text in texts)
+        return not is_title and grid.lines[i] + 1 == grid.lines[i + 1]
+
+    while first > max(position - _MOST_HEADER_ROWS + 1, 0) and is_heading_above(first - 1):
+        first -= 1
+    while last + 2 < len(top.rows) and last - position < _MOST_HEADER_ROWS - 1:
+        if top.votes(last + 1).value:
+            break
+        last += 1
+    spans = [
+        range(a, b + 1) for a in range(position, first - 1, -1) for b in range(position, last + 1)
+    ]
+    return min(spans, key=lambda rows: (lacking(rows), len(rows)))
+
+
+def joined_names(rows: Sequence[Row]) -> list[str]:
+    """Each column's headings, from the top down. A group's heading may stand only on its left."""
+    names, left = [], [""] * len(rows)
+    for cells in zip_longest(*rows):
+        parts = list(map(tidy, cells))
+        own = next((level for level, part in enumerate(parts) if part), 0)
+        if any(left[own:]):
+            parts[:own] = left[:own]
+        names.append(JOINER.join(dict.fromkeys(filter(None, parts))))
+        left = parts
+    return names
 
 
 def _holds(row: Row, keys: Collection[str]) -> bool:

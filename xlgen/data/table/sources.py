@@ -12,6 +12,7 @@ from xlgen import limits
 from xlgen.arrays import Floats
 from xlgen.data.table import Table, frames, with_distinct_names
 from xlgen.data.table.frames import Rows
+from xlgen.errors import XlgenError
 from xlgen.recipe import Recipe
 
 
@@ -22,16 +23,9 @@ def open_table(
     if isinstance(source, str | os.PathLike):
         from xlgen.data.table.finder import read_table
 
-        table = read_table(
-            Path(source),
-            wanted,
-            recipe.tab if is_main else None,
-            recipe.encoding,
-            limits.DATA_ROWS,
-            header=recipe.header,
-            least_columns=2 if is_main else min(len(wanted), 2),
-            offers_tab=is_main,
-        )
+        table = read_table(Path(source), recipe, wanted, is_main)
+    elif recipe.range and is_main:
+        raise XlgenError("--range reads a part of a file, but this table is not in one.")
     elif isinstance(source, Table):
         table = source
     else:
