@@ -105,6 +105,26 @@ def shell(command, prelude=""):
     return subprocess.run(line, shell=True, env=environment, capture_output=True, text=True)
 
 
+def test_force_replaces_a_read_only_workbook_by_the_rules_of_windows(build, monkeypatch):
+    def as_on_windows(method, last):
+        def call(*paths, **options):
+            if Path(paths[last]).exists() and not Path(paths[last]).stat().st_mode & 0o200:
+                raise PermissionError(errno.EACCES, "Access is denied")
+            return method(*paths, **options)
+
+        return call
+
+    path = build(steps=9)
+    path.chmod(0o444)
+    monkeypatch.setattr(Path, "replace", as_on_windows(Path.replace, 1))
+    monkeypatch.setattr(Path, "unlink", as_on_windows(Path.unlink, 0))
+    with pytest.raises(ZeroDivisionError):
+        xlgen.build(output=path, force=True, progress=lambda *_: 1 / 0)
+    xlgen.build(output=path, force=True, steps=9, eta=0.5)
+    assert (stored(path)["eta"], path.stat().st_mode & 0o222) == (0.5, 0)
+    assert list(path.parent.iterdir()) == [path]
+
+
 def test_a_read_only_workbook_needs_force(build, run):
     path = build()
     before = path.read_bytes()

@@ -1,11 +1,10 @@
 """Replaces the output file atomically, and never one that holds someone's work."""
 
 import os
-import shutil
 import stat
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 from zipfile import BadZipFile, ZipFile
@@ -59,15 +58,34 @@ def replacing(path: Path, force: bool) -> Iterator[IO[bytes]]:
         try:
             with draft.open("xb") as file:
                 if target.exists():
-                    shutil.copymode(target, draft)
+                    draft.chmod(target.stat().st_mode | stat.S_IWUSR)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
             # Someone may have saved the old file while this one was being written.
             check(path, force)
-            draft.replace(target)
+            with _writable(target):
+                draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _writable(path: Path) -> Iterator[None]:
+    """Windows cannot replace a read-only file. Whichever file has its name afterwards is read-only
+    again."""
+    mode = path.stat().st_mode if path.exists() else stat.S_IWUSR
+    if mode & stat.S_IWUSR:
+        yield
+        return
+    # Someone else's file keeps its mode, and other systems replace it all the same.
+    with suppress(PermissionError):
+        path.chmod(mode | stat.S_IWUSR)
+    try:
+        yield
+    finally:
+        with suppress(PermissionError):
+            path.chmod(mode)
 
 
 def holds(path: Path, digest: bytes) -> bool:

@@ -1,6 +1,7 @@
 """Turns the names in formula templates into addresses.
 
-Functions are upper case and names lower case. With k and j the row and column within the block:
+This is the only notation that templates have. Functions are upper case and names are lower case.
+With k and j the row and column within the block:
 
     eta           a whole named area, written as its defined name
     [sgd_z]       the matching cell; a single row or column is repeated, as in NumPy
@@ -8,7 +9,8 @@ Functions are upper case and names lower case. With k and j the row and column w
     [sgd_w(k,2)]  a row and a column: each is k, j, a number from 1, a run such as 2:5, or : for all
     [k], [j]      those numbers themselves
 
-An area several times as tall as the block matches it band by band.
+An area several times as tall as the block matches it band by band. In the condition of a conditional
+format, @ is the cell under test.
 """
 
 import re

@@ -43,7 +43,7 @@ def stream_rows(
     `advance` hears how many cells each chunk held."""
     shared_ids = count()
     columns = [
-        _Column(
+        _Strip(
             block,
             j,
             resolver,
@@ -71,7 +71,7 @@ def stream_rows(
             top = rows.stop
 
 
-def _chunk(rows: range, columns: list["_Column"], heights: Mapping[int, int]) -> bytes:
+def _chunk(rows: range, columns: list["_Strip"], heights: Mapping[int, int]) -> bytes:
     numbers = _number_texts(np.arange(rows.start, rows.stop))
     is_plain = not any(row in rows for row in heights)
     sizes = "" if is_plain else [_height(heights.get(row)) for row in rows]
@@ -91,7 +91,7 @@ def _chunk(rows: range, columns: list["_Column"], heights: Mapping[int, int]) ->
     return _interleave([*pieces, "</row>"], len(rows))
 
 
-class _Column:
+class _Strip:
     """One column of one block."""
 
     def __init__(
