@@ -20,7 +20,8 @@ HERE = Path(__file__).parent
 XLGEN = [sys.executable, "-m", "xlgen"]
 # Debian's own Python is the one that can drive LibreOffice.
 UNO_PYTHON = os.environ.get("UNO_PYTHON", "/usr/bin/python3")
-BASELINE = "636545a"
+# Release 0.2.0.
+BASELINE = "4b9f27c"
 Command = list[str]
 Delays = dict[str, float]
 
@@ -66,6 +67,20 @@ def write_table(name: str, rows: str, inputs: str) -> None:
     header = ",".join([*(f"v{j}" for j in range(width)), "t"])
     table = np.column_stack([x * 10 + 50, t])
     np.savetxt(name, table, "%.5g", ",", header=header, comments="")
+
+
+def write_survey(name: str, rows: str) -> None:
+    """Twenty model columns as real tables have them: three categories, and gaps."""
+    import numpy as np
+
+    generator, size = np.random.default_rng(int(rows)), int(rows)
+    levels, x = generator.integers(0, 4, (size, 3)), generator.normal(size=(size, 11))
+    t = generator.logistic(size=size) < x @ generator.normal(size=11) / 4 + (levels[:, 0] - 1.5) / 2
+    numbers = np.where(generator.random(x.shape) < 0.005, "", np.char.mod("%.5g", x * 10 + 50))
+    texts = np.array(["north", "south", "east", "west"])[levels]
+    header = ",".join([*(f"v{j}" for j in range(14)), "t"])
+    table = np.column_stack([texts, numbers, np.where(t, "yes", "no")])
+    np.savetxt(name, table, "%s", ",", header=header, comments="")
 
 
 def write_cells(book: str) -> None:
@@ -177,8 +192,8 @@ def listed(seconds: Delays) -> str:
 
 
 @cache
-def first_release() -> Command:
-    """The command that runs 0.1.0."""
+def last_release() -> Command:
+    """The command that runs the baseline."""
     archive = subprocess.check_output(["git", "-C", str(HERE.parent), "archive", BASELINE])
     Path("baseline").mkdir()
     subprocess.run(["tar", "-x", "-C", "baseline"], input=archive, check=True)
@@ -186,21 +201,28 @@ def first_release() -> Command:
     return ["env", "PYTHONPATH=baseline", *XLGEN]
 
 
+def side_by_side(title: str, *arguments: object) -> None:
+    sides = ((last_release(), "old.xlsx"), (XLGEN, "new.xlsx"))
+    built = race(*([*run, *build(*arguments, output=book)[3:]] for run, book in sides))
+    checked = race(*([*run, "verify", book] for run, book in sides))
+    before, now = in_libreoffice("old.xlsx", "new.xlsx")
+    pairs = {key: (before[key], now[key], "s") for key in ("open", "data_x", "eta")}
+    pairs["verify"] = (*(cost.seconds for cost in checked), "s")
+    pairs["build"] = (*(cost.seconds for cost in built), "s")
+    pairs["memory"] = (*(cost.megabytes for cost in built), "MB")
+    print(title)
+    for key, (then, ours, unit) in pairs.items():
+        print(f"  {key:<7}{then:.3g} {unit} in 0.2.0, now {ours:.3g} {unit}: {then / ours:.2f}x")
+
+
 def baseline() -> None:
-    """Beside 0.1.0, on default settings."""
-    for rows, inputs in ((1000, 8), (10_000, 20)):
-        prepare("write_table", "table.csv", rows, inputs)
-        sides = ((first_release(), "old.xlsx"), (XLGEN, "new.xlsx"))
-        built = race(
-            *([*run, *build("table.csv", "--target", "t", output=book)[3:]] for run, book in sides)
-        )
-        checked = race(*([*run, "verify", book] for run, book in sides), rounds=2)
-        before, now = in_libreoffice("old.xlsx", "new.xlsx")
-        pairs = {key: (before[key], now[key]) for key in ("eta", "data_x", "load", "open")}
-        pairs |= {"build": [c.seconds for c in built], "verify": [c.seconds for c in checked]}
-        print(f"{rows:,} x {inputs}")
-        for key, (then, ours) in pairs.items():
-            print(f"  {key:<7}{then:.2f} s in 0.1.0, now {ours:.2f} s: {then / ours:.2f}x")
+    """Beside 0.2.0, with the same updates and room."""
+    alike = "--target", "t", "--eta", 0.01, "--steps", 2000, "--room", 250
+    prepare("write_table", "table.csv", 10_000, 20)
+    side_by_side("10,000 x 20, complete", "table.csv", *alike)
+    prepare("write_survey", "survey.csv", 10_000)
+    side_by_side("10,000 x 20, categories, gaps, hold-out", "survey.csv", *alike, "--holdout", 0.2)
+    side_by_side("The article's workbook", "article")
 
 
 def growth() -> None:
@@ -214,14 +236,11 @@ def growth() -> None:
 
 
 def edits() -> None:
-    """In the examples, beside 0.1.0 on 1,000 rows of 8 inputs."""
     examples = ("article", "or", "xor", "study-hours", "penguins", "overfitting", "blank")
     for example in examples:
         run_once(build(example, output=f"{example}.xlsx"))
     names = "eta,data_x,shown_step,seed,threshold,holdout,penalty"
-    prepare("write_table", "table.csv", 1000, 8)
-    run_once([*first_release(), *build("table.csv", "--target", "t", output="0.1.0.xlsx")[3:]])
-    books = [f"{name}.xlsx" for name in (*examples, "0.1.0")]
+    books = [f"{name}.xlsx" for name in examples]
     for book, seconds in zip(books, in_libreoffice(*books, names=names), strict=True):
         print(f"{book}: {listed(seconds)}")
 
