@@ -9,8 +9,8 @@ With k and j the row and column within the block:
     [sgd_w(k,2)]  a row and a column: each is k, j, a number from 1, a run such as 2:5, or : for all
     [k], [j]      those numbers themselves
 
-An area several times as tall as the block matches it band by band. In the condition of a conditional
-format, @ is the cell under test.
+An area several times as tall as the block matches it band by band. In a conditional format,
+@ is the cell under test.
 """
 
 import re
