@@ -35,6 +35,7 @@ def test_rows_to_predict_have_the_codes_of_the_training_rows():
     ("header", "names"),
     [
         ("age,BP,,ok\n,high,low,\n", ["age", "BP / high", "BP / low"]),
+        ("age,BP,,ok\n-,high,low,-\n", ["age", "BP / high", "BP / low"]),
         ("age,BP,BP,ok\nage,high,low,ok\n", ["age", "BP / high", "BP / low"]),
         ("Survey,,,\nQ1,Q2,,Q3\nage,BP,,\n,high,low,ok\n", ["age", "BP / high", "BP / low"]),
         ("2023,2024,2025,\nBP,BP,BP,ok\n", ["2023 / BP", "2024 / BP", "2025 / BP"]),
@@ -99,6 +100,7 @@ def test_a_bad_range_is_refused(cell_range, complaint):
     [
         ("x", [6_068_440_269 + i**5 for i in ROWS], False),
         ("x", [f"090{12_345_671 + (i // 3) ** 5}" for i in ROWS], False),
+        ("x", [0, None, 606_844_026, *(6_068_440_269 + i**5 for i in range(57))], False),
         ("mrn", [4_887_339 + i**3 for i in ROWS], False),
         ("電話", [312_345_671 + i**6 for i in ROWS], False),
         ("name", [f"Ann {'ABCD'[i % 4]}" for i in ROWS], False),

@@ -183,7 +183,7 @@ class Features:
         for column in sorted((self._columns[i] for i in indexes), key=lambda c: len(c.distinct)):
             are_numbers = column.plain is not None or all(map(str.isdigit, column.counts))
             are_levels = not column.is_numeric and len(column.counts) <= room
-            if len(column.counts) > 1 and (are_numbers or are_levels):
+            if len(column.distinct) > 1 and (are_numbers or are_levels):
                 offer = self._option_to_use(column.index)
                 return [Note("way_back", {"column": column.name, "option": offer})]
         return []

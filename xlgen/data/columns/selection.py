@@ -1,6 +1,7 @@
 """Decides which columns are no use as inputs, unless the user asks for them."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
@@ -40,6 +41,11 @@ _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 _LONG_NUMBER, _LONGEST_AMOUNT = 6, 8
 # A category may always have this many levels. Past that, it needs some samples for each.
 _FEW_LEVELS, _SAMPLES_PER_LEVEL = 10, 5
+_NEARLY_ALL = 0.9
+# Amounts spread over several lengths, while only a mistyped record number differs in length.
+_ONE_LENGTH = 0.97
+# Enough to tell what a column holds, and few enough to cost no time in a long one.
+_SAMPLED_CELLS = 300
 # Fewer numbers than this, all different, could well be doses or days.
 _SURE_COUNT = 20
 _YEARS = range(1800, 2100)
@@ -68,7 +74,7 @@ def reason_to_skip(column: SourceColumn, samples: float = np.inf) -> str | None:
         is_likely = _LIKELY_IDENTIFIER.fullmatch(name) and _holds_serial_numbers(column)
         is_sure = is_likely or _holds_codes(column) or _holds_personal_numbers(column)
         return "identifier" if is_sure else None
-    levels = {fold(text) for text in column.written} - {""}
+    levels = set(map(str.casefold, column.written)) - {""}
     rows = int(np.array([bool(text) for text in column.written])[column.codes].sum())
     has_many = len(levels) > _FEW_LEVELS
     is_names = len(levels) == rows > 2 or (has_many and len(levels) > rows / 2)
@@ -80,29 +86,27 @@ def reason_to_skip(column: SourceColumn, samples: float = np.inf) -> str | None:
 
 
 def _long_numbers(column: SourceColumn) -> list[str]:
-    """The column's different numbers, if they are many, long, whole and written as bare digits."""
-    # This spares making texts of a long column of measurements.
-    if column.plain is not None and (np.nanmin(column.plain) < 10**4 or _has_fractions(column)):
-        return []
-    texts = [text.removeprefix("+") for text in column.counts]
-    are_long = all(text.isdigit() and len(text) >= _LONG_NUMBER for text in texts)
-    return texts if are_long and len(texts) > _FEW_LEVELS else []
+    """Some of the column's different numbers, if nearly all are long and are bare digits."""
+    cells = column.cells[:: len(column.cells) // _SAMPLED_CELLS + 1]
+    texts = {fold(cell).removeprefix("+").removesuffix(".0") for cell in set(cells)} - {""}
+    long = [text for text in texts if text.isdigit() and len(text) >= _LONG_NUMBER]
+    return long if len(long) >= _NEARLY_ALL * len(texts) else []
 
 
 def _common_length(column: SourceColumn) -> int:
-    """The length that long numbers share, or 0 if they look like amounts."""
-    texts = _long_numbers(column)
-    lengths = set(map(len, texts))
-    are_round = 2 * sum(text.endswith("0") for text in texts) > len(texts)
-    return (
-        0 if len(lengths) != 1 or are_round or _AMOUNT.search(fold(column.name)) else max(lengths)
-    )
+    """The length that nearly all the long numbers have, or 0 if they look like amounts."""
+    texts = [] if _AMOUNT.search(fold(column.name)) else _long_numbers(column)
+    if len(texts) <= _FEW_LEVELS or sum(text.endswith("0") for text in texts) > len(texts) / 2:
+        return 0
+    length, count = Counter(map(len, texts)).most_common(1)[0]
+    return length if count >= _ONE_LENGTH * len(texts) else 0
 
 
 def _holds_personal_numbers(column: SourceColumn) -> bool:
     name = fold(column.name)
-    is_named = _PERSONAL.search(name) and not _AMOUNT.search(name)
-    return bool(is_named and _long_numbers(column)) or _common_length(column) > _LONGEST_AMOUNT
+    if _PERSONAL.search(name) and not _AMOUNT.search(name):
+        return bool(_long_numbers(column))
+    return _common_length(column) > _LONGEST_AMOUNT
 
 
 def could_be_identifier(column: SourceColumn) -> bool:
@@ -111,7 +115,7 @@ def could_be_identifier(column: SourceColumn) -> bool:
 
 
 def _hardly_repeats(column: SourceColumn) -> bool:
-    return len(column.counts) > 0.9 * column.counts.total()
+    return len(column.counts) > _NEARLY_ALL * column.counts.total()
 
 
 def _has_fractions(column: SourceColumn) -> bool:

@@ -10,6 +10,7 @@ from xlgen.data import numerals
 from xlgen.data.files.grid import Grid, Row
 from xlgen.data.table import JOINER
 from xlgen.data.text import could_be_missing, fold, is_filled, tidy
+from xlgen.dataset import DASHES
 
 _HEADER_WITHIN = 60
 _ROWS_COMPARED, _COLUMNS_COMPARED = 60, 300
@@ -143,6 +144,8 @@ def joined_names(rows: Sequence[Row]) -> list[str]:
     names, left = [], [""] * len(rows)
     for cells in zip_longest(*rows):
         parts = list(map(tidy, cells))
+        # A dash in a row of units says that the column has none.
+        parts[1:] = ["" if part in DASHES else part for part in parts[1:]]
         own = next((level for level, part in enumerate(parts) if part), 0)
         if any(left[own:]):
             parts[:own] = left[:own]
