@@ -126,7 +126,7 @@ def hand_in(book: str, folder: str, students: str) -> None:
     """Copies of a homework workbook, each with a student's number and answers."""
     import openpyxl
 
-    from xlgen.engine import exercise
+    from xlgen.homework import problems, rule
 
     Path(folder).mkdir()
     opened = openpyxl.load_workbook(book)
@@ -136,7 +136,7 @@ def hand_in(book: str, folder: str, students: str) -> None:
     )
     for student in range(1, int(students) + 1):
         opened[title][number] = student
-        key = exercise.mark(exercise.problem(str(student)), [None] * 21, 0.005).key
+        key = rule.mark(problems.problem(problems.HOMEWORK, str(student)), [None] * 21).key
         for (cell,), answer in zip(opened[title][answers], key, strict=True):
             cell.value = round(float(answer), 3)
         opened.save(f"{folder}/{student}.xlsx")

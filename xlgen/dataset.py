@@ -76,6 +76,11 @@ class Dataset:
     lines: NDArray[Any]
     notes: tuple[Note, ...] = ()
 
+    @classmethod
+    def empty(cls, notes: tuple[Note, ...] = ()) -> "Dataset":
+        """A homework workbook has no table."""
+        return cls((), np.empty(0), notes)
+
     @property
     def features(self) -> list[Field]:
         """The inputs, in the model's order."""

@@ -7,9 +7,10 @@ import numpy as np
 from xlgen import inputs, limits, sheets
 from xlgen.arrays import Floats
 from xlgen.book import Book
+from xlgen.dataset import Dataset
 from xlgen.engine import inference, matrices, newton, sgd, tuning
 from xlgen.errors import XlgenError
-from xlgen.plan import Plan, shapes_of
+from xlgen.plan import HOMEWORK_ALONE, Plan, homework_plan, shapes_of
 from xlgen.results import Witness
 from xlgen.source import Source
 from xlgen.workings.design import Design
@@ -27,6 +28,13 @@ _UNTRIED_STEPS, _UNTRIED_BATCH_STEPS = 1000, 20
 def plan_book(source: Source) -> Book:
     recipe, data, rows = source.recipe, source.data, len(source.data.lines)
     chosen = ("compare",) * bool(source.log) + sheets.checked(recipe.sheets or _DEFAULT_SHEETS)
+    if chosen == HOMEWORK_ALONE:
+        plan = homework_plan(source.lang, source.problems)
+        return Book(
+            plan, Dataset.empty(() if data.fields else data.notes), Witness({}, source.earlier)
+        )
+    if not data.fields:
+        raise XlgenError("A homework workbook holds no data. Name an example or a data file.")
     plan = Plan(
         lang=source.lang,
         sheets=chosen,

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, get_args
 from xlgen import limits
 from xlgen.dataset import Level, Role
 from xlgen.errors import XlgenError
+from xlgen.homework.problems import SETS
 from xlgen.plan import Plan, Shape
 from xlgen.version import WORKBOOK_FORMAT, __version__
 from xlgen.words import LANGUAGES
@@ -102,11 +103,10 @@ def checked_plan(written: Record) -> Plan:
     plan = Plan(**{**written, "sheets": tuple(written["sheets"]), "columns": columns})
     counts = (plan.steps, plan.batch_steps, plan.room, plan.inputs)
     bounds = (limits.STEPS, limits.BATCH_STEPS, 2 * limits.DATA_ROWS, limits.MODEL_COLUMNS)
-    if (
-        plan.lang in LANGUAGES
-        and {"target"} <= {column.role for column in columns} <= set(get_args(Role))
-        and all(type(n) is int and 0 < n <= top for n, top in zip(counts, bounds, strict=True))
-    ):
+    has_model = {"target"} <= {column.role for column in columns} <= set(get_args(Role)) and all(
+        type(n) is int and 0 < n <= top for n, top in zip(counts, bounds, strict=True)
+    )
+    if plan.lang in LANGUAGES and plan.problems in SETS and (has_model or plan.is_homework):
         return plan
     raise changed()
 

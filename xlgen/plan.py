@@ -6,6 +6,8 @@ from typing import NamedTuple
 from xlgen.arrays import Floats, Ints
 from xlgen.dataset import Dataset, Role
 
+HOMEWORK_ALONE = ("homework",)
+
 
 class Shape(NamedTuple):
     """A column of the Data sheet: its role, its levels, and how many of those have no term."""
@@ -35,6 +37,13 @@ class Plan:
     columns: tuple[Shape, ...]
     # A recipe's title, credit and unit, by language.
     captions: dict[str, dict[str, str]] = field(default_factory=dict)
+    # The name of the problems that a Homework sheet sets. In xlgen 0.2.0 they were the exercise's.
+    problems: str = "exercise"
+
+    @property
+    def is_homework(self) -> bool:
+        """Whether the workbook is the Homework sheet alone, with no table and no model."""
+        return self.sheets == HOMEWORK_ALONE
 
     @property
     def inputs(self) -> int:
@@ -47,6 +56,10 @@ class Plan:
 
     def caption(self, key: str) -> str:
         return self.captions.get(self.lang, {}).get(key, "")
+
+
+def homework_plan(lang: str, problems: str) -> Plan:
+    return Plan(lang, HOMEWORK_ALONE, 0, 0, False, 0, 0, (), problems=problems)
 
 
 def shapes_of(data: Dataset) -> tuple[Shape, ...]:

@@ -12,9 +12,10 @@ from xlgen import recipe as recipes
 from xlgen.data.loader import load_dataset
 from xlgen.data.table.frames import Rows
 from xlgen.data.text import tidy
-from xlgen.dataset import Dataset, Field
+from xlgen.dataset import Dataset, Field, Note
 from xlgen.errors import XlgenError
-from xlgen.plan import Log
+from xlgen.homework.problems import HOMEWORK
+from xlgen.plan import HOMEWORK_ALONE, Log
 from xlgen.recipe import CAPTIONS, Recipe
 from xlgen.results import Witness
 from xlgen.words import LANGUAGES
@@ -34,6 +35,8 @@ class Source:
     # The workbook that is being built again, if one is, and its log.
     earlier: Witness | None = None
     log: Log | None = None
+    # The name of the problems that homework is to set.
+    problems: str = HOMEWORK.name
 
     @property
     def lang(self) -> str:
@@ -56,7 +59,8 @@ def load_source(source: Any, options: Mapping[str, Any]) -> Source:
         stored, label = recipes.load(path), path.name
         source = stored.data or Rows(stored.columns or (), stored.rows or ())
         files += filter(None, [stored.data, stored.predict])
-    recipe = stored.updated(options)
+    sheets, notes = stored_sheets(stored.sheets or (), given)
+    recipe = replace(stored, sheets=sheets or None).updated(options)
     if stored.rows == ():
         data = _blank(recipe)
     else:
@@ -66,9 +70,20 @@ def load_source(source: Any, options: Mapping[str, Any]) -> Source:
     names = recipe.translation(recipe.lang or "en").get("names", {})
     fields = tuple(replace(f, name=tidy(names.get(f.name, f.name))) for f in data.fields)
     name, files = (path.stem, [path, *files]) if path else ("model", files)
-    return Source(
-        name, recipe, replace(data, fields=fields), tuple(files), _captions(stored, given, {})
-    )
+    data = replace(data, fields=fields, notes=(*data.notes, *notes))
+    return Source(name, recipe, data, tuple(files), _captions(stored, given, {}))
+
+
+def stored_sheets(sheets: tuple[str, ...], given: Recipe) -> tuple[tuple[str, ...], list[Note]]:
+    """Those of a recipe or a workbook. In xlgen 0.2.0, Homework could stand among other sheets.
+    Exercise now takes its place there, and sets the same problems as it did."""
+    keys = [name.strip().lower() for name in sheets]
+    if "homework" not in keys or given.sheets:
+        return sheets, []
+    # Every workbook of 0.2.0 had these three, whether they were chosen or not.
+    if set(keys) <= {"homework", "sgd", "data", "about"}:
+        return HOMEWORK_ALONE, []
+    return tuple(key.replace("homework", "exercise") for key in keys), [Note("now_exercise", {})]
 
 
 def _locate(source: str | os.PathLike[str]) -> Path:

@@ -76,8 +76,9 @@ def test_a_fault_in_any_visible_number_is_found_or_named_as_unchecked(book):
     numbers = {
         (title, row, column): value
         for title in set(shown) - WORKINGS
+        for hidden in [cells.package.hidden_columns(title)]
         for row, column in cells.package.formula_cells(title).tolist()
-        if type(value := shown[title].get((row, column))) in (int, float)
+        if type(value := shown[title].get((row, column))) in (int, float) and column not in hidden
     }
     sound = Audit(cells)
     assert sound.first_mismatch() is None

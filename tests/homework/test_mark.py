@@ -7,22 +7,18 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from attempts import by_hand, shown_problem, slip, typed
-from books import ROOT, edit, find_libreoffice, parts, recalculated, resave, rewrite, stored
+from attempts import answers_of, shown_problem, slip, typed, worked
+from books import ROOT, edit, find_libreoffice, need, parts, recalculated, resave, rewrite, stored
 from learners import STUDENTS, program, table
 
 import xlgen
-from xlgen.engine import exercise
+from xlgen.homework.problems import EXERCISE
 
 
 @pytest.fixture(scope="module")
 def blank(tmp_path_factory):
     path = tmp_path_factory.mktemp("homework") / "blank.xlsx"
-    return xlgen.build("article", path, sheets="homework", steps=4).path
-
-
-def answers_of(student, slips=None):
-    return by_hand(*exercise.problem(student), slips)
+    return xlgen.build("article", path, sheets="homework").path
 
 
 def hand_in(blank, name, student, answers, **more):
@@ -68,6 +64,7 @@ def test_a_class_is_marked_and_bad_files_stop_nothing(blank, build, run):
             (None, "unreadable", None, None, None),
         ),
     }
+    assert files["copy.xlsx"].mistakes == ()
     assert files["slip.xlsx"].notes == ("The same student number is in again.xlsx.",)
     assert files["full.xlsx"].notes == ("The answers are the same as those of 102.",)
     cells = stored(result.path)
@@ -79,9 +76,52 @@ def test_a_class_is_marked_and_bad_files_stop_nothing(blank, build, run):
     assert "Marked 7 of 12 files." in out
 
 
+def test_repeated_mistakes_are_named_and_counted_for_the_class(blank, run):
+    habits = {"a": ["log10"], "b": ["log10", "subtracted"], "c": ["no_bias", "log10"], "d": []}
+    for student, own in habits.items():
+        hand_in(blank, f"{student}.xlsx", student, answers_of(student, {3: slip}, own))
+    result = xlgen.mark("class")
+    assert [set(each.mistakes) for each in result.files] == list(map(set, habits.values()))
+    assert (result.ok, result.mistakes) == (True, {"log10": 3, "subtracted": 1, "no_bias": 1})
+    cells = stored(result.path)
+    assert cells["marks_mistakes"][0] == cells["mistakes_name"][0] == "the error uses log10 for LN"
+    assert cells["mistakes_count"] == [3, 1, 1]
+    assert "   3  the error uses log10 for LN\n" in run("mark", "class")[1]
+
+
+def test_other_kinds_of_file_are_told_what_to_hand_in(blank):
+    path = hand_in(blank, "20270001.xlsx", 20270001, answers_of("20270001"))
+    rows = openpyxl.load_workbook(path, data_only=True).active.values
+    text = "\n".join(",".join(str(cell or "") for cell in row) for row in rows)
+    for encoding in ("utf-8", "utf-16", "cp932"):
+        Path(f"class/{encoding}.csv").write_bytes(text.encode(encoding, "replace"))
+    Path("class/answers.csv").write_text("\n".join(map(str, answers_of("20270002"))))
+    for name in ("20270001.pdf", "no suffix"):
+        Path("class", name).write_bytes(b"%PDF-1.7\n" + bytes(range(256)))
+    Path("class/noise.csv").write_bytes(bytes(range(256)) * 9)
+    files = by_name(xlgen.mark("class"))
+    assert (files.pop(path.name).notes, files["20270001.pdf"].student) == ((), "20270001")
+    for each in files.values():
+        assert (each.verdict, "--encoding" in each.explanation) == ("unreadable", False), each
+        assert "Hand in the homework workbook" in each.explanation
+
+
+def test_the_exercise_does_not_pass_for_the_homework(blank):
+    old = shutil.copyfile(ROOT / "tests/released/2/homework.xlsx", "old.xlsx")
+    assert [(each.score, each.notes) for each in xlgen.mark(old).files] == [(21, ())]
+    key = answers_of("7", of=EXERCISE)
+    copied = hand_in(blank, "copied.xlsx", 7, key)
+    disguised = hand_in(blank, "disguised.xlsx", 8, answers_of("8", of=EXERCISE))
+    rewrite(disguised, lambda _, xml: xml.replace("homework_drawn", "other"))
+    result = xlgen.mark([copied, disguised])
+    assert result.files[0].score <= 3
+    assert "not the homework" in result.files[1].notes[0]
+
+
 def test_nothing_in_the_file_is_trusted(build):
     book = build(sheets="exercise", steps=4)
-    answers = [answer + 0.02 for answer in answers_of("7")[:1]] + answers_of("7")[1:]
+    answers = answers_of("7", of=EXERCISE)
+    answers[0] += 0.02
     forged = {"exercise_tolerance": 0.1, "exercise_score": 21, "exercise_truth": typed(answers)}
     path = hand_in(book, "a.xlsx", 7, answers, exercise_eta=0, **forged)
     assert xlgen.mark(path).files[0].score == 20
@@ -92,16 +132,16 @@ def test_nothing_in_the_file_is_trusted(build):
 
 def test_format_1_and_other_programs_files(blank, tmp_path):
     old = hand_in(ROOT / "tests/released/1/categories-ja.xlsx", "old.xlsx", 20270042, [])
-    edit(old, exercise_answers=typed(by_hand(*shown_problem(recalculated(old)), {3: slip})))
+    edit(old, exercise_answers=typed(worked(shown_problem(recalculated(old)), {3: slip})[0]))
     new = hand_in(blank, "new.xlsx", "23E12", answers_of("23E12", {3: slip}))
     rewrite(new, lambda _, xml: xml.replace("Homework", "My work"))
     saved = [old, new, *resave("gnumeric", [new], tmp_path / "g")]
-    saved += resave("libreoffice", [new], tmp_path / "l")
+    need("libreoffice")
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     command = [find_libreoffice(), profile, "--headless", "--convert-to", "ods", new]
     subprocess.run(command, check=True, capture_output=True)
     result = xlgen.mark([*saved, "new.ods"])
-    assert [(each.score, each.cause) for each in result.files] == [(20, "residual")] * 5
+    assert [(each.score, each.cause) for each in result.files] == [(20, "residual")] * 4
 
 
 def test_numbers_typed_as_text_count(blank):
@@ -121,7 +161,7 @@ def test_students_text_stays_text(blank, run):
         "<f" not in parts("output/marks.xlsx")["xl/worksheets/sheet1.xml"].split("</sheetData>")[0]
     )
     sheet = openpyxl.load_workbook("output/marks.xlsx").active
-    assert [sheet[cell].value for cell in ("A5", "B4", "G4")] == ["=1+1.xlsx", "007", "+1+1"]
+    assert [sheet[cell].value for cell in ("A5", "B4", "H4")] == ["=1+1.xlsx", "007", "+1+1"]
 
 
 def test_logs_take_a_source_and_results_a_language(blank, run):

@@ -21,7 +21,7 @@ from xlgen.words import words_in
 SOURCES = sorted((ROOT / "xlgen").rglob("*.py"))
 BASE = {"arrays", "dataset", "errors", "limits", "rules", "version"}
 SHARED = BASE | {"engine", "plan", "inputs", "results", "words"}
-DESCRIBING = SHARED | {"book", "layout", "xlsx", "workings"}
+DESCRIBING = SHARED | {"book", "homework", "layout", "xlsx", "workings"}
 WORKBOOK = DESCRIBING | {"sheets", "manifest"}
 READING = WORKBOOK | {"data", "recipe", "saved", "source", "defaults"}
 MAY_IMPORT = {
@@ -30,7 +30,7 @@ MAY_IMPORT = {
     "engine": {"arrays"},
     "xlsx": BASE,
     "layout": BASE | {"xlsx", "results"},
-    "manifest": SHARED | {"xlsx"},
+    "manifest": SHARED | {"homework", "xlsx"},
     "data": SHARED | {"recipe"},
     "book": SHARED | {"layout", "xlsx"},
     "workings": DESCRIBING,
@@ -92,7 +92,10 @@ def test_no_text_in_the_catalogue_is_unused(monkeypatch):
     table = {"id": list("abcd"), "x": [1, 2, 3, 4], "died": [1, 3, 6, 8], "n": [9, 9, 8, 9]}
     for source in ("article", "study-hours", "penguins", "blank"):
         xlgen.build(source, **small)
-    xlgen.build(table, target="died", trials="n", keep="id", **small | {"sheets": "homework"})
+    xlgen.build(table, target="died", trials="n", keep="id", **small | {"sheets": "exercise"})
+    xlgen.build(sheets="homework")
+    # Only when a workbook of 0.2.0 is verified does About list Homework.
+    used.add("homework.about")
     xlgen.compare(np.array([[0, 0, -0.05], [1.001, 2, 3]]))
 
     def literals(folder):
@@ -111,9 +114,9 @@ def test_no_text_in_the_catalogue_is_unused(monkeypatch):
 SPELT_APART = {
     "role": ("xlgen/dataset",),
     "section": ("xlgen/workings",),
-    "note": ("xlgen/data", "xlgen/saved"),
+    "note": ("xlgen/data", "xlgen/saved", "xlgen/source"),
     **dict.fromkeys(
-        ("cause", "brief", "result", "read", "reading", "mark"),
+        ("cause", "brief", "result", "read", "reading", "mark", "mistake"),
         ("commands/compare", "commands/mark", "xlgen/homework", "xlgen/logs", "engine", "terminal"),
     ),
     "verify": ("commands/verify", "xlgen/audit", "terminal"),

@@ -128,6 +128,7 @@ def coverage(package: Package, workings: Collection[str], checked: Sequence[Area
         skipped += len(left)
         if title in workings:
             continue
+        left = left[~np.isin(left[:, 1], package.hidden_columns(title))]
         for name, area in by_size:
             if area.sheet == title and len(rest := _outside(left, area)) < len(left):
                 names.append(name)

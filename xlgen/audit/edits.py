@@ -19,7 +19,8 @@ def trial_edits(expected: Expectation, apart: bool) -> list[list[Edit]]:
     """Sets of edits, each to be made on top of the last. An input whose trial value switches
     results off would hide whether those are live, so with `apart` it waits its turn."""
     witness = expected.restored.witness
-    found: list[list[Edit]] = [list(_other_data(expected)), [], []]
+    data = [] if expected.restored.plan.is_homework else list(_other_data(expected))
+    found: list[list[Edit]] = [data, [], []]
     for cell, value, _ in expected.book.entered.values():
         if witness.home(cell.name) == cell.name:
             # Switching off the only feature leaves nothing else to try.

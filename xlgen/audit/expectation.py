@@ -32,6 +32,8 @@ class Expectation:
 
 def _checked_book(restored: Restored) -> Book:
     plan, whole = restored.plan, restored.data
+    if plan.is_homework:
+        return Book(plan, whole, restored.witness, words=restored.witness.words)
     for field, home in zip(whole.fields, restored.homes, strict=True):
         if field.role == "feature" and not home and not field.filled.any():
             raise XlgenError(

@@ -90,6 +90,8 @@ def build(
     path = checked_output(output, loaded.name, force, loaded.files)
     book = plan_book(loaded)
     cells = write_book(book, path, force, progress)
+    if book.plan.is_homework:
+        return _homework_result(book, path, cells)
     training = book.ask(Sgd)
     *weights, bias = training.final.tolist()
     *original_weights, original_bias = book.ask(Design).in_data_units(training.final)[0].tolist()
@@ -117,7 +119,9 @@ def build(
 def write_book(book: Book, path: Path, force: bool, progress: Progress | None) -> int:
     """Returns the number of cells."""
     described = sheets.describe(book).sheets()
-    return write_workbook(described, book.ask(title.describe).text, path, force, progress)
+    is_homework = book.plan.is_homework
+    heading = book.words("homework.title") if is_homework else book.ask(title.describe).text
+    return write_workbook(described, heading, path, force, progress)
 
 
 def checked_output(output: StrPath | None, name: str, force: bool, inputs: Iterable[Path]) -> Path:
@@ -126,6 +130,29 @@ def checked_output(output: StrPath | None, name: str, force: bool, inputs: Itera
         raise XlgenError(f"{path} is an input of this run. Choose another name with -o.")
     destination.check(path, force)
     return path
+
+
+def _homework_result(book: Book, path: Path, cells: int) -> BuildResult:
+    """Homework trains nothing, so its lists are empty, its counts 0 and its other numbers NaN."""
+    return BuildResult(
+        path=path,
+        sheets=(book.words("homework.tab"),),
+        cells=cells,
+        notes=(*map(book.words.note, book.data.notes), book.words("homework.built")),
+        columns=(),
+        rows=0,
+        eta=np.nan,
+        steps=0,
+        order="",
+        scaled=False,
+        weights=(),
+        bias=np.nan,
+        original_weights=(),
+        original_bias=np.nan,
+        mean_error=np.nan,
+        fit=None,
+        lang=book.plan.lang,
+    )
 
 
 def _fit_result(book: Book) -> FitResult:

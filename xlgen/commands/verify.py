@@ -109,8 +109,10 @@ def _verify(
         stored = reading.result()
     advance()
     mismatch, wrong, notes = audit.first_mismatch(), audit.wrong, []
-    edited = audit.cells.raw(reference.CODE)[0, 0] == reference.Verdict.OUT_OF_DATE
-    notes += [Note("edited", {})] * bool(edited)
+    if is_homework := audit.book.plan.is_homework:
+        notes.append(Note("homework", {}))
+    elif audit.cells.raw(reference.CODE)[0, 0] == reference.Verdict.OUT_OF_DATE:
+        notes.append(Note("edited", {}))
     if not mismatch and (stale := stale_values(audit, stored)):
         mismatch, wrong = stale.verdict("stored")
     advance()
@@ -127,14 +129,10 @@ def _verify(
     if unchecked:
         notes.append(Note("unchecked", {"names": ", ".join(unchecked)}))
 
-    training = audit.book.ask(Sgd)
-    with np.errstate(all="ignore"):
-        alone = training.whole_run()
-        gap = np.abs(training.path - alone).max() / (np.abs(alone).max() or 1)
-    drift, steady = float(np.nan_to_num(gap)), training.reproducible_steps
-    if not mismatch and (drift > _VISIBLE_DRIFT or steady < len(training.n.values)):
-        notes.append(Note("drift", {"step": steady, "drift": drift}))
-    *weights, bias = training.final.tolist()
+    weights, bias, drift = list[float](), np.nan, 0.0
+    if not is_homework:
+        (*weights, bias), drift, remarks = _sgd(audit.book.ask(Sgd))
+        notes += [] if mismatch else remarks
     terms, coefficients = _fit(audit, words_in(lang)("term.intercept"))
     return VerifyResult(
         ok=not mismatch,
@@ -153,6 +151,20 @@ def _verify(
         drift=drift,
         notes=tuple(words_in(lang)(f"verify.{key}", **fields) for key, fields in notes),
         lang=lang,
+    )
+
+
+def _sgd(training: Sgd) -> tuple[list[float], float, list[Note]]:
+    """The final weights, their drift from a whole run in NumPy, and a note if that is large."""
+    with np.errstate(all="ignore"):
+        alone = training.whole_run()
+        gap = np.abs(training.path - alone).max() / (np.abs(alone).max() or 1)
+    drift, steady = float(np.nan_to_num(gap)), training.reproducible_steps
+    drifts = drift > _VISIBLE_DRIFT or steady < len(training.n.values)
+    return (
+        training.final.tolist(),
+        drift,
+        [Note("drift", {"step": steady, "drift": drift})] * drifts,
     )
 
 

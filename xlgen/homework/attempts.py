@@ -12,10 +12,11 @@ from openpyxl.utils import range_boundaries
 from xlgen import limits
 from xlgen.data.files.workbook import Workbook, explaining_damage, require_unpacked_size
 from xlgen.data.text import tidy
-from xlgen.engine import student
-from xlgen.engine.exercise import ANSWERS, Answer
 from xlgen.errors import XlgenError
+from xlgen.homework import student_numbers
+from xlgen.homework.problems import ANSWERS, EXERCISE, HOMEWORK, Answer, ProblemSet
 
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _NUMBER, _ANSWERS = "student_number", "exercise_answers"
 # 'Sheet'!$A$1:$A$2 in xlsx, and $'Sheet'.$A$1:.$A$2 in ods.
 _REFERENCE = re.compile(
@@ -27,6 +28,7 @@ _MINUS_SIGNS = str.maketrans("−ー‐–—", "-----")
 
 
 class Attempt(NamedTuple):
+    problems: ProblemSet
     student: str
     answers: list[Answer]
 
@@ -44,8 +46,9 @@ def read_attempt(path: Path) -> Attempt | None:
     if len(answers) != ANSWERS:
         raise XlgenError(f"rows have been added to its {ANSWERS} answers, or deleted.")
     if type(number) in (int, float):
-        number = student.from_number(float(str(number)))
-    return Attempt(tidy(number), list(map(_answer, answers)))
+        number = student_numbers.from_number(float(str(number)))
+    problems = HOMEWORK if HOMEWORK.draws_name in names else EXERCISE
+    return Attempt(problems, tidy(number), list(map(_answer, answers)))
 
 
 def _defined_names(path: Path) -> dict[str, str]:

@@ -1,7 +1,8 @@
 """The workbook of results: a row per file, in plain values, so that students' text stays text."""
 
+import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from pathlib import Path
 from unicodedata import east_asian_width
@@ -10,7 +11,7 @@ from zipfile import ZipFile
 import numpy as np
 
 from xlgen.data.text import tidy
-from xlgen.engine.exercise import ANSWERS, QUANTITIES
+from xlgen.homework.problems import ANSWERS, QUANTITIES, quantity_name
 from xlgen.homework.results import Marked, MarkResult
 from xlgen.layout import theme
 from xlgen.words import Words, words_in
@@ -18,9 +19,13 @@ from xlgen.xlsx.description import Area, Block, Sheet, Style
 
 _HEADING_ROW = 3
 _FILES = "marks_file"
-_TEXT = theme.PLAIN.word._replace(align="left", number_format="@", fit="overflow")
+_TEXT = theme.PLAIN.word._replace(align="left", number_format="@", fit="wrap")
 _NUMBER = theme.PLAIN.number(theme.AS_TYPED)
-_PIXELS_PER_LETTER, _NARROWEST, _WIDEST = 7, 64, 460
+_LOST = _NUMBER._replace(color=theme.CAUTION.color, fill=theme.CAUTION.fill)
+# In pixels. A text that is wider than its column runs on to further lines.
+_LETTER, _PADDING, _LINE, _NARROWEST, _WIDEST = 7, 14, 20, 64, 270
+# A defined name, a heading and the values.
+_Column = tuple[str, str, Sequence[object]]
 
 
 def holds_results(path: Path) -> bool:
@@ -30,11 +35,6 @@ def holds_results(path: Path) -> bool:
     except Exception:
         # Whatever is wrong with it is reported when it is marked.
         return False
-
-
-def quantity_name(which: int, words: Words) -> str:
-    name = QUANTITIES[which]
-    return {"error": words("term.error"), "residual": "t − y"}.get(name, name)
 
 
 def width_of(text: str) -> int:
@@ -50,36 +50,77 @@ def short_names(files: Sequence[Marked]) -> list[str]:
     return [tidy("/".join(each[shared:])) for each in parts]
 
 
-def describe(result: MarkResult) -> Sheet:
-    words, files = words_in(result.lang), result.files
-    sheet = Sheet(words("mark.tab"), theme.ERROR.strong, frozen=(_HEADING_ROW, 0), heights={1: 28})
+def mistake_names(keys: Iterable[str], words: Words) -> str:
+    return words("mark.separator").join(words(f"mistake.{key}") for key in keys)
 
-    def put(row: int, column: int, values: Sequence[object], style: Style, name: str = "") -> None:
-        cells = np.array(values, dtype=object).reshape(-1, 1)
-        sheet.blocks.append(Block(Area(sheet.title, row, column, len(cells)), cells, style, name))
 
-    put(1, 1, [words("mark.title")], theme.TITLE._replace(fit="overflow"))
-    put(2, 1, [words("mark.subtitle", tolerance=f"{result.tolerance:g}")], theme.NOTE)
-    columns: list[tuple[str, str, Sequence[object]]] = [
+def describe(result: MarkResult) -> list[Sheet]:
+    words = words_in(result.lang)
+    sheets = [_marks(result, words)]
+    if result.mistakes:
+        sheets.append(_mistakes(result, words))
+    return sheets
+
+
+def _marks(result: MarkResult, words: Words) -> Sheet:
+    files, subtitle = result.files, words("mark.subtitle", tolerance=f"{result.tolerance:g}")
+    mistakes = [mistake_names(each.mistakes, words) for each in files]
+    columns: list[_Column] = [
         (_FILES, words("mark.file"), short_names(files)),
         ("marks_student", words("input.student_number"), [each.student for each in files]),
         ("marks_score", words("mark.score", most=ANSWERS), [each.score for each in files]),
         ("marks_verdict", words("mark.verdict"), [words(f"mark.{each.verdict}") for each in files]),
-        ("marks_slip", words("mark.first_slip"), [each.explanation or None for each in files]),
-        ("marks_notes", words("mark.notes"), [" ".join(each.notes) or None for each in files]),
+        ("marks_slip", words("mark.first_slip"), [each.explanation for each in files]),
+        ("marks_mistakes", words("mark.mistakes"), mistakes),
+        ("marks_notes", words("mark.notes"), [" ".join(each.notes) for each in files]),
     ]
-    for column, (name, heading, values) in enumerate(columns, 1):
-        put(_HEADING_ROW, column, [heading], theme.WEIGHT.heading)
-        put(_HEADING_ROW + 1, column, values, _NUMBER if name == "marks_score" else _TEXT, name)
-        letters = max(width_of(str(text or "")) for text in (heading, *values))
-        sheet.widths[column] = min(max(_PIXELS_PER_LETTER * letters + 14, _NARROWEST), _WIDEST)
-    for i in range(ANSWERS) if any(each.answers for each in files) else ():
-        column, (update, which) = len(columns) + 1 + i, divmod(i, len(QUANTITIES))
-        heading = f"{update + 1}: {quantity_name(which, words)}"
-        put(_HEADING_ROW, column, [heading], theme.SAMPLE.heading)
-        sheet.widths[column] = _NARROWEST
+    sheet = _table(words("mark.tab"), subtitle, columns)
+    if any(each.answers for each in files):
+        _add_answers(sheet, len(columns) + 1, files, words)
+    return sheet
+
+
+def _add_answers(sheet: Sheet, left: int, files: Sequence[Marked], words: Words) -> None:
+    for i in range(ANSWERS):
+        update, quantity = divmod(i, len(QUANTITIES))
+        heading = f"{update + 1}: {quantity_name(quantity, words)}"
+        _put(sheet, _HEADING_ROW, left + i, [heading], theme.SAMPLE.heading)
+        sheet.widths[left + i] = _NARROWEST
         for row, each in enumerate(files, _HEADING_ROW + 1):
             if each.answers:
-                lost = _NUMBER._replace(color=theme.CAUTION.color, fill=theme.CAUTION.fill)
-                put(row, column, [each.answers[i]], _NUMBER if each.counted[i] else lost)
+                _put(sheet, row, left + i, [each.answers[i]], _NUMBER if each.counted[i] else _LOST)
+
+
+def _mistakes(result: MarkResult, words: Words) -> Sheet:
+    marked = sum(each.verdict == "marked" for each in result.files)
+    names = [words(f"mistake.{key}") for key in result.mistakes]
+    columns: list[_Column] = [
+        ("mistakes_name", words("mark.mistakes"), names),
+        ("mistakes_count", words("mark.workbooks"), list(result.mistakes.values())),
+    ]
+    return _table(words("mark.mistakes_tab"), words("mark.mistakes_note", total=marked), columns)
+
+
+def _table(title: str, subtitle: str, columns: Sequence[_Column]) -> Sheet:
+    sheet = Sheet(title, theme.ERROR.strong, frozen=(_HEADING_ROW, 0), heights={1: 28})
+    _put(sheet, 1, 1, [title], theme.TITLE._replace(fit="overflow"))
+    _put(sheet, 2, 1, [subtitle], theme.NOTE)
+    for column, (name, heading, values) in enumerate(columns, 1):
+        cells = [None if value == "" else value for value in values]
+        style = _NUMBER if any(isinstance(cell, int) for cell in cells) else _TEXT
+        _put(sheet, _HEADING_ROW, column, [heading], theme.WEIGHT.heading)
+        _put(sheet, _HEADING_ROW + 1, column, cells, style, name)
+        if style is _TEXT:
+            sheet.digits_as_text.append(sheet.blocks[-1].area)
+        pixels = [_LETTER * width_of(str(text or "")) + _PADDING for text in (heading, *cells)]
+        width = sheet.widths[column] = min(max(*pixels, _NARROWEST), _WIDEST)
+        for row, needed in enumerate(pixels[1:], _HEADING_ROW + 1):
+            sheet.heights[row] = max(sheet.heights.get(row, 0), _LINE * math.ceil(needed / width))
     return sheet
+
+
+def _put(
+    sheet: Sheet, row: int, column: int, values: Sequence[object], style: Style, name: str = ""
+) -> None:
+    cells = np.array(values, dtype=object).reshape(-1, 1)
+    sheet.blocks.append(Block(Area(sheet.title, row, column, len(cells)), cells, style, name))

@@ -9,7 +9,7 @@ class Marked:
     """One file's result."""
 
     file: Path
-    # marked, for a workbook; right, other_method or wrong, for a log; or unreadable.
+    # marked, for a workbook; the verdict of `compare`, for a log; or unreadable.
     verdict: str
     # As typed in a workbook, or as found in a log's file name.
     student: str | None = None
@@ -24,6 +24,10 @@ class Marked:
     # A workbook's answers as typed, and whether each one counts.
     answers: tuple[float | str | None, ...] = ()
     counted: tuple[bool, ...] = ()
+    # The problems that a workbook sets: homework or exercise.
+    problems: str | None = None
+    # The keys of the mistakes that a workbook's answers repeat.
+    mistakes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -35,3 +39,5 @@ class MarkResult:
     lang: str
     tolerance: float
     files: tuple[Marked, ...]
+    # How many workbooks repeat each mistake, with the most common first.
+    mistakes: dict[str, int]

@@ -53,8 +53,7 @@ _RENAMED = {
     # The gradient was checked at other weights, and with a step of its own for each input.
     **{f"nudge_{key}": None for key in ("h", "up", "down", "slope", "gradient")},
     # Guessed answers no longer earn marks.
-    "exercise_marks": None,
-    "exercise_score": None,
+    **{f"exercise_{key}": None for key in ("code", "hints", "marks", "score")},
 }
 
 

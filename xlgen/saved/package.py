@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlgen import limits
+from xlgen.data.files.survey import xlsx_hidden
 from xlgen.data.files.workbook import explaining_damage, require_unpacked_size
 from xlgen.errors import XlgenError
 from xlgen.saved.sheet_xml import (
@@ -78,6 +79,11 @@ class Package:
         with explaining_damage(), ZipFile(self.path) as package:
             written = formulas_written(package.read(self._parts[title]))
         return np.vstack([written, self.scan(title).in_arrays])
+
+    def hidden_columns(self, title: str) -> list[int]:
+        with explaining_damage(), ZipFile(self.path) as package:
+            runs = xlsx_hidden(package, self._parts[title]).hidden_columns
+        return [column + 1 for run in runs for column in run]
 
     def _addresses(self, moved: Mapping[str, Area]) -> dict[bytes, bytes]:
         # ironcalc visits every cell of a whole column, so those end past the last that is read.

@@ -12,7 +12,8 @@ from xlgen.data.revision import revise_dataset
 from xlgen.data.text import fold, tidy
 from xlgen.dataset import Dataset, Field, Level, Note, Role
 from xlgen.errors import XlgenError
-from xlgen.plan import Log
+from xlgen.homework.problems import HOMEWORK
+from xlgen.plan import HOMEWORK_ALONE, Log
 from xlgen.recipe import Recipe
 from xlgen.rules import Choice, as_text
 from xlgen.saved.cells import NamedCells
@@ -21,9 +22,9 @@ from xlgen.saved.package import Package
 from xlgen.saved.restore import added_columns, restore
 from xlgen.saved.values import Stored, open_within_limits
 from xlgen.saved.witness import CellWitness
-from xlgen.source import Source
+from xlgen.source import Source, stored_sheets
 from xlgen.words import words_in
-from xlgen.workings import encoding
+from xlgen.workings import encoding, problem
 from xlgen.workings.encoding import Mark
 from xlgen.xlsx.description import Cells
 
@@ -54,10 +55,14 @@ def load(path: Path, options: Mapping[str, Any]) -> Source | None:
 
 def _source(path: Path, restored: Restored, options: Mapping[str, Any]) -> Source:
     plan, given, witness = restored.plan, Recipe().updated(options), restored.witness
+    chosen = tuple(key for key in plan.sheets if sheets.tab(key).choosable)
+    chosen, about_sheets = stored_sheets(chosen, given)
+    if plan.is_homework or sheets.checked(given.sheets or chosen) == HOMEWORK_ALONE:
+        return _homework(path, restored, Recipe(lang=plan.lang, sheets=chosen).updated(options))
     switches = witness.typed(inputs.USE_INPUT.within(plan))
     before = _table(restored, given, switches)
     data = revise_dataset(_without_empty_columns(before, restored), given, label=path.name)
-    notes = [Note("rebuilt", {"source": path.name}), *data.notes]
+    notes = [Note("rebuilt", {"source": path.name}), *data.notes, *about_sheets]
 
     # The saved features, under the names that they have now.
     saved = zip(restored.data.fields, before.fields, strict=False)
@@ -77,7 +82,6 @@ def _source(path: Path, restored: Restored, options: Mapping[str, Any]) -> Sourc
         if step == plan.steps or step > steps:
             witness.renamed[shown.name] = None
 
-    chosen = tuple(key for key in plan.sheets if sheets.tab(key).choosable)
     recipe = Recipe(
         lang=plan.lang,
         sheets=chosen,
@@ -89,6 +93,15 @@ def _source(path: Path, restored: Restored, options: Mapping[str, Any]) -> Sourc
     ).updated(options)
     data = replace(data, notes=tuple(notes))
     return Source(f"{path.stem}-rebuilt", recipe, data, (), plan.captions, witness, restored.log)
+
+
+def _homework(path: Path, restored: Restored, recipe: Recipe) -> Source:
+    """Homework keeps its student number and its answers, and with them the problem that it set."""
+    earlier = restored.witness if "homework" in restored.plan.sheets else None
+    has_answers = earlier and any(each is not None for each in earlier.typed(problem.ANSWERS))
+    problems = restored.plan.problems if has_answers else HOMEWORK.name
+    data = Dataset.empty((Note("kept_problem", {}),) * (problems != HOMEWORK.name))
+    return Source(f"{path.stem}-rebuilt", recipe, data, earlier=earlier, problems=problems)
 
 
 def _follow_features(

@@ -21,6 +21,10 @@ from xlgen.xlsx.description import Area
 # By format: today's names for which its workbooks have another name, or None if they hold
 # something else under that name.
 _RENAMED: dict[int, dict[str, str | None]] = {2: {}}
+# Format 2's marking rule agrees with today's on answers that are right or missing.
+_MARKED_BY_ANOTHER_RULE = [
+    f"exercise_{name}" for name in ("banner", "code", "hints", "marks", "repeats", "score")
+]
 _BESIDE_THE_TABLE = (
     "data_corner",
     "data_state_heading",
@@ -56,6 +60,10 @@ def restore(cells: NamedCells) -> Restored:
         CellWitness(cells, described, _RENAMED.get(described.format, {})),
         described.plan,
     )
+    if plan.is_homework:
+        return Restored(described, witness, Dataset.empty(), [], None)
+    if described.format == 2 and _has_wrong_answers(cells):
+        witness.renamed |= dict.fromkeys(_MARKED_BY_ANOTHER_RULE)
     corner = cells.package.names.get("data_corner")
     if not corner:
         raise XlgenError("the heading row or the first column of the Data sheet has been deleted.")
@@ -85,6 +93,12 @@ def restore(cells: NamedCells) -> Restored:
         homes.append(top.cell(1, 0) if top else None)
     lines = as_floats(cells.values.read(corner.cell(1, 0)._replace(height=rows))).ravel()
     return Restored(described, witness, Dataset(tuple(fields), lines), homes, read_log(cells, plan))
+
+
+def _has_wrong_answers(cells: NamedCells) -> bool:
+    """By the workbook's own codes, in which 0 is a missing answer and 1 a right one."""
+    is_marked = "exercise_code" in cells.package.names
+    return is_marked and bool((cells.numbers("exercise_code") > 1).any())
 
 
 def added_columns(cells: NamedCells, restored: Restored) -> list[Field]:

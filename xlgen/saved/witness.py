@@ -34,7 +34,7 @@ class CellWitness(Witness):
         self.followed: NamedCells | None = cells
         self.words = _worded_as(recorded)
         # Another release's workings may mean anything, so they are neither followed nor checked.
-        workings = () if recorded.is_current else _ON_WORKINGS
+        workings = () if recorded.is_current or recorded.plan.is_homework else _ON_WORKINGS
         self.ignored_sheets = {names[name].sheet for name in workings if name in names}
 
     def home(self, name: str) -> str | None:

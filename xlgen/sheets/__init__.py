@@ -9,12 +9,12 @@ from xlgen import manifest
 from xlgen.book import Book
 from xlgen.errors import XlgenError, listing, suggestion
 from xlgen.layout.page import Fixed
-from xlgen.plan import Plan
+from xlgen.plan import HOMEWORK_ALONE, Plan
 from xlgen.sheets.tab import Tab
 from xlgen.workings import alerts
 from xlgen.workings.wake_up import wake_arrays
 
-# Every workbook has these. The last is described last, since it lists and checks all the rest.
+# Every workbook but homework has these. About is described last, since it checks all the rest.
 _ALWAYS = ("sgd", "about")
 
 
@@ -46,13 +46,17 @@ def checked(names: Iterable[str]) -> tuple[str, ...]:
                 f"sheets must be one of {listing(map(repr, options))}, not {key!r}."
                 f"{suggestion(key, options)}"
             )
-        if tab(key).excludes in keys:
-            other = tab(key).excludes
-            raise XlgenError(f"{other} holds the key to {key}. Choose one of them in --sheets.")
-    return keys
+    if set(keys) > set(HOMEWORK_ALONE):
+        raise XlgenError(
+            "Homework is a workbook of its own, because the other sheets can work out its answers. "
+            "Build it with --sheets homework alone, or choose exercise for practice."
+        )
+    return tuple(dict.fromkeys(keys))
 
 
 def _needed_first(plan: Plan) -> list[str]:
+    if plan.is_homework:
+        return list(plan.sheets)
     done: list[str] = []
     begun: set[str] = set()
 
@@ -89,7 +93,8 @@ def cells(plan: Plan) -> int:
 def describe(book: Book) -> Book:
     for key in _needed_first(book.plan):
         tab(key).describe(book)
-    alerts.check_inputs(book)
+    if not book.plan.is_homework:
+        alerts.check_inputs(book)
     wake_arrays(book)
     book.lay_out_workings()
     _record_manifest(book)
@@ -100,9 +105,10 @@ def describe(book: Book) -> Book:
 
 
 def _record_manifest(book: Book) -> None:
-    """In hidden rows at the foot of About."""
-    page = book.pages["about"]
-    record = manifest.record_of(book.plan, book.entered, book.wording, book.data.target.levels)
+    """In hidden rows at the foot of About, or of Homework."""
+    page = book.pages["homework" if book.plan.is_homework else "about"]
+    labels = () if book.plan.is_homework else book.data.target.levels
+    record = manifest.record_of(book.plan, book.entered, book.wording, labels)
     foot = max(block.area.last_row for block in page.sheet.blocks) + 2
     area = page.put(foot, 1, Fixed(manifest.NAME, manifest.as_cells(record)))
     page.name(manifest.seal(record), area)

@@ -18,5 +18,3 @@ class Tab(NamedTuple):
     choosable: bool = True
     # Where it stands among the tabs that were not chosen; 0 is beside the sheet that needs it.
     place: int = 1
-    # A sheet that must never share a workbook with it.
-    excludes: str = ""

@@ -15,11 +15,13 @@ _WIDTH = 15
 def built(result: BuildResult) -> str:
     """A workbook that opens on the fit leads with it, and gives SGD only a few lines."""
     words = words_in(result.lang)
+    wrote = words("built.wrote", path=result.path, sheets=", ".join(result.sheets))
+    if not result.steps:
+        return "\n\n".join([*result.notes, wrote])
     leads = result.sheets[0] == words("fit.tab")
     sgd = "\n".join(_sgd(result, words, brief=leads))
     fit = "\n".join(_fit(result, result.fit, words)) if result.fit else ""
     parts = ((fit, sgd) if leads else (sgd, fit)) if result.rows else (words("data.begin"),)
-    wrote = words("built.wrote", path=result.path, sheets=", ".join(result.sheets))
     return "\n\n".join(filter(None, ["\n".join(result.notes), *parts, wrote]))
 
 

@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Callable
 
-from xlgen.engine.exercise import ANSWERS
-from xlgen.homework.mark_sheet import short_names, width_of
+from xlgen.homework.mark_sheet import mistake_names, short_names, width_of
+from xlgen.homework.problems import ANSWERS
 from xlgen.homework.results import Marked, MarkResult
 from xlgen.words import words_in
 
@@ -24,13 +24,12 @@ def marked(result: MarkResult) -> str:
     def outcome(each: Marked) -> str:
         return words(f"mark.{each.verdict}") if each.score is None else f"{each.score:2}/{ANSWERS}"
 
+    def remarks(each: Marked) -> str:
+        repeated = words("mark.repeats", mistakes=mistake_names(each.mistakes, words))
+        return " ".join([each.explanation, *[repeated] * bool(each.mistakes), *each.notes]).strip()
+
     rows = [
-        (
-            name,
-            each.student or "-",
-            outcome(each),
-            " ".join([each.explanation, *each.notes]).strip(),
-        )
+        (name, each.student or "-", outcome(each), remarks(each))
         for name, each in zip(short_names(files), files, strict=True)
     ]
     widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
@@ -40,6 +39,9 @@ def marked(result: MarkResult) -> str:
         ).rstrip()
         for row in rows
     ]
+    if result.mistakes:
+        lines += ["", words("mark.class_mistakes")]
+        lines += [f"{count:4}  {words(f'mistake.{key}')}" for key, count in result.mistakes.items()]
     unreadable = sum(each.verdict == "unreadable" for each in files)
     summary = words("mark.summary", marked=len(files) - unreadable, total=len(files))
     if scores := [each.score for each in files if each.score is not None]:

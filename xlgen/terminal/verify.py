@@ -22,10 +22,12 @@ def verified(result: VerifyResult) -> str:
             words("verify.ok_in_part" if result.cells_skipped else "verify.ok", **fields),
             _model(result, words),
         ]
-    return "\n".join([*lines, *result.notes])
+    return "\n".join(filter(None, [*lines, *result.notes]))
 
 
 def _model(result: VerifyResult, words: Words) -> str:
+    if not result.weights:
+        return ""
     if not result.coefficients:
         return words("verify.weights", weights=weights_text([*result.weights, result.bias]))
     lines = (

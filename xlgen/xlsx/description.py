@@ -202,6 +202,8 @@ class Sheet:
     formula_warning: str = ""
     # A table, headings included, that can be sorted and filtered.
     filtered: Area | None = None
+    # Cells whose digits are meant as text, such as student numbers. Excel then flags none of them.
+    digits_as_text: list[Area] = field(default_factory=list)
 
     @property
     def names(self) -> list[str]:

@@ -19,8 +19,9 @@ Progress = Callable[[int, int], None]
 
 _MANY_CELLS = 200_000
 _EMPTY_ROWS = re.compile(rb"<sheetData\s*/>|<sheetData></sheetData>")
+_DRAWING_OR_END = re.compile(rb"(?=<drawing\b|</worksheet>)")
 _DIMENSION = re.compile(rb'(?<=<dimension ref=")[^"]*')
-# Every workbook has a print area, and so a list of names.
+_NO_NAMES = re.compile(rb"<definedNames\s*/>")
 _END_OF_NAMES = b"</definedNames>"
 _TIMESTAMPS = re.compile(rb"<dcterms:(created|modified)\b.*?</dcterms:\1>")
 
@@ -91,7 +92,7 @@ def _digest(sheets: Sequence[Sheet], title: str) -> bytes:
 
 def _with_names(book: bytes, resolver: Resolver) -> bytes:
     """openpyxl would take longer over the names than over all the styles."""
-    head, tail = book.split(_END_OF_NAMES)
+    head, tail = _NO_NAMES.sub(b"<definedNames>" + _END_OF_NAMES, book).split(_END_OF_NAMES)
     names = "".join(
         f'<definedName name="{name}">{escape(area.absolute())}</definedName>'
         for name, area in sorted(resolver.areas.items())
@@ -105,4 +106,13 @@ def _with_rows(empty_sheet: bytes, sheet: Sheet, rows: Iterable[bytes]) -> Itera
     head, tail = _EMPTY_ROWS.split(empty_sheet)
     yield _DIMENSION.sub(f"A1:{corner.address()}".encode(), head) + b"<sheetData>"
     yield from rows
-    yield b"</sheetData>" + tail
+    yield b"</sheetData>" + _with_ignored_errors(tail, sheet)
+
+
+def _with_ignored_errors(tail: bytes, sheet: Sheet) -> bytes:
+    """openpyxl does not write this element, which must come just before the sheet's drawing."""
+    if not sheet.digits_as_text:
+        return tail
+    cells = " ".join(area.address() for area in sheet.digits_as_text)
+    ignored = f'<ignoredError sqref="{cells}" numberStoredAsText="1"/>'
+    return _DRAWING_OR_END.sub(f"<ignoredErrors>{ignored}</ignoredErrors>".encode(), tail, 1)
