@@ -98,7 +98,7 @@ class Book:
             page = self.page(key)
             page.put(1, 1, self.words(f"{key}.title"), theme.TITLE._replace(fit="overflow"))
             # A later release knows a sheet of workings by this name.
-            page.put(2, 1, Fixed(f"{key}_banner", self.words(f"{key}.subtitle")), theme.NOTE)
+            page.put(2, 1, Fixed(f"{key}_workings", self.words(f"{key}.subtitle")), theme.NOTE)
             side_by_side(self._sections[key].values(), page)
             page.sheet.frozen, page.sheet.hidden = (FIRST_ROW + 2, 0), True
 

@@ -203,7 +203,7 @@ def test_a_later_release_checks_todays_workbook(every_sheet, monkeypatch):
     reworded = {k: t if k.startswith(kept) else f"{t} now" for k, t in english.texts.items()}
     monkeypatch.setattr(english, "texts", reworded)
     monkeypatch.setattr("xlgen.manifest.__version__", "9.0.0")
-    monkeypatch.setattr("xlgen.engine.newton.ITERATIONS", 30)
+    monkeypatch.setattr("xlgen.engine.newton.LAST_DECREMENT", 1e-11)
     result = xlgen.verify(every_sheet)
     assert (result.first_mismatch, result.unchecked) == (None, ())
     assert result.cells_skipped > 1000

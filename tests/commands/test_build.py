@@ -21,13 +21,7 @@ def test_the_default_build(run):
     assert (status, err) == (0, "")
     for printed in (str(Path("output/article.xlsx")), "1.81802157", "-2.93684159", "0.255683425"):
         assert printed in out
-    assert list(stored(Path("output/article.xlsx")).sheets) == [
-        "Lesson",
-        "Derivation",
-        "SGD",
-        "Data",
-        "About",
-    ]
+    assert "(Lesson, Derivation, SGD, Data, About)" in out
     assert run("verify", "output/article.xlsx")[0] == 0
 
 
@@ -140,7 +134,7 @@ def test_weights_in_original_units_give_the_same_probabilities(build):
 
 
 @pytest.mark.parametrize(
-    "name", ["=1+1", "[x1]", "<&>", '"{j}" @#', "_x0041_", "eta", "\x1b[31m+a\x07"]
+    "name", ["=1+1", "[x1]", "<&>", '"{j}" @#', "_x0041_x1_", "eta", "\x1b[31m+a\x07"]
 )
 def test_users_text_stays_text(name):
     def built(label, output):

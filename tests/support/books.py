@@ -184,7 +184,12 @@ def loaded(path):
 
     with tempfile.TemporaryDirectory() as folder:
         formulas = re.compile(r"(<f(?: [^>]*[^/])?>)([^<]+)")
-        copy = rewrite(path, lambda _, xml: formulas.sub(written_out, xml), f"{folder}/book.xlsx")
+        copy = rewrite(
+            path,
+            # It also leaves this escape for an underscore as it is.
+            lambda _, xml: formulas.sub(written_out, xml).replace("_x005F_", "_"),
+            f"{folder}/book.xlsx",
+        )
         return ironcalc.load_from_xlsx(copy, "en", "UTC")
 
 
@@ -230,12 +235,12 @@ def recalculate_all(program, paths, folder):
 UNSETTLED = re.compile(r"newton_|terms_|imperfect_|null_|xlgen_manifest|reference_\w+_allowed")
 
 
-def differences(left, right, tolerance=1e-8):
-    """Cells in which two workbooks disagree."""
+def differences(left, right, tolerance=1e-8, ignored=()):
+    """Cells in which two workbooks disagree, except in names that start as `ignored`."""
     loose = {
         (sheet, row, column)
         for name, (sheet, (first, top, last, bottom)) in left.names.items()
-        if UNSETTLED.match(name)
+        if UNSETTLED.match(name) or name.startswith(ignored)
         for row in range(top, bottom + 1)
         for column in range(first, last + 1)
     }

@@ -86,9 +86,8 @@ def test_editing_each_input_equals_building_with_it(program, build, tmp_path):
     results = recalculate_all(program, edited, tmp_path / "fresh")
     for (typed, options, data), fresh in zip(edits, results, strict=True):
         rebuilt = stored(build(data, target="pass", **base | options))
-        # About records the build, so it must differ; it says so, unless only the view changed.
-        del rebuilt.sheets["About"]
-        assert differences(rebuilt, fresh)[:3] == [], typed
+        # The reference records the build, so it must differ.
+        assert differences(rebuilt, fresh, ignored="reference_")[:3] == [], typed
         assert ("out of date" in fresh["reference_check"]) == ("shown_step" not in typed)
 
 

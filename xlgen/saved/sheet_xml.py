@@ -42,6 +42,8 @@ _DIALECTS = (
     # A what-if table, which ironcalc refuses. It keeps its last values.
     (b'"dataTable"', re.compile(rb'<f [^>]*t="dataTable"[^>]*?(?:/>|>[^<]*</f>)'), b""),
     (b"<rPh", _READING, b""),
+    # An escaped underscore, which ironcalc decodes in a shared string but not in the sheet.
+    (b"_x005F_", re.compile(rb"_x005F_"), b"_"),
 )
 
 

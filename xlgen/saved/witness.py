@@ -17,7 +17,10 @@ from xlgen.saved.values import as_floats
 from xlgen.words import Words, words_in
 
 # One name from each sheet of workings. They find the sheets even after those are renamed.
-_ON_WORKINGS = ("rows_banner", "newton_banner", "plots_banner", manifest.NAME)
+_ON_WORKINGS = (
+    *(f"{key}_{end}" for key in ("rows", "newton", "plots") for end in ("banner", "workings")),
+    manifest.NAME,
+)
 
 
 class CellWitness(Witness):

@@ -25,8 +25,8 @@ _FEW = 8
 # Excel holds 32,767 UTF-16 units in a cell, and a character can take two.
 _LONGEST_TEXT = 16_000
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
-# Excel would read a literal _x0041_ as the letter A.
-_LOOKS_ESCAPED = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
+# Excel would read a literal _x0041_ as the letter A, and LibreOffice even _x41_.
+_LOOKS_ESCAPED = re.compile("_(?=x[0-9A-Fa-f]{1,4}_)")
 
 # Text that every row shares, or one text per row.
 Piece = str | list[str]
