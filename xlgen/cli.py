@@ -150,9 +150,14 @@ def make_parser() -> argparse.ArgumentParser:
         "--engine",
         choices=("ironcalc", "libreoffice"),
         default="ironcalc",
-        help="default: ironcalc, which is built in",
+        help="what recalculates: the built-in ironcalc, or libreoffice (default: ironcalc)",
     )
-    verify.add_argument("--lang", choices=("en", "ja"), default="en", help="the report's language")
+    verify.add_argument(
+        "--lang",
+        choices=("en", "ja"),
+        default="en",
+        help="the report's language, en or ja (default: en)",
+    )
     compare = command("compare", _compare, "check the log of your own SGD program")
     compare.add_argument(
         "log", metavar="LOG", help="the weights that your program printed, or - for standard input"
@@ -179,9 +184,9 @@ def _add_build_arguments(parser: argparse.ArgumentParser, source: str = "source"
         nargs="?",
         default="article",
         metavar="SOURCE",
-        help="an example (default: article), a recipe, a data file or a workbook of xlgen's",
+        help="an example, a recipe, a data file or a workbook of xlgen's (default: article)",
     )
-    add("-o", "--output", metavar="FILE", help="default: output/<name>.xlsx")
+    add("-o", "--output", metavar="FILE", help="the workbook to write (default: output/NAME.xlsx)")
     add("--force", action="store_true", help="replace a file that another program has saved")
     _add_recipe_options(parser)
 

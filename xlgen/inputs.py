@@ -72,7 +72,13 @@ SHOWN_STEP = Input(
     },
 )
 ETA = Input(
-    "eta", Interval(0, 1_000_000), 0.1, 0.083, key="eta", help="the learning rate", panel="training"
+    "eta",
+    Interval(0, 1_000_000),
+    0.1,
+    0.083,
+    key="eta",
+    help="the learning rate, above 0 (default: found by trial)",
+    panel="training",
 )
 ORDER = Input(
     "sample_order",
@@ -80,7 +86,7 @@ ORDER = Input(
     "random",
     "sequential",
     key="order",
-    help="how samples are taken",
+    help="take the samples in turn, or draw one for each update (default: random)",
     panel="training",
     shaped=lambda plan: {"rule": Choice(ORDERS + (LOGGED_ORDER,) * ("compare" in plan.sheets))},
 )
@@ -91,7 +97,7 @@ SEED = Input(
     1,
     2,
     key="seed",
-    help="the seed of the random order and the hold-out",
+    help="the seed of the random order and the hold-out (default: 1)",
     panel="training",
 )
 THRESHOLD = Input(
@@ -100,7 +106,7 @@ THRESHOLD = Input(
     0.5,
     0.67,
     key="threshold",
-    help="a probability at or above this is class 1",
+    help="a probability at or above this is class 1 (default: 0.5)",
     panel="model",
 )
 HOLDOUT = Input(
@@ -109,7 +115,7 @@ HOLDOUT = Input(
     0,
     0.25,
     key="holdout",
-    help="the share of samples to keep out of training",
+    help="the share of samples to keep out of training, up to 0.9 (default: 0)",
     panel="model",
 )
 PENALTY = Input(
@@ -118,12 +124,17 @@ PENALTY = Input(
     0,
     1.5,
     key="penalty",
-    help="the fit's L2 penalty",
+    help="the fit's L2 penalty (default: 0)",
     panel="fit",
     drastic=True,
 )
 BATCH_ETA = Input(
-    "batch_eta", ETA.rule, 1, 0.37, key="batch_eta", help="the learning rate of batch descent"
+    "batch_eta",
+    ETA.rule,
+    1,
+    0.37,
+    key="batch_eta",
+    help="the learning rate of batch descent (default: found by trial)",
 )
 INITIAL_W = Input(
     "initial_w",

@@ -44,13 +44,21 @@ def _in_file(kind: Kind, is_list: bool = False) -> Any:
 class Recipe:
     """None means not given."""
 
-    lang: str | None = _key(Choice(LANGUAGES), help="the language of the workbook and its report")
-    sheets: tuple[str, ...] | None = _key(str, "A,B", "the sheets, in the order of their tabs")
-    steps: int | None = _key(one_to(limits.STEPS), "K", "the number of updates")
+    lang: str | None = _key(
+        Choice(LANGUAGES), help="the language of the workbook and its report (default: en)"
+    )
+    sheets: tuple[str, ...] | None = _key(
+        str, "A,B", "the sheets, in the order of their tabs (default: fit,lesson,sgd,batch)"
+    )
+    steps: int | None = _key(
+        one_to(limits.STEPS), "K", "the number of updates (default: found by trial)"
+    )
     batch_steps: int | None = _key(one_to(limits.BATCH_STEPS))
-    scale: bool | None = _key(bool, help="standardise the inputs")
+    scale: bool | None = _key(bool, help="standardise the inputs (default: on)")
     room: int | None = _key(
-        Interval(1, limits.DATA_ROWS, whole=True), "ROWS", "the spare rows on the Data sheet"
+        Interval(1, limits.DATA_ROWS, whole=True),
+        "ROWS",
+        "the spare rows on Data (default: the larger of 250 and a quarter of the table)",
     )
 
     # A column's name or, in Python, the target values themselves.
@@ -63,9 +71,15 @@ class Recipe:
     categorical: tuple[str, ...] = _key(str, "A,B", "columns to use as categories", ())
     reference: Mapping[str, str] = field(
         default_factory=dict,
-        metadata={"key": Key(dict, False, "COL=LEVEL", "a category's reference level; repeatable")},
+        metadata={
+            "key": Key(
+                dict, False, "COL=LEVEL", "a category's reference level; repeat it for others"
+            )
+        },
     )
-    positive: object = _key(object, "VALUE", "the target's value that counts as 1")
+    positive: object = _key(
+        object, "VALUE", "the target's value that counts as 1 (default: found from the labels)"
+    )
     count: str | None = _key(str, "COL", "the column that says how many samples a row stands for")
     trials: str | None = _key(str, "COL", "the column of trials, if the target counts successes")
     failures: str | None = _key(
@@ -73,14 +87,22 @@ class Recipe:
     )
     # A file or, in Python, a table.
     predict: Any = _key(object, "FILE", "rows to predict, which join the Data sheet")
-    header: bool | None = _key(bool, help="whether the file's first row names its columns")
+    header: bool | None = _key(
+        bool, help="whether the file's first row names its columns (default: found from the rows)"
+    )
     missing: tuple[str, ...] | None = _key(
         str, "A,B", "the texts that mean a missing value; COL=TEXT adds one for a single column"
     )
-    tab: str | None = _key(str, "NAME", "the tab to read in a workbook")
+    tab: str | None = _key(
+        str, "NAME", "the tab to read in a workbook (default: the one with the target)"
+    )
     range: str | None = _key(str, "A1:D25", "the part of the tab or the text file to read")
-    encoding: str | None = _key(str, "NAME", "a text file's encoding, such as cp932")
-    decimal: str | None = _key(Choice((".", ",")), "CHAR", "the decimal mark: . or ,")
+    encoding: str | None = _key(
+        str, "NAME", "a text file's encoding, such as cp932 (default: detected)"
+    )
+    decimal: str | None = _key(
+        Choice((".", ",")), "CHAR", "the decimal mark (default: found from the numbers)"
+    )
 
     title: str | None = _key(str)
     credit: str | None = _key(str)

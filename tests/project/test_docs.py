@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -31,15 +32,17 @@ def blocks(text):
 def test_every_command_and_option_is_described():
     commands = cli.make_parser()._subparsers._group_actions[0].choices
     assert set(re.findall(r"## `xlgen (\w+)", page("commands"))) == set(commands)
-    options = {o for c in commands.values() for a in c._actions for o in a.option_strings}
-    assert options - quoted(page("commands")) == {"-h", "--help"}
+    current = runpy.run_path(ROOT / "docs" / "options.py")["current"]
+    assert current(page("commands")) == page("commands"), "run python docs/options.py"
+    assert all(f"<!-- options: {name} -->\n|" in page("commands") for name in commands)
 
 
 def test_every_result_field_recipe_key_and_cause_is_described():
     results = [getattr(xlgen, name) for name in xlgen.__all__]
     fields = {f.name for r in results if dataclasses.is_dataclass(r) for f in dataclasses.fields(r)}
     assert fields <= quoted(page("commands") + page("compare") + page("marking"))
-    assert {*recipe.KEYS, *recipe.examples()} <= quoted(page("recipes"))
+    no_option = (name for name, key in recipe.KEYS.items() if not key.help)
+    assert {*no_option, *recipe.examples()} <= quoted(page("recipes"))
     causes = {key.removeprefix("cause.") for key in words_in("en").texts if key[:6] == "cause."}
     assert causes <= quoted(page("compare"))
     kinds = {key.removeprefix("kind.") for key in words_in("en").texts if key[:5] == "kind."}
