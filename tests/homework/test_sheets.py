@@ -83,9 +83,11 @@ def attempts(exercise, tmp_path_factory):
 
 
 @pytest.mark.parametrize("engine", ["libreoffice", "gnumeric"])
-def test_other_programs_give_the_same_marks(engine, attempts, tmp_path):
+def test_other_programs_give_the_same_problems_and_marks(engine, attempts, build, tmp_path):
     paths, scores = attempts
-    fresh = recalculate_all(engine, paths, tmp_path / "fresh")
+    homework = edit(build(sheets="homework"), student_number="23B1234")
+    *fresh, drawn = recalculate_all(engine, [*paths, homework], tmp_path / "fresh")
+    assert shown_problem(drawn) == problem(HOMEWORK, "23B1234")
     assert [cells["exercise_score"] for cells in fresh] == scores
     for path, cells in zip(paths, fresh, strict=True):
         assert differences(recalculated(path), cells) == []
@@ -115,7 +117,7 @@ def test_homework_is_one_sheet_that_solves_nothing(lang):
     giveaways = [text for key, text in texts.items() if re.match(r"exercise.(hint|mark)_", key)]
     assert [text for text in (*giveaways, "secret") if text in xml] == []
     formulas = "".join(re.findall("<f[ >][^<]*</f>", xml))
-    assert "CHOOSE" in formulas
+    assert "INDEX" in formulas
     assert not re.search("EXP|LN|TANH|exercise_answers", formulas)
 
 

@@ -1,11 +1,13 @@
 """From a student number, a character at a time, to the numbers of that student's problem."""
 
+from collections.abc import Sequence
+
 from xlgen.engine import order
 from xlgen.homework import problems, student_numbers
 from xlgen.homework.problems import ProblemSet
 from xlgen.homework.student_numbers import ALPHABET, FORBIDDEN, IGNORED, KINDS, LONGEST
 from xlgen.inputs import Input
-from xlgen.layout.page import Calc
+from xlgen.layout.page import Calc, Fixed, Named
 from xlgen.rules import NUMBER, Text
 from xlgen.workings import formulas
 from xlgen.xlsx.resolve import quote
@@ -34,7 +36,12 @@ class Draws:
         self.problem = problems.problem(problem_set, student)
         drawn = [f"[{problem_set.draws_name}({i + 1})]" for i in range(len(problem_set.choices))]
         self.eta, self.start, self.samples = problems.arranged(drawn)
-        self.columns = (_characters(student), _seed(student), _numbers(problem_set, student))
+        self.columns: list[Sequence[Named]] = [
+            _characters(student),
+            _seed(student),
+            _numbers(problem_set, student),
+            *([values] for values in _lists(problem_set).values()),
+        ]
 
 
 def _characters(student: str) -> list[Calc]:
@@ -69,13 +76,19 @@ def _seed(student: str) -> list[Calc]:
     ]
 
 
+def _lists(problem_set: ProblemSet) -> dict[tuple[float, ...], Fixed]:
+    """The values to draw from stand in cells, since LibreOffice's CHOOSE takes only 30."""
+    distinct = enumerate(dict.fromkeys(problem_set.choices), 1)
+    return {values: Fixed(f"exercise_choices_{i}", values) for i, values in distinct}
+
+
 def _numbers(problem_set: ProblemSet, student: str) -> list[Calc]:
     seed, choices = student_numbers.running_seeds(student)[-1], problem_set.choices
     mixing = formulas.mixed_seed(f"[exercise_running({LONGEST})]", "exercise_mixed")
     states = order.states(seed, problem_set.skipped + len(choices))
+    lists = _lists(problem_set)
     drawn = [
-        f"CHOOSE({formulas.draw(f'[exercise_state({i})]', len(values))}+1,"
-        f"{','.join(map(str, values))})"
+        f"INDEX({lists[values]},{formulas.draw(f'[exercise_state({i})]', len(values))}+1)"
         for i, values in enumerate(choices, problem_set.skipped + 1)
     ]
     drawn[problems.SECOND_TARGET] = f"1-{drawn[problems.FIRST_TARGET]}"

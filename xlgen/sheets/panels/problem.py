@@ -10,7 +10,7 @@ from xlgen.homework import student_numbers
 from xlgen.homework.problems import ANSWERS, QUANTITIES, UPDATES, W1, ProblemSet, quantity_name
 from xlgen.inputs import Input
 from xlgen.layout import phrases, theme
-from xlgen.layout.page import FIRST_ROW, Calc, Fixed, Page, Phrase
+from xlgen.layout.page import FIRST_ROW, Calc, Fixed, Named, Page, Phrase
 from xlgen.layout.panel import Panel
 from xlgen.workings import problem
 from xlgen.workings.problem import Draws
@@ -58,7 +58,7 @@ def unless_invalid(book: Book, draws: Draws, phrase: Phrase) -> Phrase:
     return phrases.when(IS_INVALID, draws.student and not draws.is_ready, complaint, phrase)
 
 
-def hide(page: Page, first: int, columns: Iterable[Sequence[Calc]]) -> None:
+def hide(page: Page, first: int, columns: Iterable[Sequence[Named]]) -> None:
     """Put workings in hidden columns, beside the answers."""
     for column, blocks in enumerate(columns, first):
         page.set_widths(column, 0)
