@@ -75,6 +75,7 @@ class Log:
     samples: Ints
     # NaN for an update that was not logged.
     weights: Floats
+    # NaN for a logged row that cannot be checked, such as the first after a gap.
     allowed: Floats
     # What was found wrong with it, in words.
     finding: str = ""

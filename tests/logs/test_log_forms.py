@@ -8,10 +8,9 @@ import openpyxl
 import pandas as pd
 import pytest
 from books import random_data
-from learners import AND, FORMS, STUDENTS, program, standard_scores, table
+from learners import AND, FORMS, STUDENTS, program, table, task_for
 
 import xlgen
-from xlgen.logs.task import Task
 from xlgen.logs.verdict import judge
 from xlgen.words import words_in
 
@@ -23,12 +22,8 @@ def judged(log, data=AND, encoding="utf-8"):
     if isinstance(log, str):
         Path("log.txt").write_bytes(log.encode(encoding))
         log = "log.txt"
-    x, t = (np.array(each, dtype=float) for each in zip(*data, strict=True))
-    names = ("hours",) if data is STUDENTS else tuple(f"x{j + 1}" for j in range(x.shape[1]))
-    task = Task(
-        x, t, standard_scores(x), False, names, 0.1, np.zeros(x.shape[1] + 1), "sequential", 1
-    )
-    return judge(log, task, words_in("en")).judgement
+    names = ("hours",) if data is STUDENTS else ("x1", "x2") if data is AND else None
+    return judge(log, task_for(data, names=names), words_in("en")).judgement
 
 
 def printed(line, rows=ROWS, head="", foot=""):
@@ -82,7 +77,7 @@ def test_printed_lines_among_chatter(form):
         assert form == "before and after" or judged(wrong).cause == "sigmoid_sign"
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", [form for form in FORMS if form != "hidden gaps"])
 def test_tables_and_strides(form):
     assert judged(FORMS[form](program(STUDENTS), "{:.6f}", 20), STUDENTS).ok
 
@@ -155,13 +150,20 @@ def test_tables_in_memory_and_in_workbooks(start):
         ("w1,w2,b\nnan,0,0\n", "not a finite number"),
         ("k,w1,w2,b\n10,0,0,-0.05123\n20,0,1,1\n", "after every update"),
         ("0.1234 0.4321 0.5678 0.8765\n0.9876 0.1357 0.2468 0.3579\n" * 3, "which numbers"),
+        ("0.5 " * 500_000, "Too many characters in line 1"),
+        (("0.5 " * 1001 + "\n") * 2, "Too many numbers in a row"),
     ],
+    ids=lambda value: value[:30],
 )
 def test_a_bad_log_exits_2_and_writes_nothing(run, text, complaint):
     Path("log.csv").write_text(text)
     status, _, err = run("compare", "log.csv")
     assert (status, complaint in err) == (2, True), err
     assert not Path("output").exists()
+
+
+def test_a_dump_of_the_data_is_passed_over():
+    assert judged("X = " + "0.5 " * 50_000 + "\n" + printed(LINES["arrays"])).ok
 
 
 def test_a_missing_log_is_refused():

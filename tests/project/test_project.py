@@ -96,7 +96,7 @@ def test_no_text_in_the_catalogue_is_unused(monkeypatch):
     xlgen.build(sheets="homework")
     # Only when a workbook of 0.2.0 is verified does About list Homework.
     used.add("homework.about")
-    xlgen.compare(np.array([[0, 0, -0.05], [1.001, 2, 3]]))
+    xlgen.compare(np.array([[0, 0, -0.05], [0, -0.04875, 1.5]]))
 
     def literals(folder):
         trees = (

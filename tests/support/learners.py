@@ -1,17 +1,30 @@
-"""Learners' programs, right and wrong, and the ways they print. They share no code with xlgen."""
+"""Learners' programs, right and wrong, and how they print. They share no maths with xlgen."""
 
 import math
 import random
+from pathlib import Path
 
 import numpy as np
 from books import HOURS, PASSED
+
+from xlgen.logs.task import Task
+from xlgen.logs.verdict import judge
+from xlgen.words import words_in
 
 AND = [([0, 0], 0), ([0, 1], 0), ([1, 0], 0), ([1, 1], 1)]
 STUDENTS = [([hours], passed) for hours, passed in zip(HOURS, PASSED, strict=True)]
 MISTAKES = """flipped_sign other_eta flipped_other_eta divided_by_n bias_not_updated y_recomputed
     missing_x thresholded_y squared_error plus_minus_labels sigmoid_sign sigmoid_brackets
     no_sigmoid no_bias_in_z integer_weights""".split()  # noqa: SIM905
-METHODS = ["batch", "mini_batch", "l2", "decay"]
+# Mistakes that have no cause of their own, and get the general diagnosis.
+UNNAMED = """bias_without_eta wrong_input assigned accumulated penalty_added penalty_too_strong
+    rate_by_y two_mistakes""".split()  # noqa: SIM905
+# Each sound method with its cause. Those that xlgen does not know have None.
+METHODS = {
+    **{kind: kind for kind in ("batch", "mini_batch", "l2", "decay", "momentum")},
+    **dict.fromkeys(("sawtooth", "halved_each_epoch", "l2_and_decay"), "decay"),
+    **dict.fromkeys(("l1", "adagrad", "warm_up"), None),
+}
 
 
 def visits(rows, order, seed=4):
@@ -32,28 +45,52 @@ def program(data=AND, kind=None, eta=0.1, steps=120, order="in turn", start=0.0,
 
     def residual(x, t):
         z = sum(xj * wj for xj, wj in zip(x, w, strict=True)) + b * (kind != "no_bias_in_z")
-        exp = math.exp(min(z if kind == "sigmoid_sign" else -z, 700))
+        exp = math.exp(min(z if kind in ("sigmoid_sign", "two_mistakes") else -z, 700))
         y = number(1 / (1 + exp))
         y = {"thresholded_y": float(z >= 0), "sigmoid_brackets": 1 + exp, "no_sigmoid": z}.get(
             kind, y
         )
         t = 2 * t - 1 if kind == "plus_minus_labels" else t
-        return (t - y) * (y * (1 - y) if kind == "squared_error" else 1)
+        return (t - y) * {"squared_error": y * (1 - y), "rate_by_y": 2 * (1 - y)}.get(kind, 1)
+
+    def scheduled(k):
+        epoch, position = divmod(k, len(data))
+        return {
+            "decay": rate / (1 + 0.01 * k),
+            "l2_and_decay": rate / (1 + 0.01 * k),
+            "sawtooth": rate / (1 + 0.1 * epoch + 0.2 * position) + rate / 20,
+            "halved_each_epoch": rate * max(0.5**epoch, 0.1),
+            "warm_up": rate * min((k + 1) / 5, 1),
+        }.get(kind, rate)
+
+    def penalty(weight):
+        alpha = {"l2": 0.01, "l2_and_decay": 0.05, "penalty_added": -0.05}.get(kind, 0)
+        alpha = {"penalty_too_strong": 0.7 / eta, "assigned": 1 / eta}.get(kind, alpha)
+        return 0.01 * np.sign(weight) if kind == "l1" else alpha * weight
+
+    velocity, squares = [0.0] * (len(w) + 1), [1e-16] * (len(w) + 1)
+
+    def change(j, gradient, k):
+        carry = {"momentum": 0.9, "accumulated": k % len(data) > 0}.get(kind, 0)
+        velocity[j] = carry * velocity[j] + gradient
+        squares[j] += gradient * gradient
+        return scheduled(k) * velocity[j] / (math.sqrt(squares[j]) if kind == "adagrad" else 1)
 
     for k in range(steps):
         batch = [next(samples) for _ in range({"batch": len(data), "mini_batch": 2}.get(kind, 1))]
-        step = rate / (1 + 0.01 * k) if kind == "decay" else rate / len(batch)
-        errors = [residual(*data[n]) for n in batch]
+        errors = [residual(*data[n]) / len(batch) for n in batch]
         for j in range(len(w)):
-            inputs = [1 if kind == "missing_x" else data[n][0][j] for n in batch]
-            w[j] -= rate * 0.01 * w[j] * (kind == "l2")
-            w[j] += step * sum(e * x for e, x in zip(errors, inputs, strict=True))
+            source = j - 1 if kind == "wrong_input" and j == len(w) - 1 else j
+            inputs = [1 if kind == "missing_x" else [*data[n][0], 1][source] for n in batch]
+            gradient = sum(e * x for e, x in zip(errors, inputs, strict=True))
+            w[j] = number(w[j] + change(j, gradient - penalty(w[j]), k))
             if kind == "y_recomputed":
                 errors = [residual(*data[batch[0]])]
             if kind == "integer_weights":
                 w[j] = float(int(w[j]))
-        b += step * sum(errors) * (kind != "bias_not_updated")
-        b += 0.01 * (kind == "blip" and k == 49)
+        factor = {"bias_not_updated": 0, "two_mistakes": 2, "bias_without_eta": 1 / eta}
+        b = b * (kind != "assigned") + change(-1, sum(errors), k) * factor.get(kind, 1)
+        b = number(b + 0.01 * (kind == "blip" and k == 49))
         rows.append((batch[0] + 1, *w, b))
     return rows
 
@@ -80,6 +117,20 @@ def _each(line, first=1, stride=1, head=""):
     return form
 
 
+def _some(line, is_printed):
+    """A form that prints line(k, epoch, i, n, weights) where is_printed(k, epoch). k is from 1."""
+
+    def form(rows, style, samples):
+        texts = []
+        for k, (n, *w, b) in enumerate(rows[1:], 1):
+            epoch, i = divmod(k - 1, samples)
+            weights = f"w=[{', '.join(map(style.format, w))}] b={style.format(b)}"
+            texts += [line(k, epoch, i, n, weights)] * is_printed(k, epoch)
+        return "\n".join(texts) + "\n"
+
+    return form
+
+
 def _pairs(w, pattern, first=1):
     return " ".join(pattern.format(j, each) for j, each in enumerate(w, first))
 
@@ -101,8 +152,35 @@ FORMS = {
     "start row": _each(lambda k, n, w, b, _: f"{_pairs(w, 'w{}: {},')} bias: {b}", 0),
     "epochs": _each(lambda k, n, w, b, _: f"Epoch {k - 1}/99 w=[{' '.join(w)}] b={b}", 1, "epoch"),
     "tenths": _each(lambda k, n, w, b, _: ",".join([str(k), *w, b]), 1, 10, "step,{w},b"),
+    "k and n": _some(lambda k, e, i, n, w: f"k = {k} n = {n} {w}", lambda k, e: True),
+    "epoch labels": _some(lambda k, e, i, n, w: f"epoch {e + 1}: {w}", lambda k, e: True),
+    "some epochs": _some(lambda k, e, i, n, w: f"epoch={e} {w}", lambda k, e: e % 3 == 0),
+    "later epochs": _some(lambda k, e, i, n, w: f"epoch {e + 1} i={i} {w}", lambda k, e: e % 2),
+    "epoch headings": _some(
+        lambda k, e, i, n, w: f"== Epoch {e} ==\n" * (i == 0) + w, lambda k, e: e % 3 == 0
+    ),
+    "counted gaps": _some(lambda k, e, i, n, w: f"step {k} {w}", lambda k, e: 0 < k % 17 < 9),
+    "hidden gaps": _some(lambda k, e, i, n, w: w, lambda k, e: e % 3 == 0),
+    "iterations": _each(lambda k, n, w, b, _: f"iter {k}: theta = {b} {' '.join(w)}", 1, "epoch"),
 }
+# These need several epochs to show their gaps.
+SPARSE_FORMS = ("epochs", "tenths", "iterations", "some epochs", "later epochs", "epoch headings")
+SPARSE_FORMS += ("hidden gaps",)
 
 
 def standard_scores(x):
     return (x - x.mean(axis=0)) / np.where(x.std(axis=0) > 0, x.std(axis=0), 1)
+
+
+def task_for(data, eta=0.1, start=0.0, names=None):
+    """What `xlgen compare` would expect of a program that trains on `data` as they are."""
+    x, t = (np.array(each, dtype=float) for each in zip(*data, strict=True))
+    names = names or tuple(f"input {j}" for j in range(x.shape[1]))
+    start = np.zeros(x.shape[1] + 1) + start
+    return Task(x, t, standard_scores(x), False, names, eta, start, "sequential", 1)
+
+
+def judged(text, data=AND, lang="en", **task):
+    """The judgement of a log, without the workbook that `compare` would write."""
+    Path("log.txt").write_text(text, "utf-8")
+    return judge("log.txt", task_for(data, **task), words_in(lang)).judgement

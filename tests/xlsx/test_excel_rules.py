@@ -47,7 +47,9 @@ BOOKS = {
     "blank": lambda path: xlgen.build("blank", path, steps=3, room=3),
     "one class": lambda path: xlgen.build(([1, 2], [1, 1]), path, steps=3),
     "homework": lambda path: xlgen.build("article", path, sheets="homework"),
-    "compare": lambda path: xlgen.compare(np.array([[0, 0, -0.05], [1.001, 2, 3]]), output=path),
+    "compare": lambda path: xlgen.compare(
+        np.array([[0, 0, -0.05], [0, -0.04875, 1.5]]), output=path
+    ),
 }
 
 

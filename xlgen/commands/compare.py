@@ -83,7 +83,8 @@ def compare(
     book, words = plan_book(loaded), words_in(loaded.lang)
     judgement, diagnosis = judge(log, task_of(book), words)
 
-    steps, (*weights, bias) = _steps_shown(diagnosis), diagnosis.run.before[0].tolist()
+    steps = _steps_shown(diagnosis, judgement)
+    *weights, bias = diagnosis.reading.logged.before[0].tolist()
     limits.require(steps, limits.STEPS, "updates for a workbook", "Log fewer updates.")
     settings = {
         **loaded.recipe.settings,
@@ -103,19 +104,32 @@ def compare(
     return CompareResult(**vars(judgement), path=path, notes=notes)
 
 
-def _steps_shown(diagnosis: Diagnosis) -> int:
-    run = diagnosis.run
-    filled_in = (run.end - np.arange(1, len(run) + 1)) * run.x.shape[1]
-    row = max(int(np.searchsorted(filled_in, _MOST_WEIGHTS_FILLED_IN)), diagnosis.row or 0)
-    return int(run.end[min(row, len(run) - 1)])
+def _steps_shown(diagnosis: Diagnosis, judgement: Judgement) -> int:
+    logged = diagnosis.reading.logged
+    filled_in = (logged.end - np.arange(1, len(logged) + 1)) * logged.x.shape[1]
+    row = min(int(np.searchsorted(filled_in, _MOST_WEIGHTS_FILLED_IN)), len(logged) - 1)
+    return min(max(int(logged.end[row]), judgement.first_wrong_step or 0), judgement.steps)
 
 
 def _for_the_sheet(diagnosis: Diagnosis, judgement: Judgement, steps: int) -> Log:
-    run = diagnosis.run[: int(np.searchsorted(diagnosis.run.end, steps)) + 1]
+    """A row for each update. A logged row that was not judged has no allowed difference."""
+    logged, run = diagnosis.reading.logged, diagnosis.run
+    logged, run = (each[: int(np.searchsorted(each.end, steps, "right"))] for each in (logged, run))
     weights = np.full((steps, run.x.shape[1]), np.nan)
     allowed = np.zeros_like(weights)
-    weights[run.end - 1] = run.after
-    with np.errstate(all="ignore"):
-        allowed[run.end - 1] = run.check(Program(judgement.eta)).allowed
-    samples = run.order[np.arange(steps) % len(run.order), 0] + 1
-    return Log(samples, weights, allowed, judgement.explanation or "")
+    # A thinned run shows its drift only if the rows within its spans are left out.
+    within = np.append(run.begin, steps)[np.searchsorted(run.end, logged.end)] < logged.end
+    unjudged = logged[np.flatnonzero(~within)]
+    weights[unjudged.end - 1], allowed[unjudged.end - 1] = unjudged.after, np.nan
+    samples = np.arange(steps) % len(run.t)
+    if len(run):
+        with np.errstate(all="ignore"):
+            allowed[run.end - 1] = run.check(Program(judgement.eta)).allowed
+        weights[run.end - 1] = run.after
+        for update in range(run.stride):
+            rows = run.begin + update < run.end
+            samples[run.begin[rows] + update] = run.samples(update)[rows, 0]
+    reading = diagnosis.reading
+    if reading.column and reading.start == "unknown":
+        samples[logged.end[:1] - 1] = (reading.column.values[0] - reading.first_sample) % len(run.t)
+    return Log(samples + 1, weights, allowed, judgement.explanation or "")

@@ -11,6 +11,7 @@ from xlgen.homework import rule, student_numbers, submissions
 from xlgen.homework.attempts import WORKBOOK_SUFFIXES, Attempt, read_attempt
 from xlgen.homework.problems import QUANTITIES, problem, quantity_name
 from xlgen.homework.results import Marked
+from xlgen.logs.diagnosis import UncertainLogError
 from xlgen.logs.task import Task
 from xlgen.logs.verdict import Judgement, judge, rival_names
 from xlgen.words import Words
@@ -36,6 +37,8 @@ def mark_file(path: Path, tolerance: float, task: Callable[[], Task], words: Wor
     meant = task()
     try:
         return _marked_log(path, judge(path, meant, words).judgement, words)
+    except UncertainLogError as error:
+        return _unreadable(path, str(error))
     except XlgenError:
         return _unreadable(path, words("mark.foreign"))
 
@@ -50,6 +53,8 @@ def _marked_log(path: Path, found: Judgement, words: Words) -> Marked:
         cause = words(f"brief.{found.cause}")
         if found.rivals:
             cause = words("mark.one_of", rivals=rival_names(found.rivals, words))
+        elif found.cause == "unknown" and found.explanation:
+            cause = found.explanation.rstrip(".。")
         elif number := found.parameter or found.log_eta:
             cause += f" ({number:g})"
         explanation = words("mark.log_slip", step=step, cause=cause)

@@ -7,14 +7,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlgen.arrays import Floats, Ints
+from xlgen.arrays import Ints
 from xlgen.logs import programs, sample_order
 from xlgen.logs.programs import Program
+from xlgen.logs.rates import Schedule, falling_schedule, slopes
 from xlgen.logs.run import Run
-from xlgen.logs.sample_order import Menu, Samples
+from xlgen.logs.sample_order import Alternatives, SampleAlternatives
 
+# The causes that are no mistake.
+_SOUND = (
+    *("batch", "mini_batch", "l2", "decay", "momentum", "other_start"),
+    *("unscaled", "unscaled_sequential", "scaled", "sample_deviation", "min_max", "other_scaling"),
+)
+# The sizes that people choose.
 _BATCH_SIZES = (*range(2, 17), 20, 25, 30, 32, 40, 50, 64, 100, 128, 200, 256, 512)
+# A penalty hides the direction that tells a shuffled sample, so these are tried as well.
 _USUAL_PENALTIES = (1e-5, 1e-4, 1e-3, 0.01, 0.1)
+# How many rows are enough for each estimate. More would only take longer.
 _FITTED_ROWS, _BATCH_ROWS, _DIRECTED_ROWS, _PROBED_ROWS = 300, 200, 60, 16
 # Some value of a parameter fits almost any one row.
 _FEWEST_ROWS = 3
@@ -35,18 +44,27 @@ class Cause(NamedTuple):
     freedom: int = 0
     # False if it fits only because the digits are too few to rule it out.
     evident: bool = True
+    schedule: Schedule | None = None
+
+    @property
+    def is_sound(self) -> bool:
+        return self.key in _SOUND
 
 
 @dataclass(frozen=True)
-class Search:
-    """`menu` holds what each row may have done, if the run's own order is not to be trusted."""
+class CauseSearch:
+    """Tries causes on a run. With `alternatives`, its samples are inferred for each cause."""
 
     run: Run
     eta: float
-    menu: Menu | None = None
+    alternatives: Alternatives | None = None
 
     def fits(self, program: Program) -> bool:
-        return self.menu.fits(self.run, program) if self.menu else self.run.fits(program)
+        return (
+            self.alternatives.fits(self.run, program)
+            if self.alternatives
+            else self.run.fits(program)
+        )
 
     def mistakes(self) -> Iterator[Cause]:
         """Those without a parameter."""
@@ -72,13 +90,12 @@ class Search:
 
     def _known(self, sign: int = 1) -> Run:
         """Rows to fit a parameter to, with their samples as near as they can be told."""
-        if isinstance(self.menu, Samples):
-            run = self.run.spread(_DIRECTED_ROWS)
-            # A change that is lost in the rounding points nowhere.
-            clear = np.flatnonzero((np.abs(run.after - run.before) > 10 * run.rounding).any(axis=1))
-            return self.menu.by_direction(run[clear] if len(clear) > _FEWEST_ROWS else run, sign)
+        if isinstance(self.alternatives, SampleAlternatives):
+            return _by_direction(self.run.spread(_DIRECTED_ROWS), self.alternatives, sign)
         run = self.run[: _FITTED_ROWS if self.run.stride == 1 else _DIRECTED_ROWS // 4]
-        return self.menu.match(run, Program(sign * self.eta)).run if self.menu else run
+        return (
+            self.alternatives.match(run, Program(sign * self.eta)).run if self.alternatives else run
+        )
 
     def _first_fitting(
         self, make: Callable[[float], Program], values: Iterable[float]
@@ -92,12 +109,16 @@ class Search:
         value = _least_squares(known, make, guess)
         if value is None or np.median(known.spread(_PROBED_ROWS).check(make(value)).excess) > 2:
             return []
-        longer = [] if self.menu else [_least_squares(run, make, value) for run in known.thinned()]
+        longer = (
+            []
+            if self.alternatives
+            else [_least_squares(run, make, value) for run in known.thinned()]
+        )
         values = [each for each in (*longer, value) if each]
         return [float(f"{each:.{digits}g}") for digits in range(1, 8) for each in values]
 
     def other_rates(self) -> Iterator[Cause]:
-        for sign in (1, -1) if self.menu else (1,):
+        for sign in (1, -1) if self.alternatives else (1,):
             rates = self._estimates(Program, sign * self.eta, sign)
             if eta := self._first_fitting(Program, (r for r in rates if r != self.eta)):
                 key = "other_eta" if eta > 0 else "flipped_other_eta"
@@ -108,41 +129,27 @@ class Search:
     def _penalties(self) -> Iterator[Cause]:
         for bias in (False, True) if len(self.run) >= _FEWEST_ROWS else ():
             make = partial(programs.penalised, self.eta, bias=bias)
-            values = [*self._estimates(make, 1e-3), *(_USUAL_PENALTIES if self.menu else ())]
-            if alpha := self._first_fitting(make, (value for value in values if value > 0)):
+            values = [
+                *self._estimates(make, 1e-3),
+                *(_USUAL_PENALTIES if self.alternatives else ()),
+            ]
+            sound = (value for value in values if 0 < value * self.eta < programs.MOST_SHRINKAGE)
+            if alpha := self._first_fitting(make, sound):
                 yield Cause("l2", make(alpha), parameter=alpha, freedom=1)
                 return
 
     def _decay(self) -> Iterator[Cause]:
-        """Any schedule: each row has a rate of its own, and those must never rise."""
-        run = self._known() if self.menu else self.run
-        if len(run) > _PROBED_ROWS and not _own_rates(run.spread(_PROBED_ROWS), self.eta):
-            return
-        if len(run) <= _FEWEST_ROWS or not (measured := _own_rates(run, self.eta)):
-            return
-        rates, doubt = measured
-        ceiling, floor = np.minimum.accumulate(rates + doubt), rates - doubt
-        if (ceiling < floor).any() or ceiling[-1] <= 0:
-            return
-        if ceiling[-2] >= self.eta and not self._may_fall_unseen():
-            return
-        from_eta = floor.max() <= self.eta <= ceiling[0]
-        falls = floor.max() > ceiling[-1]
-        if not (from_eta or falls):
-            return
-        sharp = np.flatnonzero(doubt < rates / 20)
-        evident = bool(falls and len(sharp) > max(_FEWEST_ROWS, len(run) // 3))
-        first, last = (float(f"{r:.3g}") for r in rates[sharp[[0, -1]] if evident else [0, -1]])
-        start = None if from_eta else first
-        yield Cause("decay", None, start, last, 2 - from_eta, evident)
-
-    def _may_fall_unseen(self) -> bool:
-        """Whether a rate that falls too slowly for any one row to show it suits longer spans."""
-        longer = None if self.menu else next(self.run.thinned(), None)
-        if longer is None or not (measured := _own_rates(longer, self.eta)):
-            return False
-        rates, doubt = measured
-        return bool((rates - doubt).max() <= self.eta and rates.mean() < self.eta)
+        run = self.run
+        if isinstance(self.alternatives, SampleAlternatives):
+            # Neighbouring rows show the rate within an epoch, and distant ones show its end.
+            rows = np.union1d(run.spread(_DIRECTED_ROWS).begin, run.begin[:_DIRECTED_ROWS])
+            run = _by_direction(run[np.searchsorted(run.begin, rows)], self.alternatives)
+        elif self.alternatives:
+            run = self._known()
+        if found := falling_schedule(run, self.eta, is_whole=not self.alternatives):
+            first = None if found.starts_at_eta else found.first
+            freedom = 1 + (first is not None) + found.restarts + (found.alpha > 0)
+            yield Cause("decay", None, first, found.last, freedom, found.evident, found)
 
     def batches(self, by_epoch: bool) -> Iterator[Cause]:
         """Each update of the run may be a batch step or, `by_epoch`, each N of them one pass."""
@@ -154,7 +161,7 @@ class Search:
                     # The least-squares rate also screens those two, at half their cost.
                     fitted = search._estimates(Program, self.eta)
                     is_testable = len(search.run) > _FEWEST_ROWS
-                    rates = [*rates, *fitted * is_testable] if fitted or search.menu else []
+                    rates = [*rates, *fitted * is_testable] if fitted or search.alternatives else []
                 if size > 1 and (
                     eta := search._first_fitting(Program, (r for r in rates if r > 0))
                 ):
@@ -163,36 +170,32 @@ class Search:
                     yield Cause(key, None, other, size, 1 + (eta not in rates[:2]))
                     break
 
-    def _batched(self, size: int, by_epoch: bool) -> Iterator["Search"]:
+    def _batched(self, size: int, by_epoch: bool) -> Iterator["CauseSearch"]:
         run, rows = self.run[:_BATCH_ROWS], len(self.run.t)
         per_epoch = -(-rows // size)
         if by_epoch:
             run = replace(run, begin=run.begin // rows * per_epoch, end=run.end // rows * per_epoch)
         in_turn: Ints = np.arange(per_epoch * size).reshape(per_epoch, size)
-        yield Search(replace(run, order=np.where(in_turn < rows, in_turn, -1)), self.eta)
+        yield CauseSearch(replace(run, order=np.where(in_turn < rows, in_turn, -1)), self.eta)
         if rows % size and not by_epoch:
             round_and_round = np.arange(min(rows, int(run.end[-1])) * size) % rows
-            yield Search(replace(run, order=round_and_round.reshape(-1, size)), self.eta)
-        if run.stride == 1 and size < rows and (menu := sample_order.batches(rows, size)):
-            yield Search(run, self.eta, menu)
+            yield CauseSearch(replace(run, order=round_and_round.reshape(-1, size)), self.eta)
+        if run.stride == 1 and size < rows and (alternatives := sample_order.batches(rows, size)):
+            yield CauseSearch(run, self.eta, alternatives)
 
 
-def _slopes(
-    run: Run, program: Program, nearby: Program, step: float | Floats
-) -> tuple[Floats, Floats]:
-    """Each weight's difference from a program, and its slope, in units of its rounding."""
-    expected, trust = run.advance(program, run.before), 1 / run.rounding
-    # A weight that is exactly 0 must not outweigh the rest.
-    trust = np.minimum(trust, 1e9 / (np.abs(run.after).max() + 1e-300))
-    slope = (run.advance(nearby, run.before) - expected) / step
-    return (run.after - expected) * trust, slope * trust
+def _by_direction(run: Run, samples: SampleAlternatives, sign: int = 1) -> Run:
+    """The rows that point to a sample, each with that sample. Tiny changes point nowhere."""
+    clear = np.flatnonzero((np.abs(run.change) > 10 * run.rounding).any(axis=1))
+    run = run[clear] if len(clear) > _FEWEST_ROWS else run
+    return samples.by_direction(run, sign * run.change)
 
 
 def _least_squares(run: Run, make: Callable[[float], Program], value: float) -> float | None:
     """The best value of a parameter, or None if even that leaves most of the difference."""
     for attempt in range(10):
         step = abs(value) * 1e-6 + 1e-12
-        residual, slope = _slopes(run, make(value), make(value + step), step)
+        residual, slope = slopes(run, make(value), make(value + step), step)
         change = float((residual * slope).sum() / (slope**2).sum())
         left = np.abs(residual - change * slope)
         is_linear = run.stride == 1
@@ -205,22 +208,3 @@ def _least_squares(run: Run, make: Callable[[float], Program], value: float) -> 
         if is_linear or abs(change) < abs(value) * 1e-7:
             break
     return value
-
-
-def _own_rates(run: Run, eta: float) -> tuple[Floats, Floats] | None:
-    """Each row's learning rate and how far that may be off, if some rate fits every row."""
-    rates = np.full((len(run), 1), eta)
-    for attempt in range(1 if run.stride == 1 else 8):
-        residual, slope = _slopes(run, Program(rates), Program(rates + eta * 1e-7), eta * 1e-7)
-        change = ((residual * slope).sum(axis=1) / ((slope**2).sum(axis=1) + 1e-300))[:, None]
-        left = ((residual - change * slope) ** 2).sum()
-        if attempt and left > max((residual**2).sum() / 4, 100 * residual.size):
-            return None
-        rates = rates + change
-    check = run.check(Program(rates))
-    # Least squares can leave one weight a little further off than the best rate would.
-    if (check.excess > 2).any() or check.chaotic.any():
-        return None
-    step = eta * 1e-7
-    slope = (run.advance(Program(rates + step), run.before) - check.expected) / step
-    return rates[:, 0], 2 / ((np.abs(slope) / check.allowed).max(axis=1) + 1e-300)

@@ -1,4 +1,9 @@
-"""Decides how a log is to be read, and then whether its program is right, and if not, why."""
+"""Decides how a log is to be read, and then whether its program is right, and if not, why.
+
+A program is called wrong only if the reading is certain. Either a known mistake reproduces the
+whole log and no sound method does, or `observations` shows that a wrong row is a single update.
+Any other log cannot be judged, and the error says what to print.
+"""
 
 from dataclasses import replace
 from itertools import chain
@@ -7,27 +12,34 @@ from typing import NamedTuple
 import numpy as np
 
 from xlgen.errors import XlgenError
-from xlgen.logs.candidates import FEWEST_ROWS_AFTER_START, Candidates, Finding
+from xlgen.logs.candidates import Finding, best_findings, findings, search
 from xlgen.logs.causes import Cause
+from xlgen.logs.observations import CLEARLY_OFF, Observation, observations
 from xlgen.logs.programs import Program
-from xlgen.logs.readings import Log, Reading
+from xlgen.logs.readings import Reading, Readings, spans_gaps
 from xlgen.logs.run import Run
-from xlgen.logs.sample_order import Match, Samples
+from xlgen.logs.sample_order import Match, SampleAlternatives
 
-_JUDGED_ROWS = 40
+LOGGING_LINE = 'print("k =", k, "n =", n, "w =", *w, "b =", b)'
+# The early rows, whose updates are the largest.
+_EARLY_ROWS = 40
+# Fewer rows than this can fit a shifted order or a second run by chance.
+_FEWEST_ROWS = 4
 # A log that fits at these multiples of eta as well shows too little to be called right.
 _GROSSLY_OFF = (0.8, 1.25)
 # How far to look for the samples of a run that is known to be wrong.
 _WIDEST_FOR_SHOW = 24
-# In units of what rounding allows.
-_FAR = 5
+
+
+class UncertainLogError(XlgenError):
+    """The file reads as a log, but it proves the program neither right nor wrong."""
 
 
 class Diagnosis(NamedTuple):
     reading: Reading
-    # The reading's run with its samples filled in, and thinned if only that shows the fault.
+    # The judged rows with their samples filled in, and thinned if only that shows the fault.
     run: Run
-    # The first of its rows that is wrong, from 0; past the last for an overflow.
+    # The first of those that is wrong, from 0; past the last for an overflow.
     row: int | None = None
     cause: Cause | None = None
     # What the digits cannot tell apart from one another, or from a right program.
@@ -36,193 +48,217 @@ class Diagnosis(NamedTuple):
     scaling: str = ""
     # Samples, from 0, that are never visited.
     skipped: tuple[int, ...] = ()
+    # What the log shows, if no known cause fits.
+    observation: Observation | None = None
 
 
-def diagnose(log: Log) -> Diagnosis:
-    return _Examiner(log).diagnose()
+def diagnose(readings: Readings) -> Diagnosis:
+    examiner = _Examiner(readings)
+    return (
+        examiner.weights_reset()
+        or examiner.right_in_known_order()
+        or examiner.off_by_one_sample()
+        or examiner.right_in_any_order()
+        or examiner.known_cause()
+        or examiner.general_diagnosis()
+    )
 
 
 class _Examiner:
-    def __init__(self, log: Log) -> None:
-        self.log, self.task, self.right = log, log.task, Program(log.task.eta)
-        self.candidates = Candidates(log)
-        self.ordered, self.shuffled = self.candidates.ordered, self.candidates.shuffled
+    """The steps of `diagnose`. Each gives a diagnosis, passes the log on, or refuses it."""
 
-    def diagnose(self) -> Diagnosis:
-        # Readings under which each row checks, though the run as a whole may not.
-        near = []
-        for reading in chain(self.ordered, self.log.strided()):
+    def __init__(self, readings: Readings) -> None:
+        self.readings, self.task = readings, readings.task
+        self.right = Program(self.task.eta)
+        # Readings under which each row follows, though the run as a whole may not.
+        self.nearly_right: list[Reading] = []
+
+    def weights_reset(self) -> Diagnosis | None:
+        """The only wrong rows are those that begin again from the start."""
+        for reading in self.readings.ordered:
+            run = reading.run
+            if len(run) < _FEWEST_ROWS or not reading.timing.stated:
+                continue
+            again = np.flatnonzero((run.after[1:] == run.after[0]).all(axis=1)) + 1
+            if not 0 < len(again) <= len(run) / 2 or reading.start == "unknown":
+                continue
+            if (run[again].check(self.right).excess > CLEARLY_OFF).all():
+                before = run.before.copy()
+                before[again] = run.before[0]
+                if replace(run, before=before).follows(self.right):
+                    return self._departure(Finding(reading, Cause("weights_reset")))
+        return None
+
+    def right_in_known_order(self) -> Diagnosis | None:
+        for reading in chain(self.readings.ordered, self.readings.strided()):
             if reading.run.follows(self.right):
                 if self._holds(reading.run) and self._is_decisive(reading):
                     return self._passed(reading)
-                near.append(reading)
-        if any(self._holds(r.run) or self._shows_no_update(r.run) for r in near):
-            return self._exactly(near[0])
-        self.log.require_sample_numbers()
-        if found := self._outside_the_rule():
-            return found
-        if not any(reading.run.stride == 1 for reading in near) and (found := self._in_any_order()):
-            return found
-        return self._explained() or self._unexplained(near)
+                self.nearly_right.append(reading)
+        if any(self._holds(r.run) or self._shows_no_update(r.run) for r in self.nearly_right):
+            return self._without_rounding(self.nearly_right[0])
+        self.readings.require_sample_numbers()
+        return None
+
+    def off_by_one_sample(self) -> Diagnosis | None:
+        for reading in self.readings.ordered:
+            run, samples = reading.run, len(self.task.t)
+            if reading.samples == "column" and self.readings.names_samples(reading):
+                for shift in (1, -1) if len(run) >= _FEWEST_ROWS else ():
+                    if replace(run, order=(run.order + shift) % samples).fits(self.right):
+                        return self._departure(Finding(reading, Cause("counted_from_zero")))
+        return None
+
+    def right_in_any_order(self) -> Diagnosis | None:
+        if any(r.run.stride == 1 and r.is_likely for r in self.nearly_right):
+            return None
+        for reading in self.readings.shuffled:
+            assert reading.alternatives
+            if not reading.alternatives.fits(reading.run, self.right):
+                continue
+            match = reading.alternatives.match(reading.run, self.right)
+            if not match.found.all():
+                continue
+            # With few digits, the freedom to choose each row's sample can hide a mistake.
+            is_loose = reading.run.is_coarse and not match.sure.all()
+            ordered = [each for each in self.readings.ordered if not spans_gaps(each.run)]
+            if not self._is_decisive(reading) or (is_loose and any(findings(ordered, self.task))):
+                return self._without_rounding(reading)
+            if claimed := self._claiming_other_samples(reading):
+                return self._departure(Finding(claimed, Cause("other_order")))
+            return self._passed(reading, match)
+        return None
+
+    def known_cause(self) -> Diagnosis | None:
+        """A cause is named only if no rival that needs as few free numbers fits as well."""
+        found = best_findings(self.readings)
+        if not found:
+            return None
+        fewest = max(min(each.cause.freedom for each in found), 1)
+        simplest = [each for each in found if each.cause.freedom <= fewest]
+        keys = tuple(dict.fromkeys(each.cause.key.removesuffix("_sequential") for each in simplest))
+        best, reading = simplest[0], simplest[0].reading
+        if self._may_be_shuffled(reading):
+            raise self._rows_apart(reading.run)
+        if len(keys) == 1 and best.cause.evident:
+            return self._departure(best)
+        # One of several mistakes is still a mistake, if the rows are plainly single updates.
+        is_plain = reading.run.stride == 1 and reading.timing.stated
+        if any(each.cause.is_sound for each in found) or not is_plain:
+            raise self._too_few_digits()
+        unknown = best._replace(cause=best.cause._replace(key="unknown"))
+        return self._departure(unknown)._replace(rivals=keys)
+
+    def general_diagnosis(self) -> Diagnosis:
+        seen = sorted(observations(self.readings), key=lambda each: -each.score)
+        if self.nearly_right or (seen and not seen[0].is_clear):
+            raise self._too_few_digits()
+        # A reading that explains far less than the best one is not what the program did.
+        plausible = [each for each in seen if each.score > seen[0].score - 0.25]
+        best = next((each for each in plausible if each.is_certain), None)
+        if best is None:
+            raise self._uncertain(seen[0] if seen else None)
+        cause, methods = best.cause(), (each.possible_method() for each in plausible)
+        if cause.key == "unknown" and (method := next(filter(None, methods), "")):
+            raise UncertainLogError(
+                f"{self.readings.log.label} cannot be judged: its updates are not plain SGD's, but "
+                f"they suit {method}, which xlgen cannot check. Turn that off, and compare again."
+            )
+        run = self._with_samples(best.reading, self.right, best.run)
+        row = int(np.searchsorted(run.end, best.run.end[best.first]))
+        return Diagnosis(best.reading, run, row, cause, observation=best)
 
     def _holds(self, run: Run) -> bool:
         """Whether a run that checks row by row also does so as a whole."""
         if run.drift(self.right) is None:
             return True
         # A program that rounds its weights as it goes does drift, but from exact rows.
-        exact = replace(run, before_blur=0 * run.before_blur)
+        exact = replace(run, before_error=0 * run.before_error)
         return run.stride == 1 and not self._shows_no_update(run) and exact.follows(self.right)
 
     def _is_decisive(self, reading: Reading) -> bool:
-        if not reading.run.is_coarse:
+        """Whether the judged rows would show a gross mistake."""
+        if not reading.run.is_coarse and len(reading.run) == len(reading.logged):
             return True
-        if not reading.menu and self._shows_no_update(reading.run):
+        if not reading.alternatives and self._shows_no_update(reading.run):
             return False
-        search = self.candidates.search(reading)
-        return not any(search.fits(Program(self.task.eta * off)) for off in _GROSSLY_OFF)
+        fits = search(reading, self.task).fits
+        return not any(fits(Program(self.task.eta * off)) for off in _GROSSLY_OFF)
 
     def _shows_no_update(self, run: Run) -> bool:
         """Whether most early updates are too small for the digits."""
-        head = run[:_JUDGED_ROWS]
+        head = run[:_EARLY_ROWS]
         check = head.check(self.right)
         hidden = (np.abs(check.expected - head.before) <= check.allowed).all(axis=1)
         return run.is_coarse and bool(hidden.mean() > 0.8)
 
-    def _exactly(self, reading: Reading) -> Diagnosis:
+    def _without_rounding(self, reading: Reading) -> Diagnosis:
         """Round numbers may be exact ones: a thresholded y moves in multiples of eta."""
         if reading.run.is_still:
-            if not reading.run.fits(self.right) and (found := self._explained()):
+            if not reading.run.fits(self.right) and (found := self.known_cause()):
                 return found
             raise self._too_few_digits()
-        for each in self.ordered:
+        for each in self.readings.ordered:
             exact = replace(each, run=each.run.exact())
-            for cause in self.candidates.search(exact).mistakes() if each.timing.stated else ():
+            for cause in search(exact, self.task).mistakes() if each.timing.stated else ():
                 if cause.key == "thresholded_y":
-                    return self._wrong(Finding(exact, cause))
+                    return self._departure(Finding(exact, cause))
         raise self._too_few_digits()
 
-    def _too_few_digits(self) -> XlgenError:
-        return XlgenError(
-            f"{self.log.printed.label} has too few digits to show whether its updates are right. "
-            "Print at least 6 decimals."
-        )
-
     def _passed(self, reading: Reading, match: Match | None = None) -> Diagnosis:
+        """The diagnosis of a run whose judged updates are all right."""
         run = match.run if match else reading.run
         if reading.overflows:
             return Diagnosis(reading, run, len(run), Cause("overflow"))
-        if run.stride == 1 and (match or reading.column):
+        # Any sample may have been visited in a gap.
+        if run.stride == 1 and not reading.gaps and (match or reading.column):
             sure = np.ones(len(run), dtype=bool)
             skipped = self.task.samples.skipped(match or Match(run, sure, sure), self.right)
             if len(skipped):
                 row = min(len(self.task.t) - len(skipped), len(run) - 1)
                 cause = Cause("skipped_samples")
                 return Diagnosis(reading, run, row, cause, skipped=tuple(skipped.tolist()))
-        hidden = self.candidates.search(reading).mistakes() if run.is_coarse else ()
+        # Only a start that the user has given is one to depart from.
+        if reading.start == "unknown" and self.task.start.any() and reading.logged.end[0] == 1:
+            return Diagnosis(reading, run, 0, Cause("other_start"))
+        hidden = search(reading, self.task).mistakes() if run.is_coarse else ()
         return Diagnosis(reading, run, rivals=tuple(dict.fromkeys(cause.key for cause in hidden)))
-
-    def _outside_the_rule(self) -> Diagnosis | None:
-        """Programs whose updates are right, from the wrong weights or under the wrong number."""
-        for reading in self.ordered:
-            run = reading.run
-            if len(run) <= FEWEST_ROWS_AFTER_START or not reading.timing.stated:
-                continue
-            rest = replace(reading, run=run[1:])
-            # A small error in every row can show in the first alone, where the start is exact.
-            is_far = not reading.has_start and run[:1].check(self.right).excess[0] > _FAR
-            if is_far and rest.run.fits(self.right) and self._is_decisive(rest):
-                return self._wrong(Finding(reading, Cause("other_start")))
-            if self._resets(run):
-                return self._wrong(Finding(reading, Cause("weights_reset")))
-        for reading in self.ordered:
-            run, rows = reading.run, len(self.task.t)
-            if reading.samples == "column" and self.log.is_named(reading.column, "sample"):
-                for shift in (1, -1) if len(run) > FEWEST_ROWS_AFTER_START else ():
-                    if replace(run, order=(run.order + shift) % rows).fits(self.right):
-                        return self._wrong(Finding(reading, Cause("counted_from_zero")))
-        return None
-
-    def _resets(self, run: Run) -> bool:
-        """Whether the only wrong rows are those that begin again from the start."""
-        again = np.flatnonzero((run.after[1:] == run.after[0]).all(axis=1)) + 1
-        if not len(again) or len(again) > len(run) / 2:
-            return False
-        if (run[again].check(self.right).excess < _FAR).any():
-            return False
-        before = run.before.copy()
-        before[again] = run.before[0]
-        return replace(run, before=before).follows(self.right)
-
-    def _in_any_order(self) -> Diagnosis | None:
-        for reading in self.shuffled:
-            assert reading.menu
-            if not reading.menu.fits(reading.run, self.right):
-                continue
-            match = reading.menu.match(reading.run, self.right)
-            if not match.found.all():
-                continue
-            # With few digits, the freedom to choose each row's sample can hide a mistake.
-            is_loose = reading.run.is_coarse and not match.sure.all()
-            if not self._is_decisive(reading) or (
-                is_loose and any(self.candidates.findings(self.ordered))
-            ):
-                return self._exactly(reading)
-            if claimed := self._claiming_other_samples(reading):
-                return self._wrong(Finding(claimed, Cause("other_order")))
-            return self._passed(reading, match)
-        return None
 
     def _claiming_other_samples(self, inferred: Reading) -> Reading | None:
         """A column called n that does not merely count along the shuffled samples."""
-        for reading in self.ordered:
-            if reading.timing is inferred.timing and reading.column:
-                steps = np.diff(reading.run.order.ravel()) % len(self.task.t)
-                if reading.column.label in ("n", "sample") and (steps != 1).any():
-                    return reading
+        for reading in self.readings.ordered:
+            is_same = reading.timing is inferred.timing and len(reading.run) == len(inferred.run)
+            if is_same and reading.has_column_n and not reading.counts_along:
+                return reading
         return None
-
-    def _explained(self) -> Diagnosis | None:
-        """A cause is named only if no rival that needs as few free numbers fits as well."""
-        found = next(filter(None, self.candidates.rounds()), None)
-        if not found:
-            return None
-        fewest = max(min(each.cause.freedom for each in found), 1)
-        found = [each for each in found if each.cause.freedom <= fewest]
-        keys = tuple(dict.fromkeys(each.cause.key.removesuffix("_sequential") for each in found))
-        best = found[0]
-        if len(keys) == 1 and best.cause.evident and not self._may_be_shuffled(best.reading):
-            return self._wrong(best)
-        if self._may_be_shuffled(best.reading):
-            raise self._cannot_follow(best.reading.run)
-        return self._wrong(best._replace(cause=best.cause._replace(key="unknown")))._replace(
-            rivals=keys
-        )
 
     def _may_be_shuffled(self, reading: Reading) -> bool:
         """Whether rows of several updates are so nearly right that another order could be why."""
-        run = reading.run[:_JUDGED_ROWS]
-        if run.stride == 1 or reading.menu or not run.is_coarse:
+        run = reading.run[:_EARLY_ROWS]
+        if run.stride == 1 or reading.alternatives or not run.is_coarse:
             return False
         check = run.check(self.right)
         backwards = replace(run, order=run.order[::-1]).check(self.right)
         order_matters = (np.abs(backwards.expected - check.expected) / check.allowed).max()
         return bool(check.excess.max() < min(3 * order_matters + 2, 6))
 
-    def _cannot_follow(self, run: Run) -> XlgenError:
-        return XlgenError(
-            f"{self.log.printed.label}: its rows are up to {run.stride:,} updates apart, and do "
-            "not follow from the samples in turn. The program may shuffle them, or be wrong. "
-            "Print the weights after every update, to at least 6 decimals."
-        )
+    def _with_samples(self, reading: Reading, program: Program, known: Run | None = None) -> Run:
+        """The reading's run with its samples inferred, except in the rows where they are known."""
+        run, alternatives = reading.run, reading.alternatives
+        if not alternatives:
+            return run
+        run = alternatives.match(run, program, _WIDEST_FOR_SHOW).run
+        if known is not None and run.stride == 1:
+            run.order[np.searchsorted(run.end, known.end)] = known.samples()
+        return run
 
-    def _wrong(self, finding: Finding) -> Diagnosis:
+    def _departure(self, finding: Finding) -> Diagnosis:
+        """Where the run first parts from plain SGD."""
         reading, cause, scaling = finding
-        run, menu = reading.run, reading.menu
-        if menu:
-            run = menu.match(run, cause.program or self.right, _WIDEST_FOR_SHOW).run
-            if cause.key == "decay" and isinstance(menu, Samples):
-                head = menu.by_direction(run[:_JUDGED_ROWS]).order
-                run = replace(run, order=np.vstack([head, run.order[len(head) :]]))
+        head, known = reading.run[:_EARLY_ROWS], None
+        if cause.key == "decay" and isinstance(reading.alternatives, SampleAlternatives):
+            known = reading.alternatives.by_direction(head, head.change)
+        run = self._with_samples(reading, cause.program or self.right, known)
         run = replace(run, x=self.task.inputs)
         follows = run.check(self.right).follows
         if follows.all():
@@ -230,48 +266,42 @@ class _Examiner:
             follows = run.check(self.right).follows
         return Diagnosis(reading, run, int(follows.argmin()), cause, scaling=scaling)
 
-    def _unexplained(self, near: list[Reading]) -> Diagnosis:
-        def share(reading: Reading) -> float:
-            """How many rows check, less a handicap for each liberty that the reading takes."""
-            head = reading.run[:_JUDGED_ROWS]
-            if reading.menu:
-                match = reading.menu.match(head, self.right, _WIDEST_FOR_SHOW)
-                checked = match.found & match.sure
-            else:
-                check = head.check(self.right)
-                checked = check.follows & ~check.chaotic
-            liberties = (reading.menu, not reading.timing.stated, not reading.is_likely)
-            return float(checked.mean()) - 0.1 * sum(map(bool, liberties))
+    def _too_few_digits(self) -> XlgenError:
+        return self._cannot_judge("it has too few digits or rows to show whether it is right")
 
-        shares = {reading: share(reading) for reading in (*near, *self.ordered, *self.shuffled)}
-        best = max(shares, key=shares.__getitem__)
-        if best.run.stride > 1 and shares[best] < 0.8:
-            raise self._cannot_follow(best.run)
-        if shares[best] < 0.3:
-            self._require_plain_form(best)
-        if not best.menu:
-            return self._wrong(Finding(best, Cause("unknown")))
-        match = best.menu.match(best.run, self.right)
-        if match.found.all():
-            return self._wrong(Finding(best, Cause("unknown")))
-        return Diagnosis(best, match.run, int(match.found.argmin()), Cause("unknown"))
-
-    def _require_plain_form(self, best: Reading) -> None:
-        """When hardly a row checks, the fault may lie in the reading and not in the program."""
-        is_named = any(self.log.is_named(c, "weight", "bias", "input") for c in best.layout)
-        is_bare = len(best.run) > FEWEST_ROWS_AFTER_START and not any(
-            c.is_whole for c in best.layout
+    def _rows_apart(self, run: Run) -> XlgenError:
+        return self._cannot_judge(
+            f"its rows are up to {run.stride:,} updates apart, and do not follow from the samples "
+            "in turn. The program may shuffle them, or be wrong"
         )
-        if len(set(map(frozenset, self.log.layouts))) > 1 or not (is_named or is_bare):
-            raise XlgenError(
-                f"{self.log.printed.label}: cannot tell which numbers are the weights, since no "
-                "choice of them checks. Label them w1, w2, ... and b, and name the right SOURCE."
+
+    def _uncertain(self, best: Observation | None) -> XlgenError:
+        readings, likeliest = self.readings, self.readings.ordered[0]
+        if best and best.first > 1 and best.run.stride == 1:
+            logged = best.reading.logged
+            row = np.searchsorted(logged.end, best.run.end[best.first])
+            line = readings.log.lines[row + (best.reading.start == "printed")]
+            return self._cannot_judge(
+                f"{readings.log.row_word} {line} does not follow from the row before it, but "
+                "updates may be missing there"
             )
-        for reading in self.log.plain:
-            if reading.timing.by_epoch and len(first := reading.run[:1]) and len(reading.run) > 2:
-                epoch, single = (
-                    np.abs(run.check(self.right).expected - first.after).max()
-                    for run in (first, replace(first, end=first.begin + 1))
-                )
-                if reading.has_start == best.has_start and epoch < single / 3:
-                    raise self._cannot_follow(reading.run)
+        is_named = any(map(readings.role, likeliest.layout))
+        if len(set(map(frozenset, readings.layouts))) > 1 or not is_named:
+            return self._cannot_judge(
+                "xlgen cannot tell which numbers are the weights, since no choice of them follows "
+                "SGD on these data. Check that SOURCE is right",
+                # The file may be any table of numbers.
+                XlgenError,
+            )
+        if likeliest.run.stride > 1 and not spans_gaps(likeliest.run):
+            return self._rows_apart(likeliest.run)
+        return self._cannot_judge(
+            "its rows do not follow from one another, but they may be several updates apart, "
+            "as when a program prints once in each epoch. Check that SOURCE is right"
+        )
+
+    def _cannot_judge(self, reason: str, error: type[XlgenError] = UncertainLogError) -> XlgenError:
+        return error(
+            f"{self.readings.log.label} cannot be judged: {reason}. Print this line after every "
+            f"update, where k counts the updates and n is the sample's number: {LOGGING_LINE}"
+        )

@@ -9,14 +9,23 @@ import numpy as np
 from xlgen.arrays import Floats
 from xlgen.engine.logistic import LOWEST_Z, sigmoid
 
+# A penalty that takes this share of a weight in one update leaves nothing to learn with.
+MOST_SHRINKAGE = 0.5
+
 Rate = float | Floats
 # From the weights, the inputs with the bias's 1, the target and eta: the weights afterwards.
 # Rows are updates. The target, and a rate that differs by update, have one column.
 Rule = Callable[[Floats, Floats, Floats, Rate], Floats]
+# From z and t: what stands in the place of t - y.
+Residual = Callable[[Floats, Floats], Floats]
 
 
 def _z(w: Floats, x: Floats) -> Floats:
     return np.asarray(np.einsum("...j,...j->...", w, x))[..., None]
+
+
+def right_residual(z: Floats, t: Floats) -> Floats:
+    return t - sigmoid(z)
 
 
 def right(w: Floats, x: Floats, t: Floats, eta: Rate) -> Floats:
@@ -28,8 +37,8 @@ class Program(NamedTuple):
     rule: Rule = right
 
 
-def _with_residual(residual: Callable[[Floats, Floats], Floats]) -> Rule:
-    """The right update, but for what stands in the place of t - y, given z and t."""
+def _with_residual(residual: Residual) -> Rule:
+    """The right update, but for what stands in the place of t - y."""
     return lambda w, x, t, eta: w + eta * residual(_z(w, x), t) * x
 
 
@@ -37,22 +46,19 @@ def _on_bias(w: Floats) -> Floats:
     return np.append(np.zeros(w.shape[-1] - 1), 1.0)
 
 
-def _bias_not_updated(w: Floats, x: Floats, t: Floats, eta: Rate) -> Floats:
-    return np.where(_on_bias(w), w, right(w, x, t, eta))
-
-
-def _missing_x(w: Floats, x: Floats, t: Floats, eta: Rate) -> Floats:
-    return w + eta * (t - sigmoid(_z(w, x)))
+def _with_inputs(inputs: Callable[[Floats], Floats | float]) -> Rule:
+    """The right update, but for what stands in the place of the last factor, x."""
+    return lambda w, x, t, eta: w + eta * (t - sigmoid(_z(w, x))) * inputs(x)
 
 
 def _no_bias_in_z(w: Floats, x: Floats, t: Floats, eta: Rate) -> Floats:
     return w + eta * (t - sigmoid(_z(w[..., :-1], x[..., :-1]))) * x
 
 
-def _stuck(w: Floats, x: Floats, t: Floats, eta: Rate, *, bias: bool, truncated: bool) -> Floats:
+def _truncated(w: Floats, x: Floats, t: Floats, eta: Rate, *, bias: bool) -> Floats:
     moved = right(w, x, t, eta)
-    stuck = np.trunc(np.round(w) + (moved - w)) if truncated else w
-    return stuck if bias else np.where(_on_bias(w), moved, stuck)
+    whole = np.trunc(np.round(w) + (moved - w))
+    return whole if bias else np.where(_on_bias(w), moved, whole)
 
 
 def _in_turn(w: Floats, x: Floats, t: Floats, eta: Rate, *, groups: list[slice]) -> Floats:
@@ -70,7 +76,13 @@ def _squared_error(z: Floats, t: Floats) -> Floats:
     return (t - y) * y * (1 - y)
 
 
-_RESIDUALS: tuple[tuple[str, Callable[[Floats, Floats], Floats]], ...] = (
+_INPUTS: tuple[tuple[str, Callable[[Floats], Floats | float]], ...] = (
+    ("bias_not_updated", lambda x: x * (1 - _on_bias(x))),
+    ("missing_x", lambda x: 1.0),
+    ("integer_weights", _on_bias),
+    ("integer_weights", lambda x: 0.0),
+)
+WRONG_RESIDUALS: tuple[tuple[str, Residual], ...] = (
     ("thresholded_y", lambda z, t: t - (z >= 0)),
     ("thresholded_y", lambda z, t: t - (z > 0)),
     ("squared_error", _squared_error),
@@ -91,14 +103,13 @@ def misrated(eta: float, rows: int) -> Iterator[tuple[str, Program]]:
 def mistaken(eta: float, rows: int, inputs: int) -> Iterator[tuple[str, Program]]:
     """Each mistake that has no parameter, in each of its forms."""
     yield from misrated(eta, rows)
-    yield "bias_not_updated", Program(eta, _bias_not_updated)
-    yield "missing_x", Program(eta, _missing_x)
+    for key, factor in _INPUTS:
+        yield key, Program(eta, _with_inputs(factor))
     yield "no_bias_in_z", Program(eta, _no_bias_in_z)
-    for key, residual in _RESIDUALS:
+    for key, residual in WRONG_RESIDUALS:
         yield key, Program(eta, _with_residual(residual))
-    for bias, truncated in np.ndindex(2, 2):
-        rule = partial(_stuck, bias=bool(bias), truncated=bool(truncated))
-        yield "integer_weights", Program(eta, rule)
+    for bias in (False, True):
+        yield "integer_weights", Program(eta, partial(_truncated, bias=bias))
     singly = [slice(j, j + 1) for j in range(inputs)]
     for weights in ([slice(inputs)], singly)[: 1 + (inputs > 1)]:
         for groups in ([*weights, slice(inputs, None)], [slice(inputs, None), *weights]):

@@ -2,144 +2,131 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
 from xlgen import limits
-from xlgen.arrays import Floats, Ints
+from xlgen.arrays import Floats
 from xlgen.engine import order, sgd
 from xlgen.errors import XlgenError
 from xlgen.logs import sample_order
 from xlgen.logs.layouts import Layout, layouts
 from xlgen.logs.run import FLOAT32, Run
-from xlgen.logs.sample_order import Menu
+from xlgen.logs.sample_order import Alternatives
 from xlgen.logs.task import Task
-from xlgen.logs.text.columns import Column, Printed
-from xlgen.logs.text.labels import Names
+from xlgen.logs.text.columns import LogColumn, ParsedLog
+from xlgen.logs.text.labels import Vocabulary
+from xlgen.logs.timings import MOST_UPDATES, Counter, Timing, timings
 
-# Rows that skip updates are checked all at once, so a log may span more than a workbook can.
-MOST_UPDATES = 20 * limits.STEPS
+# Each counter multiplies the readings, and no program prints more.
+_MOST_COUNTERS = 6
+# Without a counter, the next row is sought this many updates ahead.
 _LONGEST_UNSTATED_STRIDE = 2000
-
-
-class Timing(NamedTuple):
-    """How many updates are done at each row, the start's 0 included."""
-
-    done: Ints
-    # Whether a counter in the log says so, or the lack of one.
-    stated: bool
-    by_epoch: bool = False
+# With this many single updates, a log prints every update, and its longer rows are gaps.
+_FEWEST_SINGLE_UPDATES = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    # The rows that are judged, and all rows. They differ by the gaps, and perhaps the first row.
     run: Run
+    logged: Run
     layout: Layout
     timing: Timing
-    # Whether the first row holds the start, and not an update.
-    has_start: bool
+    # meant: the first row follows from the task's start. printed: it holds the start.
+    # unknown: it follows from weights that the log does not show, and is not judged.
+    start: str
     # Whether that is what the first row looks like.
     is_likely: bool
     # Whether rows follow in which the weights are no longer numbers.
     overflows: bool
     # sequential, random, column, column_before or inferred.
     samples: str = "sequential"
-    column: Column | None = None
+    column: LogColumn | None = None
     first_sample: int = 1
     # What each row may have done, if the samples are inferred.
-    menu: Menu | None = None
+    alternatives: Alternatives | None = None
+
+    @property
+    def gaps(self) -> int:
+        return len(self.logged) - len(self.run) - (self.start == "unknown")
+
+    @property
+    def counts_along(self) -> bool:
+        """Whether the samples go 1, 2, 3, as a position among shuffled samples would also do."""
+        steps = np.diff(self.run.samples()[:, 0])[self.run.continues[1:]]
+        return bool((steps % len(self.run.t) == 1).all())
+
+    @property
+    def has_column_n(self) -> bool:
+        """Whether the samples come from a column whose label can mean nothing else."""
+        return self.column is not None and self.column.label in ("n", "sample")
 
 
-class Log:
-    def __init__(self, printed: Printed, task: Task, names: Names) -> None:
-        self.printed, self.task, self._names = printed, task, names
-        self.layouts = layouts(printed, names)
-        # A reading for each layout and timing, with the samples in turn.
-        self.plain = [each for layout in self.layouts for each in self._plain(layout)]
-        if not self.plain:
-            raise XlgenError(f"{printed.label}: a weight in its first row is not a finite number.")
-        self.plain.sort(key=lambda reading: not reading.timing.stated)
+class Readings:
+    """The readings of one log, each list with its likeliest first."""
 
-    def is_named(self, column: Column | None, *roles: str) -> bool:
-        return column is not None and self._names.role(column.label) in roles
+    def __init__(self, log: ParsedLog, task: Task, vocabulary: Vocabulary) -> None:
+        self.log, self.task, self._vocabulary = log, task, vocabulary
+        self.layouts = layouts(log, vocabulary)
+        self._in_turn = [each for layout in self.layouts for each in self._of_layout(layout)]
+        if not self._in_turn:
+            raise XlgenError(f"{log.label}: a weight in its first row is not a finite number.")
+        self._in_turn.sort(key=lambda reading: not reading.timing.stated)
+        # The samples are known: from a column, from the task, or in turn.
+        self.ordered = list(self._ordered())
+        # The samples must be inferred.
+        self.shuffled = list(self._shuffled())
 
-    def _counters(self, layout: Layout) -> list[Column]:
+    def role(self, column: LogColumn | None) -> str:
+        return self._vocabulary.role(column.label) if column else ""
+
+    def names_samples(self, reading: Reading) -> bool:
+        """Whether the log itself says which sample each update took."""
+        is_labelled = self.role(reading.column) == "sample"
+        return reading.has_column_n or (is_labelled and not reading.counts_along)
+
+    def _counters(self, layout: Layout) -> list[LogColumn]:
         """Columns of whole numbers, those with a counter's name first."""
-        named = {c: self.is_named(c, "step", "sample", "epoch") for c in self.printed.columns}
-        whole = [
-            c for c in named if c not in layout and (named[c] or not self.is_named(c, "input"))
-        ]
-        return sorted((c for c in whole if c.is_whole), key=lambda column: not named[column])
+        columns = [c for c in self.log.columns if c not in layout and self.role(c) != "input"]
+        whole = [column for column in columns if column.is_whole]
+        whole.sort(key=lambda column: self.role(column) not in ("step", "sample", "epoch"))
+        return whole[:_MOST_COUNTERS]
 
-    def _plain(self, layout: Layout) -> Iterator[Reading]:
-        task = self.task
-        weights, blur = self.printed.weights(layout)
+    def _of_layout(self, layout: Layout) -> Iterator[Reading]:
+        """A reading for each start and timing, with the samples in turn."""
+        task, in_turn = self.task, np.arange(len(self.task.t))[:, None]
+        weights, errors = self.log.weights(layout)
+        counters = [Counter(self.role(column), column.values) for column in self._counters(layout)]
         rows = int(np.append(np.isnan(weights).any(axis=1), True).argmax())
-        overflows, counters = rows < len(weights), self._counters(layout)
-        # Programs often print their final weights once more.
-        if rows > 3 and (weights[rows - 1] == weights[rows - 2]).all():
-            rows -= bool((weights[rows - 2] != weights[rows - 3]).any()) and not any(
-                c.values[rows - 1] != c.values[rows - 2] for c in counters
-            )
-        at_start = rows > 1 and np.allclose(weights[0], task.start, rtol=1e-6, atol=0)
-        opens = at_start or any(np.isnan(column.values[0]) for column in counters)
-        for has_start in (opens, not opens):
-            if rows <= has_start:
-                continue
-            path, blurs = weights[:rows], blur[:rows]
-            if not has_start:
-                path, blurs = np.vstack([task.start, path]), np.vstack([0 * task.start, blurs])
-            for timing in self._timings(counters, slice(int(has_start), rows)):
-                in_turn = np.arange(len(task.t))[:, None]
+        overflows = rows < len(weights)
+        rows -= _repeats_last_row(weights[:rows], counters)
+        starts = self._starts(weights[:rows], counters)
+        for start in starts:
+            path, error = weights[:rows], errors[:rows]
+            if start != "printed":
+                path, error = np.vstack([task.start, path]), np.vstack([0 * task.start, error])
+            for timing in timings(counters, rows, len(task.t), start == "printed"):
                 sides = (timing.done[:-1], timing.done[1:], path[:-1], path[1:])
-                run = Run(task.inputs, task.t, in_turn, *sides, blurs[:-1], blurs[1:])
-                yield Reading(run, layout, timing, has_start, has_start == opens, overflows)
+                logged = Run(task.inputs, task.t, in_turn, *sides, error[:-1], error[1:])
+                for run in _judged_rows(logged[1:] if start == "unknown" else logged):
+                    yield Reading(run, logged, layout, timing, start, start == starts[0], overflows)
 
-    def _timings(self, counters: list[Column], rows: slice) -> Iterator[Timing]:
-        samples, each = len(self.task.t), np.arange(1, rows.stop - rows.start + 1)
-        options: list[tuple[Ints, bool, bool]] = []
-        counts = list(self._counts(counters, rows))
-        for count, is_epoch in counts:
-            stride = count[1] - count[0] if len(count) > 1 else count[0] + 1
-            # A counter may start at 0, and a row may be printed before its update.
-            for done in (count, count + 1, count - 1)[: 2 + rows.start]:
-                if done[0] > 0 and (done[0] <= stride or not rows.start):
-                    usual = done[0] == (stride if count[0] else 1) or done is count
-                    options.append((done * (samples if is_epoch else 1), usual, is_epoch))
-                    options.append((done * (1 if is_epoch else samples), False, not is_epoch))
-        options.append((each, not counts, False))
-        if not counts:
-            options.append((each * samples, False, True))
-        seen = set()
-        for done, stated, by_epoch in sorted(options, key=lambda option: not option[1]):
-            is_within = done[-1] <= (MOST_UPDATES if stated else limits.STEPS)
-            is_within &= np.diff(done, prepend=0).max() <= limits.STEPS
-            if is_within and (key := done.tobytes()) not in seen:
-                seen.add(key)
-                yield Timing(np.append(0, done), stated, by_epoch)
+    def _starts(self, weights: Floats, counters: list[Counter]) -> tuple[str, ...]:
+        rows = len(weights)
+        if rows < 2:
+            return ("meant",) * rows
+        is_uncounted = any(np.isnan(counter.values[0]) for counter in counters)
+        if is_uncounted or np.allclose(weights[0], self.task.start, rtol=1e-6, atol=0):
+            return ("printed", "meant")
+        # Programs run for whole epochs or a round number of updates, and a start row is one more.
+        if rows == 2 or (rows % len(self.task.t) and 1 in (rows % len(self.task.t), rows % 10)):
+            return ("meant", "printed", "unknown")[:rows]
+        return ("meant", "unknown", "printed")
 
-    def _counts(self, counters: list[Column], rows: slice) -> Iterator[tuple[Ints, bool]]:
-        """The counters that go up at every row, and whether each is called an epoch."""
-        for column in counters:
-            if np.isnan(column.values[rows.start]):
-                continue
-            count = column.values[rows].astype(np.int64)
-            rises = np.diff(count)
-            if self.is_named(column, "step", "sample") and (rises <= 0).any():
-                # It starts again in each epoch. Only even strides tell it from a shuffled sample.
-                if len(set(rises[rises > 0].tolist())) != 1:
-                    continue
-                count = count + len(self.task.t) * np.cumsum(np.append(0, rises <= 0))
-                rises = np.diff(count)
-            is_even = len(count) > 2 and len(set(rises[1:-1].tolist())) <= 1 and count[0] < 1e5
-            if (rises > 0).all() and (is_even or self.is_named(column, "step", "epoch")):
-                yield count, self.is_named(column, "epoch")
-
-    def ordered(self) -> Iterator[Reading]:
-        """Readings whose samples are known: from a column, from the task, or in turn."""
+    def _ordered(self) -> Iterator[Reading]:
         task = self.task
-        for reading in self.plain:
+        for reading in self._in_turn:
             run = reading.run
             if run.stride == 1:
                 yield from self._from_columns(reading)
@@ -149,72 +136,90 @@ class Log:
                 yield replace(reading, run=replace(run, order=drawn[:, None] - 1), samples="random")
 
     def _from_columns(self, reading: Reading) -> Iterator[Reading]:
-        rows, samples = len(reading.run), len(self.task.t)
+        rows, samples = np.searchsorted(reading.logged.end, reading.run.end), len(self.task.t)
+        has_start = reading.start == "printed"
         for column in self._counters(reading.layout):
-            values, is_sample = column.values, self.is_named(column, "sample")
-            if not is_sample and (
-                self.is_named(column, "epoch") or np.ptp(values[1:] if rows > 1 else 0) == 0
-            ):
+            values, role = column.values, self.role(column)
+            if role == "epoch" or (role != "sample" and len(np.unique(values[1:])) < 2):
                 continue
-            options = [("column_before" if reading.has_start else "column", values[:rows])]
+            options = [("column_before" if has_start else "column", values[rows])]
             # A start row has no sample of its own, unless it holds the start that was meant.
-            if reading.has_start and (
-                not values[0] >= 1 or np.allclose(reading.run.before[0], self.task.start)
-            ):
-                options.append(("column", values[1 : rows + 1]))
+            if has_start and (not values[0] >= 1 or reading.is_likely):
+                options.append(("column", values[rows + 1]))
             for kind, n in options:
                 for first in (1, 0):
                     if (n >= first).all() and (n < samples + first).all():
-                        run = replace(reading.run, order=n.astype(np.int64)[:, None] - first)
+                        run = reading.run.with_samples(n.astype(np.int64)[:, None, None] - first)
                         yield replace(
                             reading, run=run, samples=kind, column=column, first_sample=first
                         )
 
-    def shuffled(self) -> Iterator[Reading]:
-        """Readings whose samples must be inferred."""
+    def _shuffled(self) -> Iterator[Reading]:
         samples = len(self.task.t)
-        for reading in self.plain:
+        for reading in self._in_turn:
             lengths = reading.run.end - reading.run.begin
             if (lengths == 1).all():
-                yield replace(reading, samples="inferred", menu=self.task.samples)
-            elif (lengths == samples).all() and (menu := sample_order.epochs(samples)):
-                yield replace(reading, samples="inferred", menu=menu)
+                yield replace(reading, samples="inferred", alternatives=self.task.samples)
+            elif (lengths == samples).all() and (orders := sample_order.epochs(samples)):
+                yield replace(reading, samples="inferred", alternatives=orders)
 
     def strided(self) -> Iterator[Reading]:
         """Readings for a log that skips updates and has no counter: where its rows turn up."""
         task = self.task
         n = order.samples("sequential", 0, 2 * _LONGEST_UNSTATED_STRIDE, len(task.t))
-        for reading in self.plain:
-            run = reading.run
-            if run.stride == 1 and len(run) > 2:
-                path = sgd.train(task.inputs[:, :-1], task.t, n, run.before[0], task.eta)
-                first, second = (_nearest(path, run, row) for row in (0, 1))
-                if (
-                    0 < first < second
-                    and second > 2
-                    and (second - first) * len(run) <= MOST_UPDATES
-                ):
-                    done = np.append(0, first + (second - first) * np.arange(len(run)))
-                    run = replace(run, begin=done[:-1], end=done[1:])
-                    yield replace(reading, run=run, timing=Timing(done, False))
+        paths: dict[bytes, Floats] = {}
+        for reading in self._in_turn:
+            run, start = reading.run, reading.run.before[0]
+            if run is not reading.logged or run.stride > 1 or len(run) < 3:
+                continue
+            if (key := start.tobytes()) not in paths:
+                paths[key] = sgd.train(task.inputs[:, :-1], task.t, n, start, task.eta)
+            first, second = (_nearest(paths[key], run, row) for row in (0, 1))
+            if 0 < first < second and second > 2 and (second - first) * len(run) <= MOST_UPDATES:
+                done = np.append(0, first + (second - first) * np.arange(len(run)))
+                run = replace(run, begin=done[:-1], end=done[1:])
+                yield replace(reading, run=run, logged=run, timing=Timing(done, False))
 
     def require_sample_numbers(self) -> None:
         """Refuse a column called n that can be neither the samples nor a counter."""
-        samples = len(self.task.t)
-        for column in self.printed.columns:
+        samples, log = len(self.task.t), self.log
+        for column in log.columns:
             n = column.values
             counts_up = len(n) > 1 and (np.diff(n[1:]) > 0).all()
             if column.label in ("n", "sample") and not counts_up and (n > samples).any():
-                row, printed = int((n > samples).argmax()), self.printed
+                row = int((n > samples).argmax())
                 raise XlgenError(
-                    f"{printed.label}, {printed.row_word} {printed.lines[row]}: n is {n[row]:g}, "
+                    f"{log.label}, {log.row_word} {log.lines[row]}: n is {n[row]:g}, "
                     f"but the samples are numbered 1 to {samples:,}. Incomplete rows of the data "
                     "are left out before numbering."
                 )
 
 
+def _repeats_last_row(weights: Floats, counters: list[Counter]) -> bool:
+    """Programs often print their final weights once more."""
+    last = len(weights) - 1
+    if last < 3 or any(values[last] != values[last - 1] for _, values in counters):
+        return False
+    return bool((weights[-1] == weights[-2]).all() and (weights[-2] != weights[-3]).any())
+
+
+def _judged_rows(run: Run) -> Iterator[Run]:
+    """The whole run, and then its single updates alone, if there are gaps between those."""
+    yield run
+    single = np.flatnonzero(run.end - run.begin == 1)
+    if _FEWEST_SINGLE_UPDATES <= len(single) < len(run):
+        yield run[single]
+
+
+def spans_gaps(run: Run) -> bool:
+    """Whether a run still holds gaps. They can confirm a program, and never count against it."""
+    return bool(_FEWEST_SINGLE_UPDATES <= (run.end - run.begin == 1).sum() < len(run))
+
+
 def _nearest(path: Floats, run: Run, row: int) -> int:
     """The update of a path that a row matches, or 0."""
-    blur = run.after_blur[row] + run.before_blur[0] + 100 * FLOAT32 * np.abs(run.after[row]).max()
-    excess = (np.abs(path - run.after[row]) / (blur + 1e-30)).max(axis=1)
+    error = (
+        run.after_error[row] + run.before_error[0] + 100 * FLOAT32 * np.abs(run.after[row]).max()
+    )
+    excess = (np.abs(path - run.after[row]) / (error + 1e-30)).max(axis=1)
     return int(excess.argmin()) if excess.min() <= 2 else 0

@@ -1,7 +1,6 @@
 """Infers the samples behind each row of a log that does not name them."""
 
 import math
-from dataclasses import replace
 from functools import cached_property
 from itertools import combinations, permutations
 from typing import NamedTuple
@@ -12,9 +11,13 @@ from xlgen.arrays import Floats, Ints
 from xlgen.logs.programs import Program
 from xlgen.logs.run import Mask, Run
 
+# Among more orders or batches than this, some would fit a row by chance.
 _MOST_OPTIONS = 200
+# A few options are all tried. Among more, a window around the likeliest widens until one fits.
 _TRIED_AT_ONCE, _FIRST_WINDOW, _WIDENING = 32, 4, 6
+# How many pairs of a row and an option are checked at once.
 _CHUNK_PAIRS = 30_000
+# To save time, all rows are searched up to this width, and only this many rows in full.
 _WIDEST_FOR_ALL, _SEARCHED_IN_FULL = 24, 50
 # A sample counts as skipped if a random order would miss so many less often than this.
 _BY_CHANCE = 1e-5
@@ -28,7 +31,7 @@ class Match(NamedTuple):
     sure: Mask
 
 
-class Menu:
+class Alternatives:
     """What a row may have done: for each option, its updates, and each update's samples."""
 
     def __init__(self, options: Ints) -> None:
@@ -39,10 +42,7 @@ class Menu:
         return np.zeros(len(run), dtype=np.int64)
 
     def choosing(self, run: Run, choices: Ints) -> Run:
-        updates, size = self.options.shape[1:]
-        begin = np.arange(len(run)) * updates
-        order = self.options[choices].reshape(-1, size)
-        return replace(run, order=order, begin=begin, end=begin + updates)
+        return run.with_samples(self.options[choices])
 
     def _try(self, run: Run, program: Program, centres: Ints, width: int) -> tuple[Ints, Ints]:
         """The best of the options near each centre, and how many of them fit."""
@@ -58,11 +58,11 @@ class Menu:
         return np.concatenate(best), np.concatenate(fitting)
 
     def match(self, run: Run, program: Program, widest: int | None = None) -> Match:
-        """Search ever wider, giving up at a row that no option fits, or past `widest` options."""
+        """Search ever wider. Give up at a row that no option fits, or past `widest` options."""
         count, centres = len(self.options), self._centres(run)
         width = _FIRST_WINDOW if centres.any() and count > _TRIED_AT_ONCE else count
         choices, fitting = self._try(run, program, centres, width)
-        clear = np.abs(run.after - run.before)[:, -1] > 100 * run.rounding[:, -1]
+        clear = np.abs(run.change)[:, -1] > 100 * run.rounding[:, -1]
         sure = (fitting == 1) & (clear | (width == count))
         while width < (widest or count) and width < count and not fitting.all():
             rows = np.flatnonzero(fitting == 0)
@@ -88,7 +88,7 @@ class Menu:
         return certain < 2 or match.run[:certain].drift(program) is None
 
 
-class Samples(Menu):
+class SampleAlternatives(Alternatives):
     """One update on any one sample. A right update points along its sample's x, so samples are
     sorted by a projection of that direction, and the search starts where the row's change falls."""
 
@@ -111,23 +111,22 @@ class Samples(Menu):
         return np.asarray(along / (np.sqrt((scaled**2).sum(axis=1)) + 1e-300))
 
     def _centres(self, run: Run) -> Ints:
-        return np.searchsorted(self._keys, self._key(run.after - run.before))
+        return np.searchsorted(self._keys, self._key(run.change))
 
     @cached_property
-    def _pulls(self) -> Floats:
+    def _directions(self) -> Floats:
         """The unit vector along which each option moves the weights."""
         n = self.options.ravel()
         scaled = self._x[n] / self._size * (2 * self._t[n, None] - 1)
         return np.asarray(scaled / np.sqrt((scaled**2).sum(axis=1, keepdims=True)))
 
-    def by_direction(self, run: Run, sign: int = 1) -> Run:
-        """The run with the samples that its changes point to, whatever their length."""
-        change = sign * (run.after - run.before) / self._size
-        return self.choosing(run, (change @ self._pulls.T).argmax(axis=1))
+    def by_direction(self, run: Run, change: Floats) -> Run:
+        """The run with the samples that these changes point to, whatever their length."""
+        return self.choosing(run, (change / self._size @ self._directions.T).argmax(axis=1))
 
     def skipped(self, match: Match, program: Program) -> Ints:
         """The samples that a run never visits, if chance cannot account for that."""
-        visits, count = self.option_of[match.run.order.ravel()], len(self.options)
+        visits, count = self.option_of[match.run.samples()[:, 0]], len(self.options)
         missed = np.setdiff1d(np.arange(count), visits)
         n, rows, updates = self.options[missed].ravel(), len(self._t), len(visits)
         if not len(missed):
@@ -141,20 +140,20 @@ class Samples(Menu):
         if chance > math.log(_BY_CHANCE):
             return n[:0]
         unsure = match.run[np.flatnonzero(~match.sure)]
-        if len(unsure) and Menu(self.options[missed]).match(unsure, program).found.any():
+        if len(unsure) and Alternatives(self.options[missed]).match(unsure, program).found.any():
             return n[:0]
         return np.sort(n)
 
 
-def epochs(rows: int) -> Menu | None:
+def epochs(rows: int) -> Alternatives | None:
     """Every order of one pass over the samples, if they are few."""
     if math.factorial(min(rows, 10)) > _MOST_OPTIONS:
         return None
-    return Menu(np.array(list(permutations(range(rows))))[:, :, None])
+    return Alternatives(np.array(list(permutations(range(rows))))[:, :, None])
 
 
-def batches(rows: int, size: int) -> Menu | None:
+def batches(rows: int, size: int) -> Alternatives | None:
     """Every mini-batch of a size, if they are few."""
     if rows > _MOST_OPTIONS or math.comb(rows, size) > _MOST_OPTIONS:
         return None
-    return Menu(np.array(list(combinations(range(rows), size)))[:, None, :])
+    return Alternatives(np.array(list(combinations(range(rows), size)))[:, None, :])

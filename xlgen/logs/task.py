@@ -8,7 +8,7 @@ import numpy as np
 
 from xlgen.arrays import Floats
 from xlgen.engine.logistic import with_bias_input
-from xlgen.logs.sample_order import Samples
+from xlgen.logs.sample_order import SampleAlternatives
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,18 +32,24 @@ class Task:
         return with_bias_input(self.scores if self.standardised else self.x)
 
     @cached_property
-    def samples(self) -> Samples:
-        return Samples(self.inputs, self.t)
+    def samples(self) -> SampleAlternatives:
+        return SampleAlternatives(self.inputs, self.t)
 
     def other_inputs(self) -> Iterator[tuple[str, Floats]]:
         """Other sound ways to scale the inputs, each under its cause's key."""
         scores, rows = self.scores, len(self.t)
-        span = np.ptp(self.x, axis=0)
+        span, largest = np.ptp(self.x, axis=0), np.abs(self.x).max(axis=0)
+        span, centred = np.where(span, span, 1), self.x - self.x.mean(axis=0)
+        seen = [self.inputs[:, :-1]]
         for key, x in (
             ("unscaled", self.x),
             ("scaled", scores),
             ("sample_deviation", scores * np.sqrt((rows - 1) / rows)),
-            ("min_max", (self.x - self.x.min(axis=0)) / np.where(span, span, 1)),
+            ("min_max", (self.x - self.x.min(axis=0)) / span),
+            ("other_scaling", centred),
+            ("other_scaling", centred / span),
+            ("other_scaling", self.x / np.where(largest, largest, 1)),
         ):
-            if not np.array_equal(x, self.inputs[:, :-1]):
+            if not any(np.array_equal(x, each) for each in seen):
+                seen.append(x)
                 yield key, with_bias_input(x)

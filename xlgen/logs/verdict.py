@@ -6,19 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xlgen.engine import logistic
-from xlgen.errors import listing
 from xlgen.logs.diagnosis import Diagnosis, diagnose
+from xlgen.logs.explanations import cause_in_words, reading_in_words, rival_names
 from xlgen.logs.programs import Program
-from xlgen.logs.readings import Log
+from xlgen.logs.readings import Readings
 from xlgen.logs.task import Task
-from xlgen.logs.text.columns import Column
 from xlgen.logs.text.files import open_log
-from xlgen.logs.text.labels import Names
+from xlgen.logs.text.labels import Vocabulary
 from xlgen.words import Words
 
-# Causes that are no mistake.
-_METHODS = ("batch", "mini_batch", "l2", "decay")
-_SCALINGS = ("unscaled", "unscaled_sequential", "scaled", "sample_deviation", "min_max")
+__all__ = ["Judgement", "Working", "judge", "rival_names"]
 
 
 @dataclass(frozen=True)
@@ -47,6 +44,8 @@ class Judgement:
     reading: str
     # Keys of the causes that the log's digits cannot rule out.
     rivals: tuple[str, ...] = ()
+    # Fewer than `steps` if the start is unknown, or the log has gaps that cannot be followed.
+    steps_checked: int = 0
     # The rest describe the first departure from plain SGD, and are None or empty without one.
     first_wrong_step: int | None = None
     # A key that docs/guide/compare.md lists, and the same in words.
@@ -68,35 +67,40 @@ class Examined(NamedTuple):
 
 
 def judge(source: Any, task: Task, words: Words) -> Examined:
-    names = Names(task.columns)
+    """Raises XlgenError if the log cannot be read, or cannot be judged."""
+    vocabulary = Vocabulary(task.columns)
     # Wrong programs overflow, and so do right ones under a wrong reading.
     with np.errstate(all="ignore"):
-        log = Log(open_log(source, names), task, names)
-        diagnosis = diagnose(log)
-        return Examined(_judgement(log, diagnosis, words), diagnosis)
+        readings = Readings(open_log(source, vocabulary), task, vocabulary)
+        diagnosis = diagnose(readings)
+        return Examined(_judgement(readings, diagnosis, words), diagnosis)
 
 
-def _judgement(log: Log, diagnosis: Diagnosis, words: Words) -> Judgement:
-    run, row, cause, eta = diagnosis.run, diagnosis.row, diagnosis.cause, log.task.eta
-    steps, reading = int(diagnosis.reading.run.end[-1]), _reading(log, diagnosis, words)
+def _judgement(readings: Readings, diagnosis: Diagnosis, words: Words) -> Judgement:
+    run, row, cause, eta = diagnosis.run, diagnosis.row, diagnosis.cause, readings.task.eta
+    steps = int(diagnosis.reading.logged.end[-1])
+    reading = reading_in_words(readings, diagnosis, words)
     judgement = Judgement(True, "right", words.lang, steps, eta, reading, diagnosis.rivals)
+    judgement = replace(judgement, steps_checked=int((run.end - run.begin).sum()))
     if row is None or cause is None:
         return judgement
     is_known = cause.key != "unknown"
     judgement = replace(
         judgement,
         ok=False,
-        verdict="other_method" if cause.key in _METHODS + _SCALINGS else "wrong",
+        verdict="other_method" if cause.is_sound else "wrong",
         first_wrong_step=int(run.end[row]) if row < len(run) else steps + 1,
         cause=cause.key,
-        explanation=_explanation(log.task, diagnosis, words),
+        explanation=cause_in_words(readings.task, diagnosis, words),
         log_eta=cause.eta if is_known else None,
         parameter=cause.parameter if is_known else None,
     )
+    if cause.key == "other_start":
+        return replace(judgement, first_wrong_step=1)
     if cause.key in ("overflow", "skipped_samples"):
         return judgement
     wrong = run[row : row + 1]
-    n = int(run.order[wrong.begin[0] % len(run.order), 0])
+    n = int(wrong.samples()[0, 0])
     x, before = run.x[n, :-1], wrong.before[0]
     z = float(logistic.weighted_sum(x, before))
     after = replace(wrong, end=wrong.begin + 1).advance(Program(eta), wrong.before)[0]
@@ -113,62 +117,3 @@ def _judgement(log: Log, diagnosis: Diagnosis, words: Words) -> Judgement:
     expected = tuple(wrong.advance(Program(eta), wrong.before)[0].tolist())
     actual = tuple(wrong.after[0].tolist())
     return replace(judgement, expected=expected, actual=actual, working=working)
-
-
-def rival_names(keys: tuple[str, ...], words: Words) -> str:
-    return words("reading.comma").join(words(f"brief.{key}") for key in keys)
-
-
-def _explanation(task: Task, diagnosis: Diagnosis, words: Words) -> str:
-    cause = diagnosis.cause
-    assert cause
-    if diagnosis.rivals:
-        return words("result.more_digits", rivals=rival_names(diagnosis.rivals, words))
-    fields = {
-        "rows": f"{len(task.t):,}",
-        "eta": f"{task.eta:g}",
-        "other": f"{cause.eta or task.eta:.7g}",
-        "parameter": f"{cause.parameter or 0:.7f}".rstrip("0").rstrip("."),
-        "samples": listing(n + 1 for n in diagnosis.skipped),
-    }
-    sentences = [words(f"cause.{cause.key}", **fields)]
-    if cause.key.endswith("batch") and cause.eta:
-        is_sum = np.isclose(cause.eta, task.eta * (cause.parameter or 0))
-        sentences.append(words("result.summed" if is_sum else "result.at_rate", **fields))
-    if diagnosis.scaling:
-        sentences.insert(0, words(f"cause.{diagnosis.scaling}"))
-    return words("reading.space").join(sentences)
-
-
-def _reading(log: Log, diagnosis: Diagnosis, words: Words) -> str:
-    reading, columns = diagnosis.reading, log.printed.columns
-
-    def called(column: Column) -> str:
-        alike = [each for each in columns if each.label == column.label]
-        if not column.label:
-            return words("reading.position", number=columns.index(column) + 1)
-        return column.label + (f"[{alike.index(column)}]" if len(alike) > 1 else "")
-
-    *weights, bias = map(called, reading.layout)
-    if len(weights) > 4:
-        weights = [weights[0], "…", weights[-1]]
-    lengths = reading.run.end - reading.run.begin
-    stride, rows = int(lengths[len(lengths) // 2]), len(log.task.t)
-    parts = [words("reading.columns", weights=words("reading.comma").join(weights), bias=bias)]
-    is_batched = diagnosis.cause is not None and diagnosis.cause.key.endswith("batch")
-    if stride == rows > 1 or stride == 1:
-        parts.append(words("reading.each_update" if stride == 1 else "reading.each_epoch"))
-    elif stride % rows == 0 and reading.timing.by_epoch:
-        parts.append(words("reading.epochs", count=stride // rows))
-    else:
-        parts.append(words("reading.updates", count=stride))
-    if reading.has_start:
-        is_before = reading.samples == "column_before"
-        parts.append(words("reading.before" if is_before else "reading.start"))
-    if reading.column:
-        fields = {"column": called(reading.column), "first": reading.first_sample}
-        parts.append(words("reading.column", **fields))
-    elif not is_batched:
-        parts.append(words(f"reading.{reading.samples}", seed=log.task.seed))
-    count = len(log.printed.lines)
-    return words("reading.read", rows=count, parts=words("reading.semicolon").join(parts))

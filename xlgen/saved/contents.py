@@ -94,5 +94,7 @@ def read_log(cells: NamedCells, plan: Plan) -> Log | None:
     samples = checked("log_n", 1, one_to(limits.SAMPLES)).ravel().astype(np.int64)
     size = plan.inputs + 1
     return Log(
-        samples, checked("log_weights", size, NUMBER, True), checked("log_allowed", size, NUMBER)
+        samples,
+        checked("log_weights", size, NUMBER, True),
+        checked("log_allowed", size, NUMBER, True),
     )

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlgen.arrays import Floats
+from xlgen.arrays import Floats, Ints
 from xlgen.book import Book
 from xlgen.engine import logistic, sgd
 from xlgen.layout import phrases, theme
@@ -72,7 +72,7 @@ def describe(book: Book) -> None:
     page = book.page("compare", theme.ERROR)
     across = 3 * d + 11
     open_page(book, "compare", across)
-    table, steps, blank = Table(page, FIRST_ROW + 3, lead=1), len(rows.t), np.isnan(log.weights)
+    table, steps = Table(page, FIRST_ROW + 3, lead=1), len(rows.t)
 
     table.group(words("compare.yours"))
     counter = Fixed("log_k", np.arange(1, steps + 1))
@@ -96,19 +96,14 @@ def describe(book: Book) -> None:
     difference = Calc.of(rows.difference, "[log_carried]-[log_expected]")
     gaps = table.add(symbols, words("compare.gap_note"), theme.ERROR, difference, theme.FINE)
     off = (np.abs(rows.difference.values) > log.allowed).sum(axis=1)
-    yes, no = book.say("compare.agrees"), book.say("compare.differs")
-    verdict = Calc(
-        "log_verdict",
-        f'IF([log_off]>0,{no.formula},IF(ISNUMBER([log_weights(k,1)]),{yes.formula},""))',
-        np.array([yes.text, "", no.text], dtype=object)[np.where(off, 2, blank[:, 0])],
-    )
+    verdict = _verdicts(book, log, off)
     last = table.add(words("compare.verdict"), "", theme.PLAIN, verdict, theme.PLAIN.word)
 
     _workings(book, table, rows, log)
     allowed = Fixed("log_allowed", log.allowed)
     table.add(symbols, words("compare.allowed"), theme.PLAIN, allowed, "0.0E+00")
     beyond = (f"(ABS([log_difference(k,{j})])>[log_allowed(k,{j})])" for j in range(1, d + 2))
-    count = Calc("log_off", "+".join(beyond), off)
+    count = Calc("log_off", f"IF(ISNUMBER([log_allowed(k,1)]),{'+'.join(beyond)},0)", off)
     table.add(words("compare.off"), words("compare.off_note"), theme.PLAIN, count, theme.WHOLE)
     first = int(np.argmax(off > 0)) + 1 if off.any() else 0
     found = Calc(
@@ -123,6 +118,18 @@ def describe(book: Book) -> None:
     page.sheet.selected = last._replace(row=last.row + max(first - 1, 0))
     page.sheet.frozen = (table.row + 1, 0)
     book.print_top("compare", last)
+
+
+def _verdicts(book: Book, log: Log, off: Ints) -> Calc:
+    yes, no = book.say("compare.agrees"), book.say("compare.differs")
+    unchecked = book.say("compare.unchecked")
+    logged = f"IF(ISNUMBER([log_allowed(k,1)]),{yes.formula},{unchecked.formula})"
+    cases = [off > 0, np.isnan(log.weights[:, 0]), np.isnan(log.allowed[:, 0])]
+    return Calc(
+        "log_verdict",
+        f'IF([log_off]>0,{no.formula},IF(ISNUMBER([log_weights(k,1)]),{logged},""))',
+        np.select(cases, [no.text, "", unchecked.text], yes.text).astype(object),
+    )
 
 
 def _workings(book: Book, table: Table, rows: _Rows, log: Log) -> None:
@@ -158,9 +165,10 @@ def _workings(book: Book, table: Table, rows: _Rows, log: Log) -> None:
 def _summary(book: Book, page: Page, log: Log, first: int, across: int) -> None:
     words = book.words
     departs = book.say("compare.departs", k=phrases.whole(Fixed("log_first", first)))
-    summary = phrases.when("log_first>0", first, departs, book.say("compare.all_agree")).named(
-        "log_summary"
+    agrees = book.say(
+        "compare.checked_agree" if np.isnan(log.allowed).any() else "compare.all_agree"
     )
+    summary = phrases.when("log_first>0", first, departs, agrees).named("log_summary")
     area = page.put(FIRST_ROW, 1, summary, theme.LABEL, across)
     page.highlight(area, "log_first=0", theme.GOOD)
     page.highlight(area, "log_first>0", theme.ALERT)

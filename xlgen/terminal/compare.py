@@ -20,7 +20,8 @@ def compared(result: "CompareResult") -> str:
 
 def _verdict(result: Judgement, words: Words) -> Iterator[str]:
     if result.ok:
-        yield words("result.right", steps=result.steps, eta=f"{result.eta:g}")
+        key = "result.right" if result.steps_checked == result.steps else "result.right_in_part"
+        yield words(key, steps=result.steps_checked, eta=f"{result.eta:g}")
         if result.rivals:
             yield words("result.not_ruled_out", rivals=rival_names(result.rivals, words))
         return

@@ -25,7 +25,7 @@ def number(cell: object) -> float | None:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class LogColumn:
     # Folded, and empty if there is none. Each number of a printed list has the list's label.
     label: str
     cells: Sequence[object]
@@ -57,13 +57,13 @@ class Column:
         return decimals, max(significant, 1), len(usual) < len(printed)
 
 
-class Printed(NamedTuple):
+class ParsedLog(NamedTuple):
     label: str
-    columns: list[Column]
+    columns: list[LogColumn]
     lines: Sequence[int]
     row_word: str = "line"
 
-    def weights(self, columns: Sequence[Column]) -> tuple[Floats, Floats]:
+    def weights(self, columns: Sequence[LogColumn]) -> tuple[Floats, Floats]:
         """The values, with NaN for an overflow, and how far printing may have moved each."""
         values = np.column_stack([column.values for column in columns])
         for row, j in np.argwhere(np.isnan(values))[:_SAMPLED_ROWS].tolist():
@@ -72,10 +72,10 @@ class Printed(NamedTuple):
                 place = f"{self.row_word} {self.lines[row]}, column '{columns[j].label}'"
                 raise XlgenError(f"{self.label}, {place} {state}.")
         values[np.abs(values) > limits.MAGNITUDE] = np.nan
-        return values, _blur(columns, np.nan_to_num(values))
+        return values, _print_error(columns, np.nan_to_num(values))
 
 
-def _blur(columns: Sequence[Column], weights: Floats) -> Floats:
+def _print_error(columns: Sequence[LogColumn], weights: Floats) -> Floats:
     """Half a unit in the last printed place, whether decimals or significant digits were fixed.
 
     Trailing zeros are often dropped, so the most digits seen in a column stand for all its cells.

@@ -17,7 +17,7 @@ _ROLES = {
 _PATTERNS = {role: re.compile(pattern) for role, pattern in _ROLES.items()}
 
 
-class Names:
+class Vocabulary:
     def __init__(self, columns: Iterable[str]) -> None:
         self.inputs = [fold(name) for name in columns]
 

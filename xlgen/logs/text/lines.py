@@ -12,8 +12,8 @@ from itertools import pairwise
 import numpy as np
 
 from xlgen.data.text import fold
-from xlgen.logs.text.columns import Column, Printed
-from xlgen.logs.text.labels import WEIGHT_STEMS, Names
+from xlgen.logs.text.columns import LogColumn, ParsedLog
+from xlgen.logs.text.labels import WEIGHT_STEMS, Vocabulary
 
 _NUMBER = re.compile(
     r"((?:[-+]|(?<![a-z\d_.θβみ]))(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|(?:nan|inf(?:inity)?)\b))"
@@ -61,9 +61,9 @@ class _Shape:
         return [(label, self.labels[:j].count(label)) for j, label in enumerate(self.labels)]
 
 
-def read_lines(label: str, text: str, names: Names) -> Printed | None:
-    shapes = _shapes(_rewritten(text.lower()), names)
-    width = len(names.inputs) + 1
+def read_lines(label: str, text: str, vocabulary: Vocabulary) -> ParsedLog | None:
+    shapes = _shapes(_rewritten(text.lower()), vocabulary)
+    width = len(vocabulary.inputs) + 1
 
     def promise(shape: _Shape) -> float:
         digits = len(shape.rows) * sum(map(len, shape.rows[-1]))
@@ -77,12 +77,14 @@ def read_lines(label: str, text: str, names: Names) -> Printed | None:
     kin = [s for s in shapes if s is not main and s.weight_labels == main.weight_labels != []]
     others = [s for s in shapes if s is not main and not any(s is each for each in kin)]
     lines, rows = _merged(main, kin)
-    columns = list(map(Column, main.labels, zip(*rows, strict=True)))
-    earlier: list[Column] = []
+    columns = list(map(LogColumn, main.labels, zip(*rows, strict=True)))
+    earlier: list[LogColumn] = []
     for shape in others:
         if (len(lines) > 3 or any(shape.roles)) and (found := _beside(lines, shape)):
             (earlier if shape.lines[-1] < lines[-1] else columns).extend(found)
-    return Printed(label, earlier + columns, lines)
+        elif "epoch" in shape.roles and "epoch" not in main.roles and len(shape.lines) > 1:
+            earlier.append(_epochs(lines, shape))
+    return ParsedLog(label, earlier + columns, lines)
 
 
 def _rewritten(text: str) -> str:
@@ -112,21 +114,21 @@ def _whole_lines(text: str) -> Iterator[tuple[int, str]]:
         yield first + 1, line
 
 
-def _shapes(text: str, names: Names) -> list[_Shape]:
+def _shapes(text: str, vocabulary: Vocabulary) -> list[_Shape]:
     shapes: dict[str, _Shape] = {}
     for number, line in _whole_lines(text):
         parts = _NUMBER.split(line)
         if len(parts) > 1:
             key = "\0".join(parts[::2]).replace(" ", "")
             if (shape := shapes.get(key)) is None:
-                labels = _labels(parts[::2], names)
-                shape = shapes[key] = _Shape(labels, list(map(names.role, labels)))
+                labels = _labels(parts[::2], vocabulary)
+                shape = shapes[key] = _Shape(labels, list(map(vocabulary.role, labels)))
             shape.lines.append(number)
             shape.rows.append(parts[1::2])
     return list(shapes.values())
 
 
-def _labels(gaps: list[str], names: Names) -> list[str]:
+def _labels(gaps: list[str], vocabulary: Vocabulary) -> list[str]:
     """A number is named by the words before it. With none, it is the next in a list."""
     labels, label = [], ""
     for gap, following in pairwise(gaps):
@@ -134,10 +136,12 @@ def _labels(gaps: list[str], names: Names) -> list[str]:
         if words:
             # 回目 and the like follow their number, and run straight into the next label.
             words[-1] = words[-1].removeprefix("回目").removeprefix("の")
-            known = [word for word in words[:-3:-1] if names.role(word)]
+            known = [word for word in words[:-3:-1] if vocabulary.role(word)]
             is_value = len(words) < 2 or words[-2] not in ("grad", "gradient", "delta")
             label = known[0] if known and is_value else "_".join(words[-2:])
-        elif re.search(r"[\])][^\[(]*$|^[^\])]*[\[(]", gap) or names.role(label) not in _LISTED:
+        elif (
+            re.search(r"[\])][^\[(]*$|^[^\])]*[\[(]", gap) or vocabulary.role(label) not in _LISTED
+        ):
             label = ""
         labels.append("回" if following.lstrip().startswith("回") else label)
     return labels
@@ -180,7 +184,14 @@ def _fresh_rows(main: _Shape, lines: list[int], rows: list[list[str]]) -> list[i
     return list(range(len(rows)))
 
 
-def _beside(lines: list[int], shape: _Shape) -> list[Column]:
+def _epochs(lines: list[int], shape: _Shape) -> LogColumn:
+    """Each row's epoch, from a line that stands above the rows of each epoch or below them."""
+    j, is_heading = shape.roles.index("epoch"), shape.lines[-1] < lines[-1]
+    nearest = np.searchsorted(shape.lines, lines) - is_heading
+    return LogColumn(shape.labels[j], [shape.rows[i][j] if i >= 0 else "" for i in nearest])
+
+
+def _beside(lines: list[int], shape: _Shape) -> list[LogColumn]:
     """A shape's numbers as further columns, if one of its lines comes with each row."""
     if abs(len(shape.lines) - len(lines)) > 2:
         return []
@@ -196,4 +207,4 @@ def _beside(lines: list[int], shape: _Shape) -> list[Column]:
     if count < max(len(lines) - 2, 1):
         return []
     rows = [*shape.rows, [""] * len(shape.labels)]
-    return list(map(Column, shape.labels, zip(*(rows[i] for i in chosen), strict=True)))
+    return list(map(LogColumn, shape.labels, zip(*(rows[i] for i in chosen), strict=True)))

@@ -7,8 +7,8 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from xlgen.data.text import fold
-from xlgen.logs.text.columns import Column, Printed, number
-from xlgen.logs.text.labels import Names
+from xlgen.logs.text.columns import LogColumn, ParsedLog, number
+from xlgen.logs.text.labels import Vocabulary
 
 _DELIMITERS = "\t;,| "
 _HEADER_WITHIN, _BODY_WITHIN = 1000, 6
@@ -24,8 +24,8 @@ class _Header(NamedTuple):
     numeric: list[int]
 
 
-def read_table(label: str, lines: list[str], names: Names) -> Printed | None:
-    header = max(_headers(lines, names), default=None, key=lambda each: each[:2])
+def read_table(label: str, lines: list[str], vocabulary: Vocabulary) -> ParsedLog | None:
+    header = max(_headers(lines, vocabulary), default=None, key=lambda each: each[:2])
     if header is None:
         return None
     rows, numbers, width = [], [], len(header.labels)
@@ -39,7 +39,7 @@ def read_table(label: str, lines: list[str], names: Names) -> Printed | None:
     if not rows:
         return None
     cells = zip_longest(*rows, fillvalue="")
-    return Printed(label, list(map(Column, header.labels, cells)), numbers)
+    return ParsedLog(label, list(map(LogColumn, header.labels, cells)), numbers)
 
 
 def _fields(line: str, delimiter: str, width: int = 0) -> list[str]:
@@ -63,7 +63,7 @@ def _is_record(row: list[str], header: _Header) -> bool:
     )
 
 
-def _headers(lines: list[str], names: Names) -> Iterator[_Header]:
+def _headers(lines: list[str], vocabulary: Vocabulary) -> Iterator[_Header]:
     for at, line in enumerate(lines[:_HEADER_WITHIN]):
         if _DECIMAL.search(line):
             continue
@@ -80,15 +80,15 @@ def _headers(lines: list[str], names: Names) -> Iterator[_Header]:
                     _fields(each, delimiter, len(labels))
                     for each in islice(following, _BODY_WITHIN)
                 ]
-                if header := _over(rows, at, delimiter, labels, names):
+                if header := _over(rows, at, delimiter, labels, vocabulary):
                     yield header
 
 
 def _over(
-    rows: list[list[str]], at: int, delimiter: str, labels: list[str], names: Names
+    rows: list[list[str]], at: int, delimiter: str, labels: list[str], vocabulary: Vocabulary
 ) -> _Header | None:
     """The header that some labels make, if the rows beneath them suit it."""
-    known = sum(bool(names.role(label)) for label in labels)
+    known = sum(bool(vocabulary.role(label)) for label in labels)
     # R and pandas print row names with no heading above them.
     for heads in (labels, ["", *labels])[: 1 + (known > 1)]:
         alike = [row for row in rows if len(row) == len(heads)]
