@@ -62,6 +62,7 @@ STOPS = {
     "code in the target": (text() + "40,-999\n", 1),
     "code 999": (text(age=[*AGES[:-2], 999, 999]), 2),
     "code -1": (text(age=[*AGES[:-1], -1]), 2),
+    "code below a scale": (text(v="1|2|3|4|5|-1|2|3"), 2),
     "code among negatives": (text(v="-12|7|-999|3|0|-4|9"), 2),
     "codes in two columns": (text(**{"a, b": "1|2|98|4|99|3|NA", "c": "0|1|-9|1|0"}), 2),
     "NA among codes": (text(v="EU|NA|AS|EU|AS|?|NA"), 2),

@@ -308,3 +308,9 @@ def test_any_file_is_read_or_refused_in_words(content):
         assert "table.csv" in str(error)
     else:
         assert np.isfinite(samples(data)[0]).all()
+
+
+def test_paragraphs_in_a_quoted_cell_are_not_taken_for_swallowed_rows():
+    note = '"Seen on May 3, 2020, at home.\nWell, on the whole, and calm.\nNext, a scan, then tea."'
+    Path("t.csv").write_text(f"x,ok,note\n1,0,a\n2,1,{note}\n3,0,b\n4,1,c\n")
+    assert load(Path("t.csv"), exclude="note").features[0].cells.tolist() == [1, 2, 3, 4]

@@ -50,12 +50,21 @@ def _far_end(ascending: Floats, least: float) -> list[float]:
 
 def _codes_below(ascending: Floats) -> list[float]:
     negative, rest = ascending[ascending < 0], ascending[ascending >= 0]
-    if 0 < len(negative) <= _MOST_CODES and len(rest) and all(map(looks_like_code, negative)):
-        # Nothing else is negative. -1 is a value if it is just the next step down from 1 and 0.
-        step = np.median(np.diff(rest)) if len(rest) > 1 else np.inf
-        if negative[-1] < -9 or rest[0] - negative[-1] > 2 * step:
-            return list(negative.tolist())
+    are_codes = 0 < len(negative) <= _MOST_CODES and all(map(looks_like_code, negative))
+    if are_codes and len(rest) and (negative[-1] < -9 or _is_off_the_scale(negative, rest)):
+        return list(negative.tolist())
     return [-code for code in _far_end(-ascending[::-1], least=9)]
+
+
+def _is_off_the_scale(negative: Floats, rest: Floats) -> bool:
+    """-1 is a value if it is the next step down from 1 and 0, if the scale is symmetrical, or if
+    the gap is small beside the spread of the other values, as in the tail of a test score."""
+    if len(rest) < 2 or np.array_equal(-negative[::-1], rest):
+        return False
+    gap = rest[0] - negative[-1]
+    # A scale that skips 0 does not go on below it.
+    steps = 1.5 if rest[0] > 0 else 2
+    return bool(gap > steps * np.median(np.diff(rest)) and gap > rest.std() / 4)
 
 
 def refuse_codes(suspects: Iterable[tuple[SourceColumn, Floats, list[float]]]) -> None:

@@ -59,10 +59,14 @@ def split(name: str, text: str, lone: Collection[str] = ()) -> Grid:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     rows: list[list[str]] = []
     lines, line = [], 1
+    # In sentences, a space follows each comma. Between cells it does so only in some files.
+    is_padded = f"{delimiter} " in text.partition("\n")[0]
+    between = re.compile(re.escape(delimiter) + "(?! )" * (not is_padded))
     try:
         for row in reader:
             # A stray quote makes one cell of the rows that follow, which would silently vanish.
-            if reader.line_num > line and _swallows_rows(row, delimiter, rows[-5:]):
+            spans_lines = reader.line_num > line and delimiter != " "
+            if spans_lines and _swallows_rows(row, between, rows[-5:]):
                 raise XlgenError(f"{name}, line {line}: a quote is opened and not closed on it.")
             if any(row):
                 rows.append(row)
@@ -76,12 +80,12 @@ def split(name: str, text: str, lone: Collection[str] = ()) -> Grid:
     return Grid(name, rows, lines, delimiter)
 
 
-def _swallows_rows(row: list[str], delimiter: str, above: list[list[str]]) -> bool:
+def _swallows_rows(row: list[str], between: re.Pattern[str], above: list[list[str]]) -> bool:
     width = max(map(len, above), default=2)
-    for cell in row if delimiter != " " else ():
+    for cell in row:
         first, *rest = cell.split("\n")
-        whole_rows = [line for line in rest if line.count(delimiter) >= max(width - 1, 1)]
-        if whole_rows and (delimiter in first or len(whole_rows) > 1):
+        whole_rows = [line for line in rest if len(between.findall(line)) >= max(width - 1, 1)]
+        if whole_rows and (between.search(first) or len(whole_rows) > 1):
             return True
     return False
 
