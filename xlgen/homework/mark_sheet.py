@@ -19,11 +19,11 @@ from xlgen.xlsx.description import Area, Block, Sheet, Style
 
 _HEADING_ROW = 3
 _FILES = "marks_file"
-_TEXT = theme.PLAIN.word._replace(align="left", number_format="@", fit="wrap")
+_TEXT = theme.PLAIN.word._replace(align="left", number_format="@", fit="wrap", size=10)
 _NUMBER = theme.PLAIN.number(theme.AS_TYPED)
 _LOST = _NUMBER._replace(color=theme.CAUTION.color, fill=theme.CAUTION.fill)
 # In pixels. A text that is wider than its column runs on to further lines.
-_LETTER, _PADDING, _LINE, _NARROWEST, _WIDEST = 7, 14, 20, 64, 270
+_LETTER, _PADDING, _LINE, _NARROWEST, _WIDEST = 7, 14, 18, 64, 244
 # A defined name, a heading and the values.
 _Column = tuple[str, str, Sequence[object]]
 
@@ -107,7 +107,7 @@ def _table(title: str, subtitle: str, columns: Sequence[_Column]) -> Sheet:
     _put(sheet, 2, 1, [subtitle], theme.NOTE)
     for column, (name, heading, values) in enumerate(columns, 1):
         cells = [None if value == "" else value for value in values]
-        style = _NUMBER if any(isinstance(cell, int) for cell in cells) else _TEXT
+        style = theme.PLAIN.word if any(isinstance(cell, int) for cell in cells) else _TEXT
         _put(sheet, _HEADING_ROW, column, [heading], theme.WEIGHT.heading)
         _put(sheet, _HEADING_ROW + 1, column, cells, style, name)
         if style is _TEXT:
@@ -115,7 +115,8 @@ def _table(title: str, subtitle: str, columns: Sequence[_Column]) -> Sheet:
         pixels = [_LETTER * width_of(str(text or "")) + _PADDING for text in (heading, *cells)]
         width = sheet.widths[column] = min(max(*pixels, _NARROWEST), _WIDEST)
         for row, needed in enumerate(pixels[1:], _HEADING_ROW + 1):
-            sheet.heights[row] = max(sheet.heights.get(row, 0), _LINE * math.ceil(needed / width))
+            lines = math.ceil((needed - _PADDING) / width) or 1
+            sheet.heights[row] = max(sheet.heights.get(row, 0), _LINE * lines + 2)
     return sheet
 
 

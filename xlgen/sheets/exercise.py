@@ -23,7 +23,7 @@ _TOP = FIRST_ROW + 1
 
 def describe(book: Book) -> None:
     page = book.page("exercise", theme.ERROR)
-    page.set_widths(1, *problem.WIDTHS, 116, 358, 60, 8)
+    page.set_widths(1, *problem.WIDTHS, 112, 342, 60, 8)
     panel = Panel(page, FIRST_ROW, 1, 4)
     draws = problem.describe(book, panel, EXERCISE, 1, TOLERANCE, SHOW_KEY)
     answers = [str(each) if isinstance(each, bool) else each for each in book.typed(TYPED_ANSWERS)]
