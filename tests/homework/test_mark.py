@@ -104,6 +104,9 @@ def test_other_kinds_of_file_are_told_what_to_hand_in(blank):
     for each in files.values():
         assert (each.verdict, "--encoding" in each.explanation) == ("unreadable", False), each
         assert "Hand in the homework workbook" in each.explanation
+    # With no homework beside it, a text file was meant as a log.
+    log, pdf = xlgen.mark(["class/answers.csv", "class/20270001.pdf"]).files
+    assert ("w1" in log.explanation, "Hand in" in pdf.explanation) == (True, True)
 
 
 def test_the_exercise_does_not_pass_for_the_homework(blank):

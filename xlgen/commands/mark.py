@@ -59,7 +59,7 @@ def mark(
         marked.append(mark_file(each, tolerance, task, words))
         if progress:
             progress(done, len(paths))
-    marked = cross_checks.with_notes(marked, words)
+    marked = cross_checks.with_advice(cross_checks.with_notes(marked, words), words)
     ok = not any(each.verdict == "unreadable" or each.notes for each in marked)
     mistakes = dict(Counter(key for each in marked for key in each.mistakes).most_common())
     result = MarkResult(ok, path, words.lang, float(tolerance), tuple(marked), mistakes)

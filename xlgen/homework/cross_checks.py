@@ -1,4 +1,4 @@
-"""The notes that come from comparing a class's files with each other."""
+"""The notes and advice that come from comparing a class's files with each other."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -7,6 +7,7 @@ from dataclasses import replace
 from xlgen.data.text import tidy
 from xlgen.errors import listing
 from xlgen.homework import student_numbers
+from xlgen.homework.attempts import WORKBOOK_SUFFIXES
 from xlgen.homework.problems import EXERCISE, HOMEWORK, QUANTITIES
 from xlgen.homework.results import Marked
 from xlgen.words import Words
@@ -33,6 +34,19 @@ def with_notes(files: Sequence[Marked], words: Words) -> list[Marked]:
             if each.problems == EXERCISE.name:
                 notes[i].append(words("mark.other_problems"))
     return [replace(each, notes=tuple(own)) for each, own in zip(files, notes, strict=True)]
+
+
+def with_advice(files: Sequence[Marked], words: Words) -> list[Marked]:
+    """Among homework, a file that fails as a log was hardly meant as one, so advice on logging
+    would not help its student."""
+    if not any(each.problems for each in files):
+        return list(files)
+    return [
+        replace(each, explanation=words("mark.hand_in"))
+        if each.verdict == "unreadable" and each.file.suffix.lower() not in WORKBOOK_SUFFIXES
+        else each
+        for each in files
+    ]
 
 
 def _author(marked: Marked) -> str | None:

@@ -25,7 +25,7 @@ def mark_file(path: Path, tolerance: float, task: Callable[[], Task], words: Wor
     try:
         if not os.path.isfile(path):  # noqa: PTH113
             raise XlgenError("there is no such file.")
-        if submissions.is_export(path):
+        if not is_workbook and submissions.is_export(path):
             return _unreadable(path, words("mark.hand_in"))
         if is_workbook and (attempt := read_attempt(path)):
             return _marked_attempt(path, attempt, tolerance, words)
@@ -37,10 +37,10 @@ def mark_file(path: Path, tolerance: float, task: Callable[[], Task], words: Wor
     meant = task()
     try:
         return _marked_log(path, judge(path, meant, words).judgement, words)
-    except UncertainLogError as error:
-        return _unreadable(path, str(error))
-    except XlgenError:
-        return _unreadable(path, words("mark.foreign"))
+    except XlgenError as error:
+        is_foreign = is_workbook and not isinstance(error, UncertainLogError)
+        reason = str(error).replace(path.name, tidy(path.name))
+        return _unreadable(path, words("mark.foreign") if is_foreign else reason)
 
 
 def _unreadable(path: Path, reason: str) -> Marked:

@@ -1,8 +1,8 @@
 """The marking rule. `workings/marks.py` has the same rule in formulas.
 
-An answer counts if it is right or follows from the student's earlier answers, unless its update
-only repeats the one before. Work that is constant, impossible, or not worked from the student's own
-numbers scores 3 at most.
+An answer counts if it is right, or if it follows from the student's earlier answers and its update
+is not a repeat of the one before. Work that is constant, impossible or not based on the student's
+own numbers scores 3 at most.
 """
 
 from collections.abc import Sequence
@@ -176,8 +176,9 @@ def _is_impossible(updates: list[Update], slips: list[bool]) -> bool:
         is_residual = TOLERANCE < abs(own[RESIDUAL]) < 1
         return (slipped[Y] and not 0 < own[Y] < 1) or (slipped[RESIDUAL] and not is_residual)
 
-    y, *others = {update.own[Y] for update in updates}
-    return not (others or 0 < y < 1) or all(map(has_impossible_slip, range(len(updates))))
+    ys = [update.own[Y] for update in updates]
+    is_one_impossible_y = len(set(ys)) == 1 and not 0 < ys[0] < 1
+    return is_one_impossible_y or all(map(has_impossible_slip, range(len(updates))))
 
 
 def _is_not_own(given: list[bool], slips: list[bool]) -> bool:

@@ -50,7 +50,7 @@ def describe(book: Book) -> None:
     style = theme.CHANGE.number(f'0" / {ANSWERS}"')._replace(bold=True)
     panel.line(book.words("exercise.score"), (marks.score(marking), style))
     explained = book.words("exercise.rule", most=rule.CAP)
-    page.put(panel.row, 1, explained, theme.WRAPPED_NOTE, panel.width, 5)
+    page.put(panel.row, 1, explained, theme.WRAPPED_NOTE, panel.width, 6)
 
 
 def _marks(book: Book, page: Page, marking: Marking) -> None:
