@@ -5,12 +5,12 @@ A field that is added to `Plan` needs a default that describes the workbooks wri
 
 import json
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple, get_args
 
 from xlgen import limits
-from xlgen.dataset import Level, Role
+from xlgen.dataset import Dataset, Level, Role
 from xlgen.errors import XlgenError
 from xlgen.homework.problems import SETS
 from xlgen.plan import Plan, Shape
@@ -32,14 +32,14 @@ class Manifest(NamedTuple):
     had_input: Callable[[str], bool]
     # The texts that its formulas hold, by their keys in the catalogue.
     wording: Mapping[str, str]
-    # The target's labels for t = 0 and t = 1, if they were recorded.
-    labels: tuple[Level, ...] = ()
+    # Each column's levels, from format 3 on. They stand in if the sheet that lists them is gone.
+    levels: Sequence[Sequence[Level]] = ()
     # Whether this release wrote it.
     is_current: bool = False
 
 
 def record_of(
-    plan: Plan, inputs: Iterable[str], wording: Mapping[str, str], labels: Iterable[Level]
+    plan: Plan, inputs: Iterable[str], wording: Mapping[str, str], data: Dataset
 ) -> Record:
     return {
         "format": WORKBOOK_FORMAT,
@@ -47,7 +47,7 @@ def record_of(
         "plan": asdict(plan),
         "inputs": sorted(inputs),
         "wording": wording,
-        "labels": list(labels),
+        "levels": [field.levels for field in data.fields],
     }
 
 
@@ -91,9 +91,9 @@ def decode(record: Record) -> Manifest:
             # It lists its inputs by their names' checksums.
             listed = record["blocks"].split(",")
             return Manifest(2, plan, lambda name: checksum(name) in listed, wording)
-        inputs, labels = set(record["inputs"]), tuple(record["labels"])
+        inputs, levels = set(record["inputs"]), list(map(list, record["levels"]))
         is_current = record["release"] == __version__
-        return Manifest(record["format"], plan, inputs.__contains__, wording, labels, is_current)
+        return Manifest(record["format"], plan, inputs.__contains__, wording, levels, is_current)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise changed() from error
 

@@ -48,11 +48,15 @@ def load_source(source: Any, options: Mapping[str, Any]) -> Source:
     memory, or (X, y)."""
     given, stored, label = Recipe().updated(options), Recipe(), ""
     files = [Path(given.predict)] if isinstance(given.predict, str | os.PathLike) else []
+    opening: tuple[Note, ...] = ()
     path = _locate(source) if isinstance(source, str | os.PathLike) else None
-    if path and path.suffix.lower() == ".xlsx" and not (given.tab or given.range):
+    if path and path.suffix.lower() == ".xlsx" and not given.range:
         from xlgen.saved import rebuild
 
-        if again := rebuild.load(path, options):
+        again = rebuild.load(path, options, given.tab)
+        if isinstance(again, Rows):
+            source, label, opening = again, path.name, (Note("table_alone", {"source": path.name}),)
+        elif again:
             captions = _captions(Recipe(), given, again.captions)
             return replace(again, files=(path, *files), captions=captions)
     if path and path.suffix.lower() == ".toml":
@@ -70,7 +74,7 @@ def load_source(source: Any, options: Mapping[str, Any]) -> Source:
     names = recipe.translation(recipe.lang or "en").get("names", {})
     fields = tuple(replace(f, name=tidy(names.get(f.name, f.name))) for f in data.fields)
     name, files = (path.stem, [path, *files]) if path else ("model", files)
-    data = replace(data, fields=fields, notes=(*data.notes, *notes))
+    data = replace(data, fields=fields, notes=(*opening, *data.notes, *notes))
     return Source(name, recipe, data, tuple(files), _captions(stored, given, {}))
 
 

@@ -1,5 +1,6 @@
 """What a workbook should hold, given its current inputs. A bad input is refused by its cell."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from xlgen.errors import XlgenError
 from xlgen.rules import COUNT, NUMBER, Choice
 from xlgen.saved.cells import NamedCells
 from xlgen.saved.contents import Restored
+from xlgen.saved.package import deletion
 from xlgen.saved.restore import require_seal, restore
 from xlgen.words import words_in
 from xlgen.workings.rows import Kind, Rows
@@ -25,9 +27,17 @@ class Expectation:
         self.cells, self.restored = cells, restore(cells)
         require_seal(cells, self.restored.manifest)
         self.restored.witness.followed = followed
+        self._require(self.restored.deleted)
+        if "compare" in self.restored.plan.sheets and not self.restored.log:
+            raise deletion("log_n")
         # Values that follow from a wrong cell can be anything, overflow included.
         with np.errstate(all="ignore"):
             self.book = sheets.describe(_checked_book(self.restored))
+        self._require(self.restored.witness.deleted)
+
+    def _require(self, deleted: Collection[str]) -> None:
+        if deleted:
+            raise deletion(min(deleted))
 
 
 def _checked_book(restored: Restored) -> Book:

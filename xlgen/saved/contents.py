@@ -1,15 +1,16 @@
 """What is read back from a saved workbook, and the readers that all formats share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from xlgen import limits, sheets
-from xlgen.dataset import Dataset, Field
+from xlgen.dataset import Dataset, Field, Level
 from xlgen.errors import XlgenError
 from xlgen.manifest import Manifest, changed
 from xlgen.plan import Log, Plan
-from xlgen.rules import NUMBER, Interval, one_to
+from xlgen.rules import NUMBER, Interval, as_text, one_to
 from xlgen.saved.cells import NamedCells, refusal
 from xlgen.saved.values import as_floats, is_blank
 from xlgen.saved.witness import CellWitness
@@ -28,6 +29,8 @@ class Restored:
     log: Log | None
     # Its names that hold only the first rows of what their counterparts hold today.
     excerpts: tuple[str, ...] = ()
+    # The names of the lists of levels that have been deleted.
+    deleted: tuple[str, ...] = ()
 
     @property
     def plan(self) -> Plan:
@@ -67,6 +70,17 @@ def heading_text(cell: object) -> str:
     return str(cell or "")
 
 
+def as_written(cells: Cells, text: Callable[[str], str]) -> list[Level | None]:
+    """Each cell as a number, as None if it is empty, or as what `text` makes of it."""
+
+    def written(cell: object) -> Level | None:
+        if isinstance(cell, int | float) and not isinstance(cell, bool):
+            return None if np.isnan(cell) else float(cell)
+        return (text(cell) if isinstance(cell, str) else as_text(cell)) or None
+
+    return list(map(written, cells.tolist()))
+
+
 def column_under(cells: NamedCells, top: Area, rows: int) -> Cells:
     """Floats with NaN for an empty cell, if there are only numbers; and otherwise objects."""
     typed = cells.values.read(top.cell(1, 0)._replace(height=rows)).ravel()
@@ -75,7 +89,7 @@ def column_under(cells: NamedCells, top: Area, rows: int) -> Cells:
 
 
 def read_log(cells: NamedCells, plan: Plan) -> Log | None:
-    if "compare" not in plan.sheets:
+    if "compare" not in plan.sheets or "log_n" not in cells.package.names:
         return None
 
     def checked(name: str, width: int, rule: Interval, gaps: bool = False) -> Cells:

@@ -28,13 +28,14 @@ from xlgen.saved.values import as_floats
 from xlgen.saved.witness import CellWitness
 from xlgen.xlsx.description import Area, Cells
 
-# How the names of each sheet's inputs begin.
+# Each sheet's inputs. Fit also has a new case.
 _INPUTS = {
     "sgd": "eta seed threshold sample_order initial_w initial_b",
     "lesson": "shown_step",
     "batch": "nudge_size",
-    "fit": "confidence new_case_",
-    "concepts": "odds_p odds_logit function_ distribution_ quantile_p",
+    "fit": "confidence",
+    "concepts": "odds_p odds_logit function_l function_rate function_x0 function_x quantile_p "
+    "distribution_mu distribution_s distribution_a distribution_b",
     "exercise": "student_number exercise_answers exercise_tolerance show_key",
 }
 # Today's names, and format 1's for the same thing.
@@ -77,7 +78,7 @@ def migrate(record: Mapping[str, Any], cells: NamedCells) -> Restored:
     try:
         plan = {key: record[key] for key in ("lang", "sheets", "steps", "batch_steps", "scale")}
         level_counts = [int(count) for count in record["levels"]]
-        inputs = tuple(" ".join(_INPUTS.get(key, "") for key in record["sheets"]).split())
+        inputs = " ".join(_INPUTS.get(key, "") for key in record["sheets"]).split()
     except (ValueError, TypeError, KeyError) as error:
         raise manifest.changed() from error
     notes, built_rows = format1_notes.read(cells), cells.package.area("data_t").height
@@ -92,8 +93,9 @@ def migrate(record: Mapping[str, Any], cells: NamedCells) -> Restored:
 
     plan |= {"rows": built_rows, "room": built_rows, "columns": shapes_of(data)}
     plan["captions"] = {str(plan["lang"]): _captions(cells) | {"credit": notes.credit}}
+    inputs += [f"new_case_{i}" for i in range(1, len(level_counts) + 1) if "confidence" in inputs]
     described = with_todays_sheets(
-        Manifest(1, manifest.checked_plan(plan), lambda name: name.startswith(inputs), {})
+        Manifest(1, manifest.checked_plan(plan), inputs.__contains__, {})
     )
     renamed = _RENAMED | {f"new_case_{i}": each.new_case for i, each in enumerate(features, 1)}
     renamed |= dict.fromkeys(_outdated(cells, all(each.new_case for each in features)))
@@ -173,7 +175,8 @@ def _target(column: _Column, labels: tuple[Level, ...]) -> Field:
 
 
 def _captions(cells: NamedCells) -> dict[str, str]:
-    title = cells.values.read(Area(cells.package.area("eta").sheet, 1, 1))[0, 0]
+    eta = cells.package.names.get("eta")
+    title = cells.values.read(Area(eta.sheet, 1, 1))[0, 0] if eta else ""
     is_own = not re.match("Logistic regression: |ロジスティック回帰：", str(title))
     has_unit = "fitted_unit" in cells.package.names
     unit = heading_text(cells.raw("fitted_unit")[0, 0]).strip() if has_unit else ""

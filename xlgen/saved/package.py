@@ -29,6 +29,18 @@ from xlgen.xlsx.description import LAST_ROW, Area
 _REFERENCE = re.compile(r"=?(?:'((?:[^']|'')+)'|([^'!]+))!([A-Z$]+[\d$]*(?::[A-Z$]+[\d$]*)?)")
 
 
+def deletion(name: str) -> XlgenError:
+    return XlgenError(
+        f"the cells named {name} have been deleted. Undo that, or run xlgen build on this "
+        "workbook to get a complete one."
+    )
+
+
+def _area_of(reference: str) -> Area | None:
+    found = _REFERENCE.fullmatch(reference)
+    return found and area_at((found[1] or found[2]).replace("''", "'"), found[3])
+
+
 class Package:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -48,14 +60,14 @@ class Package:
             }
         self._scans: dict[str, Scan] = {}
         self.titles = list(self._parts)
-        self.names = {
-            name.attrib["name"].lower(): area_at(
-                (found[1] or found[2]).replace("''", "'"), found[3]
-            )
+        defined = {
+            name.attrib["name"].lower(): _area_of(name.text or "")
             for name in book.iterfind(".//{*}definedName")
             if "localSheetId" not in name.attrib
-            and (found := _REFERENCE.fullmatch(name.text or ""))
         }
+        self.names = {name: a for name, a in defined.items() if a and a.sheet in self._parts}
+        # A name outlives the deletion of its cells.
+        self.broken_names = defined.keys() - self.names.keys()
 
     @property
     def own_titles(self) -> list[str]:
@@ -64,8 +76,8 @@ class Package:
         return [title for title in self.titles if title in named]
 
     def area(self, name: str) -> Area:
-        if name not in self.names or self.names[name].sheet not in self.titles:
-            raise XlgenError(f"the cells named {name} have been deleted. Build it again.")
+        if name not in self.names:
+            raise deletion(name)
         return self.names[name]
 
     def scan(self, title: str) -> Scan:
@@ -74,11 +86,14 @@ class Package:
                 self._scans[title] = scan(package.read(self._parts[title]))
         return self._scans[title]
 
-    def formula_cells(self, title: str) -> NDArray[np.int64]:
-        """The row and column of each cell that a formula fills."""
+    def formulas(self, title: str) -> NDArray[np.int64]:
+        """The row and column of each cell in which a formula is written."""
         with explaining_damage(), ZipFile(self.path) as package:
-            written = formulas_written(package.read(self._parts[title]))
-        return np.vstack([written, self.scan(title).in_arrays])
+            return formulas_written(package.read(self._parts[title]))
+
+    def formula_cells(self, title: str) -> NDArray[np.int64]:
+        """Those cells, and the others that array formulas fill."""
+        return np.vstack([self.formulas(title), self.scan(title).in_arrays])
 
     def hidden_columns(self, title: str) -> list[int]:
         with explaining_damage(), ZipFile(self.path) as package:
@@ -91,9 +106,7 @@ class Package:
         top = self.names["data_corner"].row if "data_corner" in self.names else 0
         with ZipFile(self.path) as package:
             ends = {area.sheet for area in self.names.values() if area.is_column}
-            filled = max(
-                (last_row(package.read(self._parts[t])) for t in ends & set(self.titles)), default=0
-            )
+            filled = max((last_row(package.read(self._parts[t])) for t in ends), default=0)
         rows = min(max([filled, *(top + area.last_row for area in tables)]), LAST_ROW - 1)
         return {
             escape(name, quote=False).encode().lower(): escape(

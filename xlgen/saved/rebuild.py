@@ -1,7 +1,8 @@
 """Takes a workbook of xlgen's, of any format, as the source of a new one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -9,35 +10,43 @@ import numpy as np
 
 from xlgen import inputs, manifest, sheets
 from xlgen.data.revision import revise_dataset
+from xlgen.data.table.frames import Rows
 from xlgen.data.text import fold, tidy
-from xlgen.dataset import Dataset, Field, Level, Note, Role
-from xlgen.errors import XlgenError
+from xlgen.dataset import Dataset, Field, Note, Role
+from xlgen.errors import XlgenError, listing
 from xlgen.homework.problems import HOMEWORK
 from xlgen.plan import HOMEWORK_ALONE, Log
 from xlgen.recipe import Recipe
 from xlgen.rules import Choice, as_text
 from xlgen.saved.cells import NamedCells
-from xlgen.saved.contents import Restored
+from xlgen.saved.contents import Restored, as_written
+from xlgen.saved.data_sheet import DataSheet, numbered, table_alone
 from xlgen.saved.package import Package
-from xlgen.saved.restore import added_columns, restore
+from xlgen.saved.restore import restore
 from xlgen.saved.values import Stored, open_within_limits
 from xlgen.saved.witness import CellWitness
 from xlgen.source import Source, stored_sheets
 from xlgen.words import words_in
 from xlgen.workings import encoding, problem
 from xlgen.workings.encoding import Mark
-from xlgen.xlsx.description import Cells
 
 
-def load(path: Path, options: Mapping[str, Any]) -> Source | None:
-    """None if the file is not one of xlgen's, and so is read as any other table."""
+def load(path: Path, options: Mapping[str, Any], tab: str | None) -> Source | Rows | None:
+    """The whole workbook; or only its table, if `tab` is its Data sheet or About is gone.
+    None if the file, or that tab, is to be read like any other."""
     try:
         package = Package(path)
     except XlgenError:
         return None
-    if manifest.NAME not in package.names:
-        return None
     try:
+        if table := table_alone(package, tab):
+            return table
+        # Format 1 has no names for single columns, so only its manifest tells which are the user's.
+        first = package.names.get("data_x")
+        if manifest.NAME not in package.names or (
+            tab and not (first and fold(tab) == fold(first.sheet))
+        ):
+            return None
         with open_within_limits(path) as book:
             stored = Stored(book)
             restored = restore(NamedCells(package, stored))
@@ -60,9 +69,14 @@ def _source(path: Path, restored: Restored, options: Mapping[str, Any]) -> Sourc
     if plan.is_homework or sheets.checked(given.sheets or chosen) == HOMEWORK_ALONE:
         return _homework(path, restored, Recipe(lang=plan.lang, sheets=chosen).updated(options))
     switches = witness.typed(inputs.USE_INPUT.within(plan))
-    before = _table(restored, given, switches)
+    before, computed = _table(restored, given, switches)
     data = revise_dataset(_without_empty_columns(before, restored), given, label=path.name)
     notes = [Note("rebuilt", {"source": path.name}), *data.notes, *about_sheets]
+    if "compare" in plan.sheets and not restored.log:
+        # The order may be that of the log, which is gone.
+        witness.renamed[inputs.ORDER.name] = None
+        witness.deleted.add(inputs.ORDER.name)
+    notes += _defaults_note(restored, given)
 
     # The saved features, under the names that they have now.
     saved = zip(restored.data.fields, before.fields, strict=False)
@@ -70,6 +84,7 @@ def _source(path: Path, restored: Restored, options: Mapping[str, Any]) -> Sourc
     earlier.sort(key=lambda field: field.order)
     settings = {inputs.USE_INPUT.name: _follow_features(witness, earlier, data.features, switches)}
     same_terms = encoding.term_names(data.features) == encoding.term_names(earlier)
+    same_terms &= sum(field.width for field in earlier) == plan.inputs
     if not same_terms and inputs.INITIAL_W.name not in given.settings:
         notes += [Note("start_reset", {})] * any(witness.typed(inputs.INITIAL_W.within(plan)))
         witness.renamed[inputs.INITIAL_W.name] = None
@@ -91,6 +106,7 @@ def _source(path: Path, restored: Restored, options: Mapping[str, Any]) -> Sourc
         room=plan.room - plan.rows or None,
         settings=settings,
     ).updated(options)
+    notes += _formula_notes(data, computed, "fit" in (recipe.sheets or ()))
     data = replace(data, notes=tuple(notes))
     return Source(f"{path.stem}-rebuilt", recipe, data, (), plan.captions, witness, restored.log)
 
@@ -100,8 +116,30 @@ def _homework(path: Path, restored: Restored, recipe: Recipe) -> Source:
     earlier = restored.witness if "homework" in restored.plan.sheets else None
     has_answers = earlier and any(each is not None for each in earlier.typed(problem.ANSWERS))
     problems = restored.plan.problems if has_answers else HOMEWORK.name
-    data = Dataset.empty((Note("kept_problem", {}),) * (problems != HOMEWORK.name))
+    notes = [Note("kept_problem", {})] * (problems != HOMEWORK.name)
+    data = Dataset.empty((*notes, *_defaults_note(restored, recipe)))
     return Source(f"{path.stem}-rebuilt", recipe, data, earlier=earlier, problems=problems)
+
+
+def _defaults_note(restored: Restored, given: Recipe) -> list[Note]:
+    """The deleted inputs must be known before the sheets ask for them, since About lists them."""
+    witness, plan, package = restored.witness, restored.plan, restored.witness.cells.package
+    checked = (name.removesuffix("_checked") for name in package.names)
+    cases = (f"new_case_{i}" for i in range(1, plan.features + 1))
+    for name in (*package.broken_names, *checked, *cases):
+        witness.home(name)
+    names = sorted(witness.deleted - set(given.settings))
+    return [Note("defaults_taken", {"names": listing(names, 100)})] if names else []
+
+
+def _formula_notes(data: Dataset, computed: list[str], has_new_case: bool) -> list[Note]:
+    carried = [f for f in data.fields if f.name in computed and f.role != "unused"]
+    terms = [field for field in carried if field.role == "feature" and has_new_case]
+    return [
+        Note(key, {"columns": listing((field.name for field in fields), 100)})
+        for key, fields in (("became_values", carried), ("unrelated_in_case", terms))
+        if fields
+    ]
 
 
 def _follow_features(
@@ -129,23 +167,43 @@ def _require_same_run(log: Log, steps: int, data: Dataset, earlier: list[Field])
         raise XlgenError("the log names a sample that the Data sheet no longer has.")
 
 
-def _table(restored: Restored, given: Recipe, switches: list[int]) -> Dataset:
-    """The saved fields and then the user's own, each with a name of its own, and no empty rows."""
+def _table(restored: Restored, given: Recipe, switches: list[int]) -> tuple[Dataset, list[str]]:
+    """The saved fields and then the user's own, each with a name of its own, and no empty rows.
+    Also the names of those that hold formulas."""
     named = {fold(name) for name in (*given.exclude, *given.keep, *given.categorical)}
     off = [field for field, use in zip(restored.data.features, switches, strict=True) if not use]
     fields: dict[str, Field] = {}
-    saved = (*restored.data.fields, *added_columns(restored.witness.cells, restored))
-    for number, field in enumerate(saved, 1):
+    computed = []
+    for number, (field, has_formulas) in enumerate(_columns(restored), 1):
         name = tidy(field.name) or f"c{number}"
         while fold(name) in fields:
             name += f" ({number})"
+        if has_formulas and field.role != "unused" and not field.filled.any():
+            raise XlgenError(
+                f"the formulas in its column '{name}' were saved without values. Open it in a "
+                "spreadsheet program, and save it there."
+            )
+        computed += [name] * has_formulas
         is_retargeted = field.role == "target" and fold(given.target or name) != fold(name)
         is_spared = field in off or fold(name) in named or is_retargeted
         heading = "" if field.role == "unused" and not tidy(field.name) else name
         fields[fold(name)] = replace(_cleaned(restored, field, is_spared), name=heading)
     rows = np.any([field.filled for field in fields.values()], axis=0)
     filled = tuple(replace(field, cells=field.cells[rows]) for field in fields.values())
-    return Dataset(filled, restored.data.lines[rows])
+    return Dataset(filled, numbered(restored.data.lines[rows])), computed
+
+
+def _columns(restored: Restored) -> Iterator[tuple[Field, bool]]:
+    """Each column of the table, and whether the user has put formulas in it."""
+    cells = restored.witness.cells
+    columns = list(zip(restored.data.fields, restored.homes, strict=True))
+    if restored.manifest.format > 1:
+        sheet = DataSheet(cells, restored.plan.room)
+        columns += [(sheet.column(top), top.cell(1, 0)) for top in sheet.added()]
+    formulas = cache(cells.package.formulas)
+    for field, home in columns:
+        rows, places = formulas(home.sheet).T if home else np.empty((2, 0))
+        yield field, bool(home and ((rows >= home.row) & (places == home.column)).any())
 
 
 def _cleaned(restored: Restored, field: Field, is_spared: bool) -> Field:
@@ -154,7 +212,7 @@ def _cleaned(restored: Restored, field: Field, is_spared: bool) -> Field:
         found = encoding.levels(field, field.cells)
         bad, wanted = found.numbers.marks == Mark.BAD, words_in("en").rule(Choice(field.levels))
         listed = dict(zip(encoding.level_keys(field, field.levels), field.levels, strict=True))
-        spelt = map(listed.get, found.keys, _as_written(field.cells, as_text))
+        spelt = map(listed.get, found.keys, as_written(field.cells, as_text))
         cleaned = replace(field, cells=np.array(list(spelt), dtype=object))
         # In a category, anything else is a new level.
         is_spared |= field.role == "feature"
@@ -164,20 +222,11 @@ def _cleaned(restored: Restored, field: Field, is_spared: bool) -> Field:
         cleaned = replace(field, cells=numbers)
         if bad.any():
             role: Role = "unused" if field.role == "unused" else "kept"
-            cleaned = Field(field.name, role, np.array(_as_written(field.cells, str), dtype=object))
+            cleaned = Field(field.name, role, np.array(as_written(field.cells, str), dtype=object))
         is_spared |= field.role in ("kept", "unused")
     if bad.any() and not is_spared:
         raise restored.bad_value(field, int(bad.argmax()), wanted)
     return cleaned
-
-
-def _as_written(cells: Cells, text: Callable[[str], str]) -> list[Level | None]:
-    def written(cell: object) -> Level | None:
-        if isinstance(cell, int | float) and not isinstance(cell, bool):
-            return None if np.isnan(cell) else float(cell)
-        return (text(cell) if isinstance(cell, str) else as_text(cell)) or None
-
-    return list(map(written, cells.tolist()))
 
 
 def _without_empty_columns(data: Dataset, restored: Restored) -> Dataset:

@@ -35,16 +35,22 @@ class CellWitness(Witness):
         self._names = names = cells.package.names
         # The results that the engine follows. With None, it works alone.
         self.followed: NamedCells | None = cells
+        # Of the inputs asked for so far, those that it was built with and no longer has.
+        self.deleted: set[str] = set()
         self.words = _worded_as(recorded)
         # Another release's workings may mean anything, so they are neither followed nor checked.
         workings = () if recorded.is_current or recorded.plan.is_homework else _ON_WORKINGS
         self.ignored_sheets = {names[name].sheet for name in workings if name in names}
 
     def home(self, name: str) -> str | None:
-        """The name under which the workbook holds an input. One that it was built with must still
-        be there; one from a later release takes its default."""
+        """The name under which the workbook holds an input. With None, it takes its default."""
         own = self.renamed.get(name, name)
-        return own if own and self._recorded.had_input(own) else None
+        if not own or not self._recorded.had_input(own):
+            return None
+        if own not in self._names:
+            self.deleted.add(own)
+            return None
+        return own
 
     def counterpart(self, name: str) -> str | None:
         """The name under which the workbook holds a result with today's meaning, if it does."""

@@ -107,8 +107,7 @@ def describe(book: Book) -> Book:
 def _record_manifest(book: Book) -> None:
     """In hidden rows at the foot of About, or of Homework."""
     page = book.pages["homework" if book.plan.is_homework else "about"]
-    labels = () if book.plan.is_homework else book.data.target.levels
-    record = manifest.record_of(book.plan, book.entered, book.wording, labels)
+    record = manifest.record_of(book.plan, book.entered, book.wording, book.data)
     foot = max(block.area.last_row for block in page.sheet.blocks) + 2
     area = page.put(foot, 1, Fixed(manifest.NAME, manifest.as_cells(record)))
     page.name(manifest.seal(record), area)

@@ -32,8 +32,6 @@ class Mark(IntEnum):
 
 _SIGNS = np.array(["", "–", "␣", "✗", "…"], dtype=object)
 EMPTY, SPACE, BAD, UNSEEN = (quote(_SIGNS[mark]) for mark in list(Mark)[1:])
-# Either stands for a missing value, and a workbook from another release may hold the other.
-EMPTY_SIGNS = {_SIGNS[Mark.EMPTY], _SIGNS[Mark.SPACE]}
 TARGET = "target"
 # LibreOffice's CHOOSE fails beyond 30 values.
 _MOST_CHOICES = 29
