@@ -23,7 +23,7 @@ _TEXT = theme.PLAIN.word._replace(align="left", number_format="@", fit="wrap", s
 _NUMBER = theme.PLAIN.number(theme.AS_TYPED)
 _LOST = _NUMBER._replace(color=theme.CAUTION.color, fill=theme.CAUTION.fill)
 # In pixels. A text that is wider than its column runs on to further lines.
-_LETTER, _PADDING, _LINE, _NARROWEST, _WIDEST = 7, 14, 18, 64, 244
+_LETTER, _PADDING, _LINE, _NARROWEST, _WIDEST = 7, 14, 20, 64, 244
 # A defined name, a heading and the values.
 _Column = tuple[str, str, Sequence[object]]
 
@@ -116,7 +116,7 @@ def _table(title: str, subtitle: str, columns: Sequence[_Column]) -> Sheet:
         width = sheet.widths[column] = min(max(*pixels, _NARROWEST), _WIDEST)
         for row, needed in enumerate(pixels[1:], _HEADING_ROW + 1):
             lines = math.ceil((needed - _PADDING) / width) or 1
-            sheet.heights[row] = max(sheet.heights.get(row, 0), _LINE * lines + 2)
+            sheet.heights[row] = max(sheet.heights.get(row, 0), _LINE * lines)
     return sheet
 
 
