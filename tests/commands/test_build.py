@@ -1,5 +1,6 @@
 """Recipes, options, defaults and the command line."""
 
+import json
 import time
 from pathlib import Path
 
@@ -217,3 +218,7 @@ def test_a_random_small_table_builds_and_verifies(data, options):
         data, features=features, sheets=ALL_SHEETS, room=3, batch_steps=3, **options
     )
     assert xlgen.verify(result.path).first_mismatch is None
+
+
+def test_json_holds_null_where_a_result_has_no_number(build, run):
+    assert json.loads(run("verify", build(sheets="homework"), "--json")[1])["bias"] is None

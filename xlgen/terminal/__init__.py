@@ -27,7 +27,9 @@ def progress_bar() -> Callable[[int, int], None] | None:
 
 
 def as_json(result: Any) -> str:
-    return json.dumps(asdict(result), default=str, indent=2)
+    """With null for NaN and infinity, which JSON lacks."""
+    fields = json.loads(json.dumps(asdict(result), default=str), parse_constant=lambda _: None)
+    return json.dumps(fields, indent=2)
 
 
 def shown(value: float | str) -> str:
