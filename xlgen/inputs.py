@@ -67,8 +67,8 @@ SHOWN_STEP = Input(
     key="shown_step",
     shaped=lambda plan: {
         "rule": one_to(plan.steps),
-        "default": plan.steps,
-        "trial": (plan.steps + 1) // 2,
+        "default": (plan.steps + 1) // 2,
+        "trial": plan.steps,
     },
 )
 ETA = Input(

@@ -130,7 +130,11 @@ class Recipe:
         settings = {each.name: given.pop(each.key) for each in inputs.SETTINGS if each.key in given}
         if "reference" in given:
             given["reference"] = {**self.reference, **given["reference"]}
-        return replace(self, **given, settings={**self.settings, **settings})
+        kept = dict(self.settings)
+        if kept.get(inputs.SHOWN_STEP.name, 0) > given.get("steps", limits.STEPS):
+            # A shorter run opens on its own middle update.
+            del kept[inputs.SHOWN_STEP.name]
+        return replace(self, **given, settings={**kept, **settings})
 
 
 _FIELDS: tuple[Field[Any], ...] = fields(Recipe)

@@ -77,6 +77,10 @@ class Witness:
         """
         return None
 
+    def listed(self, name: str) -> Floats | None:
+        """In another release's workbook, a list's column of sample numbers. Otherwise None."""
+        return None
+
     def positions(self, name: str, counts: Ints) -> Ints:
         """Where, from 1, some counts stand in a column that counts up from 0."""
         return counts + 1

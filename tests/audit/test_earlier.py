@@ -25,6 +25,8 @@ WORKINGS = {"Rows", "Newton", "Plots", "About", "行の計算", "ニュートン
 NOT_WORKED_OUT = {
     "1": "data_n data_scaled sample_bin sample_rank sample_start_z log_gap exercise_score "
     "nudge_h nudge_up nudge_down nudge_slope nudge_gradient",
+    "2": "derivation_guarded derivation_logs derivation_pulls derivation_sums "
+    "derivation_rest_likelihood derivation_rest_log derivation_rest_pulls",
 }
 
 

@@ -18,7 +18,7 @@ PARTS = {
     for part in path.read_text("utf-8").split("\n## ")[1:]
 }
 # A label that needs scrolling does not count as on the screen.
-ROWS, COLUMNS = 28, 24
+ROWS, COLUMNS = 29, 24
 
 
 def steps(part):
@@ -62,10 +62,11 @@ class Screen:
     def beside(self, sheet, label):
         """The numbers beneath a heading, or the cells to the right of a label."""
         cells = self.cells(sheet)
-        texts = {
-            at: re.sub(r" ?\(1[–～].*", "", v) for at, v in cells.items() if isinstance(v, str)
-        }
-        row, column = next(at for at, text in texts.items() if text == label)
+        texts = {at: value for at, value in cells.items() if isinstance(value, str)}
+        # A plan may leave out a label's remark in brackets.
+        found = [at for at, text in texts.items() if text == label]
+        found += [at for at, text in texts.items() if re.sub(r" \(.*|（.*", "", text) == label]
+        row, column = found[0]
         if (row, column) in headings(self.path, sheet):
             found = [at for at in cells if at[1] == column and at[0] > row and at not in texts]
         else:

@@ -12,6 +12,7 @@ from pytest import approx
 from scipy import special, stats
 
 import xlgen
+from xlgen.workings.model_chart import LEVELS
 
 # A learning rate that leaves the start weights as they are.
 STILL = 1e-40
@@ -24,6 +25,19 @@ def build(build):
     return lambda *source, **options: build(*source, **{"room": 3, **options})
 
 
+@pytest.fixture(scope="module")
+def gate_path(tmp_path_factory):
+    return xlgen.build(
+        "article", tmp_path_factory.mktemp("gate") / "and.xlsx", steps=40, room=3
+    ).path
+
+
+@pytest.fixture
+def gate(gate_path):
+    """The article's workbook with a short run, open for typing."""
+    return OpenBook(gate_path)
+
+
 def chances(x, weights):
     return special.expit(np.c_[x, np.ones(len(x))] @ weights)
 
@@ -32,77 +46,135 @@ def filled(values):
     return [value for value in values if value != ""]
 
 
+def in_data_units(cells, places):
+    """From the chart's frame, which runs from -1 to 1."""
+    return np.array(cells["plot_centre"]) + np.array(cells["plot_reach"]) * places
+
+
 def test_the_shown_update_is_that_row_of_the_table(build):
-    cells = OpenBook(build(order="random")).type(shown_step=37)
+    cells = OpenBook(build(order="random", steps=40)).type(shown_step=37)
     for name in ("n", "z", "y", "error", "residual"):
         assert cells[f"shown_{name}"] == approx(cells[f"sgd_{name}"][36])
     assert cells["shown_before"] == [*cells["sgd_w"][35], cells["sgd_b"][35]]
+    assert cells["shown_products"] == approx(np.multiply(cells["shown_x"], cells["shown_before"]))
     assert cells["shown_after"] == approx([*cells["sgd_w"][36], cells["sgd_b"][36]])
-    assert [cells["plot_current_x"], cells["plot_current_y"]] == cells["sgd_x"][36]
+    assert in_data_units(cells, cells["plot_current"]) == approx(cells["sgd_x"][36])
+
+
+def test_a_workbook_opens_in_the_middle_of_its_run(build):
+    assert stored(build(steps=9))["shown_step"] == 5
+    # This recipe names a later update than the shorter run has.
+    assert stored(build("or", steps=8))["shown_step"] == 4
 
 
 @pytest.mark.parametrize(
-    ("w", "b", "threshold", "is_drawn"),
+    ("w", "b", "threshold", "lines"),
     [
-        ((1, 1), -1.5, 0.5, True),
-        ((2, -7), 1, 0.8, True),
-        ((2, 0), -1, 0.5, True),
-        ((0, 2), -1, 0.5, True),
-        ((1, 1e-12), -0.5, 0.5, True),
-        ((0, 0), 0, 0.5, False),
-        ((1, 1), 9, 0.5, False),
-        ((1, 1), -1, 1, False),
+        ((1, 1), -1.5, 0.5, 6),
+        ((2, -7), 1, 0.8, 10),
+        ((2, 0), -1, 0.5, 6),
+        ((0, 2), -1, 0.5, 6),
+        ((1, 1e-12), -0.5, 0.5, 4),
+        ((0, 0), 0, 0.5, 0),
+        ((1, 1), 9, 0.5, 0),
+        ((1, 1), -1, 1, 4),
     ],
 )
-def test_the_boundary_lies_where_y_is_the_threshold(build, w, b, threshold, is_drawn):
-    path = build(steps=4, eta=STILL, initial_w=w, initial_b=b, threshold=threshold)
-    cells = OpenBook(path)
-    ends = np.c_[cells["plot_after_x"], cells["plot_after_y"]]
+def test_each_line_lies_where_y_is_its_level(gate, w, b, threshold, lines):
+    start = {"initial_w": {(0, 0): w[0], (1, 0): w[1]}, "initial_b": b}
+    cells = gate.type(eta=0, threshold=threshold, **start)
     assert cells.errors("Lesson", "Plots") == []
-    assert (ends >= -0.15 - 1e-12).all() and (ends <= 1.15 + 1e-12).all()
-    assert (np.ptp(ends, axis=0).max() > 0.1) == is_drawn
-    if is_drawn:
-        assert ends @ w + b == approx([math.log(threshold / (1 - threshold))] * 2, abs=1e-9)
-    assert xlgen.verify(path).ok
+    levels, drawn = [*LEVELS, threshold, threshold], 0
+    for level, u, v in zip(levels, cells["line_u"], cells["line_v"], strict=True):
+        ends = np.c_[u, v]
+        if np.abs(ends).max() <= 1:
+            assert np.abs(ends).max(axis=1).tolist() == [1, 1]
+            assert chances(in_data_units(cells, ends), [*w, b]) == approx([level] * 2)
+            drawn += 1
+    assert drawn == lines
 
 
-@pytest.mark.parametrize("inputs", [1, 2, 5])
-def test_nothing_that_moves_with_the_step_can_move_an_axis(build, inputs):
-    path, extents = build(random_data(3, 30, inputs), eta=3, steps=300, sheets="lesson"), set()
-    book = OpenBook(path)
-    across = [
-        "plot_class0_x",
-        "plot_class1_x",
-        "plot_current_x",
-        "plot_grid",
-        "plot_frame_x",
-        "plot_after_x",
+def test_the_boundary_is_labelled_before_and_after_the_update(gate):
+    cells = gate.type(eta=2, shown_step=20)
+    assert cells["line_labels"][-2:] == ["before", "after"]
+    for row, moment in ((-2, "before"), (-1, "after")):
+        place = in_data_units(cells, [cells["line_label_places"][row]])
+        assert chances(place, cells[f"shown_{moment}"]) == approx([0.5])
+
+
+@pytest.mark.parametrize(("low", "high"), [(140, 195), (-0.003, 0.001), (2e7, 2e7 + 40)])
+def test_the_data_fill_the_chart_wherever_they_lie(gate, low, high):
+    cells = gate.type(data_rows={(i, 0): (low, high)[i // 2] for i in range(4)})
+    assert np.ptp(np.array(cells["plot_points"])[:, 0]) > 1.6
+    numbers = [
+        (at[0], label[0])
+        for at, label in zip(cells["plot_ticks"], cells["plot_tick_labels"], strict=True)
+        if not isinstance(label[0], str)
     ]
-    up = ["curve_error", "marker_line"]
-    for step in (1, 2, 77, 151, 300):
-        cells = book.type(shown_step=step)
-        values = [np.hstack([cells[n] for n in axis if n in cells.names]) for axis in (across, up)]
-        assert max(cells["marker_point"]) <= max(cells["marker_line"])
-        extents.add(tuple(round(f(v), 9) for v in values for f in (min, max)))
-    assert len(extents) == 1
+    assert len(numbers) >= 3
+    for place, label in numbers:
+        assert abs(place) <= 1
+        assert in_data_units(cells, place)[0] == approx(label, abs=(high - low) * 1e-6)
 
 
-def test_charts_stay_light_on_a_long_run(build):
-    cells = stored(build(random_data(1, 600, 2), steps=5000, eta=0.1, sheets="lesson"))
-    assert max(row for row, _ in cells.sheets["Plots"]) < 320
+def test_the_axes_are_named_after_the_headings_as_typed(gate):
+    titles = gate.type(data_headings={(0, 0): "height"})["plot_titles"]
+    assert [title.strip() for title in titles] == ["height", "x2"]
 
 
-@pytest.mark.parametrize(("step", "accuracy"), [(2, 0.75), (100, 0.75), (400, 1)])
-def test_results_and_predictions_follow_the_shown_update(build, step, accuracy):
-    cells = OpenBook(build()).type(shown_step=step)
+def test_a_long_table_whose_classes_alternate_shows_both(build):
+    x, _ = random_data(1, 600, 2)
+    cells = stored(build((x, np.arange(600) % 2), steps=600, eta=0.1, sheets="lesson"))
+    assert len(set(cells["plot_n"])) == 300
+    assert 140 < sum(cells["plot_t"]) < 160
+    assert len(cells["curve_k"]) == 101
+
+
+def test_the_error_chart_shows_the_swing_within_a_pass(build):
+    cells = stored(build("study-hours", eta=1, sheets="lesson", room=30))
+    assert (min(cells["curve_error"][-20:]), max(cells["curve_error"][-20:])) == approx(
+        (0.82, 1.79), abs=0.005
+    )
+
+
+def test_the_keys_name_only_what_is_drawn(gate):
+    def named(key):
+        return [text.strip()[2:] for text in gate[key] if text.strip()]
+
+    assert (named("plot_key"), named("error_key")) == (
+        ["t = 0", "t = 1", "sample n = 4"],
+        ["training"],
+    )
+    gate.type(data_rows={(3, 2): 0}, holdout=0.5, shown_step=1)
+    assert (named("plot_key"), named("error_key")) == (
+        ["t = 0", "sample n = 1"],
+        ["training", "held out"],
+    )
+
+
+def test_no_result_on_lesson_needs_its_braces(build):
+    """Before version 365, Excel drops them when a cell is entered again. SUMPRODUCT needs none."""
+    sheet = openpyxl.load_workbook(build(steps=4))["Lesson"]
+    arrays = [sheet[at].value.text for at in sheet.array_formulae]
+    assert arrays
+    assert all(
+        "SUMPRODUCT(" in text and not re.search(r"SUM\(|MMULT|,IF\(", text) for text in arrays
+    )
+
+
+@pytest.mark.parametrize(("step", "accuracy"), [(2, 0.75), (40, 1)])
+def test_results_and_predictions_follow_the_shown_update(gate, step, accuracy):
+    cells = gate.type(shown_step=step, eta=1)
     y = chances(GATE, cells["shown_after"])
     likelihood = np.prod([*(1 - y[:3]), y[3]])
     assert filled(cells["listed_y_after"]) == approx(y)
-    assert cells["listed_y_before"][cells["listed_n"].index(cells["shown_n"])] == cells["shown_y"]
+    assert cells["listed_y_before"][cells["listed_n"].index(cells["shown_n"])] == approx(
+        cells["shown_y"]
+    )
     assert cells["shown_likelihood"] == approx(likelihood)
     assert cells["shown_mean_error"] == approx(-math.log(likelihood) / 4)
     assert cells["shown_accuracy"] == accuracy
-    assert (cells["mean_error"], cells["accuracy"]) == (approx(0.25568342459), 1)
+    assert cells["accuracy"] == 1
 
 
 @pytest.mark.parametrize(
@@ -110,7 +182,7 @@ def test_results_and_predictions_follow_the_shown_update(build, step, accuracy):
     [(0, 0.5, 1), (-1e-9, 0.5, 0), (-800, 0, 1), (20, 1, 0), (40, 1, 1), (math.log(4), 0.8, 1)],
 )
 def test_the_last_update_is_classified_as_the_final_weights_are(build, b, threshold, predicted):
-    path = build(steps=4, eta=STILL, initial_b=b, threshold=threshold)
+    path = build(steps=4, eta=STILL, initial_b=b, threshold=threshold, shown_step=4)
     cells = OpenBook(path)
     assert filled(cells["listed_class"]) == [predicted] * 4
     assert cells["shown_accuracy"] == cells["accuracy"] == (0.25 if predicted else 0.75)
@@ -128,20 +200,7 @@ def test_the_held_out_error_is_that_of_the_held_out_rows(build):
         y = chances(HOURS, weights)
         assert cells[name] == approx(-np.log(np.where(PASSED, y, 1 - y))[held].mean())
     assert cells["curve_held_error"][-1] == approx(cells["held_error"])
-    assert filled(cells["listed_x1"]) == np.array(HOURS)[~held].tolist()
-
-
-@pytest.mark.parametrize("step", [1, 100, 400])
-def test_every_tile_has_the_shade_of_its_probability(build, step):
-    cells = OpenBook(build()).type(shown_step=step, eta=0.5)
-    edges, drawn = [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1], 0
-    for shade in range(6):
-        places = np.c_[cells[f"tile_shade{shade}_x"], cells[f"tile_shade{shade}_y"]]
-        places = places[(places != cells["shown_x"][:2]).any(axis=1)]
-        y = chances(places, cells["shown_after"])
-        assert ((edges[shade] <= y) & (y < edges[shade + 1])).all()
-        drawn += len(places)
-    assert drawn == len(cells["tile_y"])
+    assert cells["listed_x1"] == [np.array(HOURS)[~held][int(n) - 1] for n in cells["listed_n"]]
 
 
 @pytest.mark.parametrize(
@@ -157,14 +216,14 @@ def test_every_tile_has_the_shade_of_its_probability(build, step):
         ({(0, 0): "oops"}, "Logistic regression: t"),
     ],
 )
-def test_a_gate_is_named_only_while_the_data_are_its_truth_table(build, rows, title):
-    assert OpenBook(build(steps=4)).type(data_rows=rows)["lesson_title"] == title
+def test_a_gate_is_named_only_while_the_data_are_its_truth_table(gate, rows, title):
+    assert gate.type(data_rows=rows)["lesson_title"] == title
 
 
 @pytest.mark.parametrize("lang", ["en", "ja"])
-@pytest.mark.parametrize("gate", ["article", "or", "xor"])
-def test_every_built_in_gate_loses_its_title_with_its_data(build, gate, lang):
-    path = build(gate, steps=4, sheets="lesson", lang=lang)
+@pytest.mark.parametrize("example", ["or", "xor"])
+def test_every_built_in_gate_loses_its_title_with_its_data(build, example, lang):
+    path = build(example, steps=4, sheets="lesson", lang=lang)
     assert re.search("AND|OR", stored(path)["lesson_title"])
     assert not re.search("AND|OR", OpenBook(path).type(data_t=1)["lesson_title"])
 
@@ -173,19 +232,16 @@ def test_a_users_own_title_stays(build):
     assert OpenBook(build(title="My AND", steps=4)).type(data_t=1)["lesson_title"] == "My AND"
 
 
-def test_the_list_takes_added_samples_and_turns_to_the_current_one(build):
-    path = build("study-hours", sheets="lesson", steps=60, room=30)
-    cells = OpenBook(path).type(data_rows={(20, 0): 6, (20, 1): 0, (21, 0): None, (21, 1): 1})
-    assert filled(cells["listed_x1"]) == [*HOURS, 6]
-    assert cells["results_incomplete"] == 1
-    more = {(row, j): value for row in range(21, 50) for j, value in enumerate((row, 1))}
-    cells = cells.type(data_rows=more, shown_step=25)
-    assert cells["listed_n"] == list(range(21, 44))
-    assert cells["listed_heading"] == "At update k: 21–43 of 50"
+def test_the_list_takes_added_samples_and_turns_to_the_current_one(gate):
+    assert gate["listed_n"] == [1, 2, 3, 4, ""]
+    added = {(row, j): value for row in (4, 5, 6) for j, value in enumerate((row, 0, 1))}
+    cells = gate.type(data_rows=added | {(6, 0): None}, shown_step=6)
+    assert (cells["listed_n"], cells["listed_x1"]) == ([2, 3, 4, 5, 6], [0, 1, 1, 4, 5])
+    assert (cells["listed_heading"], cells["results_incomplete"]) == ("Predictions: 2–6 of 6", 1)
 
 
-def test_derivation_reaches_the_articles_steps(build):
-    cells = OpenBook(build()).type(shown_step=4)
+def test_derivation_reaches_the_articles_steps(gate):
+    cells = gate.type(shown_step=4)
     before, t = np.array(cells["shown_before"]), np.array([0, 0, 0, 1])
     y = chances(GATE, before)
     slopes = -(t - y) @ np.c_[GATE, np.ones(4)] / 4
@@ -193,33 +249,52 @@ def test_derivation_reaches_the_articles_steps(build):
     assert cells["derivation_error"] == approx(-math.log(cells["derivation_likelihood"]) / 4)
     assert cells["derivation_batch_after"] == approx(before - 0.1 * slopes)
     assert cells["derivation_sgd_after"] == approx([0.00850136754, 0.00728435492, -0.0902488928])
-    assert cells["derivation_rest_label"] == ""
+    assert cells["derivation_other_label"] == ""
+    assert np.ravel(cells["derivation_gap"]) == approx(
+        [cells["shown_z"], y[3], cells["shown_z"], 1]
+    )
 
 
-@pytest.mark.parametrize(
-    ("rows", "size", "says"),
-    [(30, 1, "(22), together"), (5, 90, "What the guard"), (9, 90, "(1), and what the")],
-)
-def test_derivation_totals_cover_what_it_does_not_list(build, rows, size, says):
+def test_the_error_and_the_gradient_have_one_sign_on_every_sheet(gate):
+    assert gate["derivation_errors"][3] == approx(gate["shown_error"]) and gate["shown_error"] > 0
+    assert gate["derivation_log_likelihoods"][3] == approx(gate["sgd_loglik"][19])
+    assert np.mean(gate["derivation_gradients"], axis=0) == approx(gate["derivation_gradient"])
+
+
+@pytest.mark.parametrize("b", [0.3, 14.9, -15, 40, -800, 800])
+@pytest.mark.parametrize("step", [3, 4])
+def test_the_chain_rule_gives_the_gradient_however_sure_the_model_is(gate, step, b):
+    cells = gate.type(eta=0, initial_b=b, shown_step=step)
+    assert cells.errors("Derivation") == []
+    assert cells["chain_error_by_w"] == approx(cells["derivation_gradients"][step - 1], abs=1e-9)
+
+
+def test_derivation_does_not_ask_for_an_update_after_the_last(gate):
+    assert "Raise k" in gate["derivation_repeat"]
+    assert "Lower k" in gate.type(shown_step=40)["derivation_repeat"]
+
+
+@pytest.mark.parametrize(("rows", "size"), [(30, 1), (4, 90), (9, 90)])
+def test_derivation_totals_cover_what_it_does_not_list(build, rows, size):
     x, t = random_data(4, rows, 3)
     start = {"initial_w": [0.1 * size, 0, -0.05], "shown_step": 3}
-    path = build((x, t), sheets="derivation", steps=40, eta=0.001, scale=False, **start)
+    path = build((x, t), sheets="derivation", steps=10, eta=0.001, scale=False, **start)
     cells = OpenBook(path)
     z = np.c_[x, np.ones(rows)] @ cells["shown_before"]
     assert cells["derivation_error"] == approx(np.logaddexp(0, (1 - 2 * t) * z).mean())
     slopes = (special.expit(z) - t) @ np.c_[x, np.ones(rows)] / rows
     assert cells["derivation_gradient"] == approx(slopes)
-    assert says in cells["derivation_rest_label"]
-    assert ("Only samples" in cells["derivation_banner"]) == (rows > 8)
+    assert (f"({rows - 4}), together" in cells["derivation_other_label"]) == (rows > 4)
+    assert (f"of {rows} are listed" in cells["derivation_banner"]) == (rows > 4)
     assert xlgen.verify(path).ok
 
 
-def test_derivation_shows_only_plain_formulas(build):
-    sheet = openpyxl.load_workbook(build(steps=4))["Derivation"]
+def test_derivation_shows_only_plain_formulas(gate_path):
+    sheet = openpyxl.load_workbook(gate_path)["Derivation"]
     cells = [cell for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
     assert not sheet.array_formulae
     assert not [cell for cell in cells if re.search("MMULT|TANH|SUMPRODUCT", cell.value)]
-    assert sheet["H6"].value == '=IF(A6="","",G6^D6*(1-G6)^(1-D6))'
+    assert "F6^D6*(1-F6)^(1-D6)" in sheet["G6"].value
 
 
 @pytest.mark.parametrize("counter", ["count", "trials"])

@@ -205,7 +205,10 @@ def test_charts(path):
             "0",
             "0",
         ]
-        assert all(axis.find("{*}title") is not None for axis in chart.iterfind(".//{*}valAx"))
+        for axis in chart.iterfind(".//{*}valAx"):
+            # An axis that follows the cells gets its numbers and its title from labels.
+            is_live = axis.find("{*}tickLblPos").get("val") == "none"
+            assert is_live or axis.find("{*}title") is not None
         assert all(
             title.find("{*}overlay").get("val") == "0" for title in chart.iterfind(".//{*}title")
         )

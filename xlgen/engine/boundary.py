@@ -1,4 +1,4 @@
-"""Where a decision boundary crosses a chart."""
+"""Where a line of equal probability, such as the decision boundary, crosses a chart."""
 
 import numpy as np
 
@@ -8,14 +8,14 @@ from xlgen.arrays import Floats
 NEGLIGIBLE = 1e-12
 
 
-def ends_in_square(across: float, up: float, offset: float) -> tuple[Floats, Floats]:
-    """The u and v at which across*u + up*v + offset = 0 leaves the square |u|, |v| <= 1.
+def crosses_square(across: Floats, up: Floats, offset: Floats) -> Floats:
+    """1 for each line across*u + up*v + offset = 0 that enters the square |u|, |v| < 1."""
+    return np.asarray(np.abs(across) + np.abs(up) - np.abs(offset) > NEGLIGIBLE, dtype=float)
 
-    A line that misses the square shrinks to one corner.
-    """
+
+def ends_in_square(across: float, up: float, offset: float) -> tuple[Floats, Floats]:
+    """The u and the v of the two points at which such a line leaves the square."""
     sides = np.array([-1.0, 1.0])
-    if abs(across) + abs(up) - abs(offset) <= NEGLIGIBLE:
-        return -np.ones(2), -np.ones(2)
     v = sides if abs(up) < NEGLIGIBLE else np.clip(-(offset + across * sides) / up, -1, 1)
     if abs(across) < NEGLIGIBLE:
         return sides, v

@@ -69,3 +69,15 @@ def with_bias_input(x: Floats) -> Floats:
 def classify(y: Floats, threshold: float) -> Floats:
     # Rounding keeps a probability of exactly the threshold in class 1 in every program.
     return (np.round(y, 12) >= threshold).astype(float)
+
+
+def error_slope(z: Floats, t: Floats) -> Floats:
+    """The slope of a sample's error along y, -t/y + (1-t)/(1-y), in a form that stays finite."""
+    odds_against, odds = (np.exp(np.minimum(each, LARGEST_EXPONENT)) for each in (-z, z))
+    return np.asarray(-t * (1 + odds_against) + (1 - t) * (1 + odds))
+
+
+def sigmoid_slope(z: Floats) -> Floats:
+    """y(1 - y), with all its digits however small it is."""
+    odds = np.exp(-np.minimum(np.abs(z), LARGEST_EXPONENT))
+    return np.asarray(odds / (1 + odds) ** 2)

@@ -7,6 +7,8 @@ from xlgen.xlsx.description import Style
 INK, MUTED = "1F2933", "5F6B76"
 # What fits across a window of 1366 x 768 in LibreOffice, which draws columns a tenth wider.
 SCREEN_PIXELS = 1140
+# The usual height of a row. Unless it is set, LibreOffice makes a row of Japanese text taller.
+ROW_PIXELS = 20
 
 DECIMALS = "0.0000"
 FINE = "0.000000"

@@ -91,11 +91,8 @@ def _source(path: Path, restored: Restored, options: Mapping[str, Any]) -> Sourc
     steps, shown = given.steps or plan.steps, inputs.SHOWN_STEP
     if restored.log:
         _require_same_run(restored.log, steps, data, earlier)
-    if shown.name not in given.settings:
-        # The last update stays the last.
-        step = witness.typed(shown.within(plan))
-        if step == plan.steps or step > steps:
-            witness.renamed[shown.name] = None
+    if shown.name not in given.settings and witness.typed(shown.within(plan)) > steps:
+        witness.renamed[shown.name] = None
 
     recipe = Recipe(
         lang=plan.lang,

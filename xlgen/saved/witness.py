@@ -93,6 +93,10 @@ class CellWitness(Witness):
         )
         return count, ones
 
+    def listed(self, name: str) -> Floats | None:
+        is_other = not self._recorded.is_current and self.counterpart(name)
+        return self.cells.numbers(name).ravel() if is_other else None
+
     def positions(self, name: str, counts: Ints) -> Ints:
         filled = np.flatnonzero(~np.isnan(self.cells.numbers(name) if name in self._names else []))
         return filled[counts] + 1 if len(filled) > counts.max() else counts + 1

@@ -13,6 +13,8 @@ SIGMOID_EQUATION = "1/(1+EXP(−z))"
 UNDEFINED, INFINITE = "–", "∞"
 # A chart does not draw a point at this height, since it lies below the axis.
 OUT_OF_SIGHT = -1
+# Within this distance of z = 0, 1 - y keeps nine digits, so the textbook's formulas can stand.
+TEXTBOOK_Z = 15
 
 
 def weighted_sum(pairs: Iterable[tuple[str, str]], bias: str) -> str:
@@ -41,7 +43,7 @@ def logit(p: object) -> str:
 def log_likelihood(z: object, y: object, t: object) -> str:
     """The article's E. Far from 0, LN(1-y) loses its digits, so an equal form takes over."""
     textbook = f"{t}*LN({y})+(1-{t})*LN(1-{y})"
-    return f"IF(ABS({z})<15,{textbook},{t}*{z}-MAX({z},0)-LN(1+EXP(-ABS({z}))))"
+    return f"IF(ABS({z})<{TEXTBOOK_Z},{textbook},{t}*{z}-MAX({z},0)-LN(1+EXP(-ABS({z}))))"
 
 
 def row_errors(z: object, count: object, ones: object) -> str:

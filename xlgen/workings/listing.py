@@ -1,79 +1,126 @@
 """A few consecutive samples for a sheet to list, always including that of the shown update."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from xlgen import inputs
 from xlgen.book import Book
+from xlgen.engine import logistic
 from xlgen.layout import phrases
-from xlgen.layout.page import Calc, Fixed, Phrase
-from xlgen.results import Result
+from xlgen.layout.page import Calc, Details, Fixed, Phrase
+from xlgen.workings import formulas
 from xlgen.workings.design import Design
 from xlgen.workings.samples import Samples
-from xlgen.workings.sgd import Sgd
+from xlgen.workings.shown import ShownUpdate
+
+
+def most_samples(book: Book) -> float:
+    """How many samples Data can hold. A row with a count stands for any number of them."""
+    return np.inf if book.data.counter else book.plan.room
 
 
 class Listing:
-    """`n` and `t` are columns for the sheet to place. Rows past the last sample stay blank.
+    """Its columns are for the sheet to place. Rows past the last sample stay blank.
 
-    The list turns a page every `stride` samples, so that it keeps still while stepping.
+    The list turns a whole page at a time, so that it keeps still while k rises.
     """
 
-    def __init__(self, book: Book, scope: str, length: int, stride: int) -> None:
-        samples = book.ask(Samples)
-        self._book, self._scope, self.length = book, scope, length
-        total = samples.count
-        current = book.ask(Sgd).n.values[int(book.typed(inputs.SHOWN_STEP)) - 1]
-        skipped = max(0, min((current - 1) // stride * stride, samples.size - length))
-        page_start = f"INT((shown_n-1)/{stride})*{stride}"
-        self._skipped = Calc(
-            f"{scope}_skipped", f"MAX(0,MIN({page_start},{total}-{length}))", skipped
+    def __init__(self, book: Book, scope: str, length: int) -> None:
+        self._book, self._scope, self._samples = book, scope, book.ask(Samples)
+        section, total = book.section("listing"), self._samples.count
+        current, length = book.ask(ShownUpdate).n, int(min(length, most_samples(book)))
+        page_start = max(0, min((current.values - 1) // length * length, total.number - length))
+        # Another release may list other samples, and `verify` then checks those.
+        if (theirs := book.witness.listed(f"{scope}_n")) is not None:
+            length, page_start = len(theirs), max(0, np.nan_to_num(theirs[0]) - 1)
+        self.length = length
+        self._skipped = skipped = section.calc(
+            f"{scope}_skipped",
+            f"MAX(0,MIN(INT(({current}-1)/{length})*{length},{total}-{length}))",
+            page_start,
         )
-        i = Fixed(f"{scope}_i", np.arange(1, length + 1))
-        self.filled = skipped + i.values <= samples.size
-        numbers = np.where(self.filled, skipped + i.values, 0)
-        wanted = Calc(f"{scope}_wanted", f"IF([{i}]>{total},0,[{self._skipped}(1)]+[{i}])", numbers)
-        place = Calc(
-            f"{scope}_place", samples.place_formula(f"[{wanted}]"), samples.visits(numbers).rows + 1
+        i = np.arange(1, length + 1)
+        self._filled = skipped.number + i <= total.number
+        numbers = np.where(self._filled, int(skipped.number) + i, 0)
+        # Sample 0 stands in for a blank row.
+        wanted = section.calc(f"{scope}_wanted", f"IF([k]>{total},0,[{skipped}(1)]+[k])", numbers)
+        self._place = section.calc(
+            f"{scope}_place",
+            self._samples.place_formula(f"[{wanted}]"),
+            self._samples.visits(numbers).rows + 1,
         )
-        for content in (self._skipped, i, wanted, place):
-            book.section("listing").add(content)
-        self.place = f"[{place}]"
-        self.raw_x, targets = samples.listed(numbers)
-        shown = self._masked(numbers)
-        self.n = Calc(f"{scope}_n", f'IF([{wanted}]=0,"",[{wanted}])', shown, otherwise="")
-        self.is_current = f"[{self.n}]=shown_n"
-        self.t = self.column("t", samples.t_formula(self.place, f"[{self.n}]"), targets)
+        self._typed_x, targets = self._samples.listed(numbers)
+        self.n = Calc(
+            f"{scope}_n", f'IF([{wanted}]=0,"",[{wanted}])', self._blanked(numbers), otherwise=""
+        )
+        self.t = self.column(
+            "t", self._samples.t_formula(f"[{self._place}]", f"[{self.n}]"), targets
+        )
+        # Tests for conditional formats.
+        self.is_current, self.is_blank = f"[{self.n}]={current}", f'[{self.n}]=""'
 
-    def _masked(self, values: ArrayLike) -> Any:
-        return np.where(self.filled, np.transpose(values), np.nan).T
+    def _blanked(self, values: ArrayLike) -> Any:
+        return np.where(self._filled, np.transpose(values), np.nan).T
 
-    def result(self, key: str, values: ArrayLike, magnitude: ArrayLike = 1.0) -> Result:
-        return self._book.result(f"{self._scope}_{key}", self._masked(values), magnitude)
+    def column(
+        self, key: str, formula: str | Sequence[str], values: ArrayLike, **details: Unpack[Details]
+    ) -> Calc:
+        """Formulas for each listed sample. Several formulas make several columns."""
+        blank = f'IF([{self.n}]="","",'
+        details["otherwise"], details["by_column"] = "", not isinstance(formula, str)
+        guarded = (
+            f"{blank}{formula})"
+            if isinstance(formula, str)
+            else [f"{blank}{each})" for each in formula]
+        )
+        return self._book.calc(f"{self._scope}_{key}", guarded, self._blanked(values), **details)
 
-    def if_filled(self, formula: str) -> str:
-        return f'IF([{self.n}]="","",{formula})'
+    def typed_x(self, j: int) -> Calc:
+        """Input j, from 1, as it stands on Data."""
+        formula = self._samples.x_formula(f"[{self._place}]", j)
+        return self.column(f"x{j}", formula, self._typed_x[:, j - 1])
 
-    def calc(self, result: Result, formula: str) -> Calc:
-        return Calc.of(result, self.if_filled(formula), otherwise="")
-
-    def column(self, key: str, formula: str, values: ArrayLike, magnitude: ArrayLike = 1.0) -> Calc:
-        return self.calc(self.result(key, values, magnitude), formula)
-
-    def model_x(self) -> tuple[Result, Calc]:
+    def model_x(self) -> Calc:
         """The inputs as SGD trains on them."""
         design = self._book.ask(Design)
-        x = self.result("x", design.to_model(self.raw_x), design.model_magnitude(self.raw_x))
-        return x, self.calc(x, design.model_x_formula(self.place, "j"))
+        return self.column(
+            "x",
+            design.model_x_formula(f"[{self._place}]", "j"),
+            design.to_model(self._typed_x),
+            magnitude=design.model_magnitude(self._typed_x),
+        )
+
+    def weighted_sum(self, x: Calc, weights: Calc) -> tuple[str, Any, Any]:
+        """The formula of z, its values and their magnitudes."""
+        pairs = ((f"[{x}(k,{j})]", f"[{weights}({j})]") for j in self._book.columns)
+        return (
+            formulas.weighted_sum(pairs, f"[{weights}({self._book.inputs + 1})]"),
+            logistic.weighted_sum(x.values, weights.values),
+            1 + logistic.weighted_sum(np.abs(np.nan_to_num(x.values)), np.abs(weights.values)),
+        )
 
     def if_partial(self, key: str, otherwise: Phrase) -> Phrase:
         """A text with {first}, {last} and {total}, while some samples are not listed."""
-        book, skipped, total = self._book, self._skipped, self._book.ask(Samples).count
+        skipped, total = self._skipped, self._samples.count
         first, last = (
             phrases.whole(Fixed(f"({skipped}+{i})", skipped.values + i)) for i in (1, self.length)
         )
-        text = book.say(key, first=first, last=last, total=phrases.whole(total))
+        text = self._book.say(key, first=first, last=last, total=phrases.whole(total))
         longer = f"IF(ISNUMBER({skipped}),{total}>{self.length},FALSE)"
         return phrases.when(longer, total.number > self.length, text, otherwise)
+
+
+def predictions(book: Book, listing: Listing) -> tuple[Calc, Calc, Calc]:
+    """Each listed sample's probability before and after the shown update, and its class after."""
+    update, x = book.ask(ShownUpdate), book.section("listing").add(listing.model_x())
+
+    def probability(key: str, weights: Calc) -> Calc:
+        formula, z, sizes = listing.weighted_sum(x, weights)
+        return listing.column(key, formulas.sigmoid(formula), logistic.sigmoid(z), magnitude=sizes)
+
+    before, after = probability("y_before", update.before), probability("y_after", update.after)
+    classes = logistic.classify(after.values, book.typed(inputs.THRESHOLD))
+    return before, after, listing.column("class", formulas.predicted_class(f"[{after}]"), classes)

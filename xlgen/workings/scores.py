@@ -1,4 +1,4 @@
-"""How well some of SGD's weights do on all the samples."""
+"""Where SGD's run ends, and how well some of its weights do on all the samples."""
 
 from typing import NamedTuple, Unpack
 
@@ -11,6 +11,7 @@ from xlgen.engine import logistic
 from xlgen.inputs import THRESHOLD
 from xlgen.layout.page import Calc, Details
 from xlgen.workings import formulas, predictions
+from xlgen.workings.design import Design
 from xlgen.workings.formulas import UNDEFINED
 from xlgen.workings.loss import Loss
 from xlgen.workings.samples import Samples, Weights
@@ -42,7 +43,8 @@ def measured(book: Book, prefix: str, weights: Floats, z: Calc, wrong: Calc) -> 
         return book.calc(prefix + name, guarded, value if of.number else np.nan, **details)
 
     def mean_error(name: str, among: Weights, of: Calc, magnitude: ArrayLike) -> Calc:
-        formula = f"SUM({formulas.row_errors(z, *among)})/{of}"
+        # Unlike SUM, SUMPRODUCT stays right if Excel enters the formula again without its braces.
+        formula = f"SUMPRODUCT({formulas.row_errors(z, *among)})/{of}"
         mean = logistic.row_errors(z.values, *among.values).sum() / (of.number or 1)
         return score(name, formula, mean, of, magnitude=magnitude, array="whole")
 
@@ -66,3 +68,30 @@ def final(book: Book) -> Scores:
     formula += failing_with(book.checked(THRESHOLD), f"[sgd_b({book.plan.steps})]")
     wrong = positives.number + np.nan_to_num(predicted.values) @ (count.values - 2 * ones.values)
     return measured(book, "", book.ask(Sgd).final, z, Calc("", formula, wrong))
+
+
+def final_weights(book: Book) -> tuple[Calc, Calc]:
+    """The inputs' weights and the bias."""
+    run, last = book.ask(Sgd), book.plan.steps
+    return (
+        Calc("final_w", f"[{run.w}({last},k)]", run.final[:-1]),
+        Calc("final_b", f"[{run.b}({last})]", run.final[-1]),
+    )
+
+
+def unscaled_weights(book: Book) -> Calc:
+    """The final weights for the inputs as they were typed, with the bias last."""
+    design, (w, b) = book.ask(Design), book.ask(final_weights)
+    values, sizes = design.in_data_units(book.ask(Sgd).final)
+    slopes = [f"[{w}({j})]/[{design.spread}(1,{j})]" for j in book.columns]
+    shifts = "".join(f"-[final_original({j})]*[{design.mean}(1,{j})]" for j in book.columns)
+    return Calc("final_original", [*slopes, f"{b}{shifts}"], values, magnitude=sizes)
+
+
+def lowest_error(book: Book) -> Calc:
+    """The mean error that no weights can beat, which only a workbook with a fit knows."""
+    from xlgen.workings.fit import Fit
+
+    best = book.ask(Fit).lowest_error
+    formula = f"IF(ISNUMBER({best}),{best},{quote(UNDEFINED)})"
+    return Calc("results_lowest", formula, best.values, otherwise=UNDEFINED)

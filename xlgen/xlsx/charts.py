@@ -32,13 +32,16 @@ from openpyxl.drawing.text import (
     Paragraph,
     ParagraphProperties,
     RegularTextRun,
+    RichTextProperties,
 )
 
-from xlgen.xlsx.description import Area, Axis, Block, Chart, Part, Series, Sheet
+from xlgen.xlsx.description import Area, Axis, Block, Chart, Lettering, Part, Series, Sheet
 from xlgen.xlsx.rows import escape
 
 _ROW_PIXELS = 20
 _EMU_PER_POINT = 12_700
+# A quarter turn, in sixty-thousandths of a degree.
+_UPWARDS = -90 * 60_000
 _INK, _AXIS, _GRID = "1F2933", "9AA5B1", "E4E7EB"
 _NO_POINTS_YET = re.compile(r"<f>([^<]+)</f><numCache>.*?(?=</numCache>)")
 
@@ -123,7 +126,8 @@ def _label(drawn: XYSeries, series: Series, blocks: Mapping[str, Block]) -> None
     if series.beside:
         drawn.dLbls = DataLabelList(
             dLblPos=series.beside,
-            txPr=_text_style(10),
+            txPr=_lettered(series.lettering),
+            spPr=GraphicalProperties(solidFill="FFFFFF") if series.lettering.boxed else None,
             showSerName=True,
             showVal=False,
             showCatName=False,
@@ -138,7 +142,8 @@ def _plot_area(chart: Chart, sheet: Sheet, has_legend: bool) -> Layout:
     area = chart.area
     width = sum(sheet.widths[column] for column in range(area.column, area.last_column + 1))
     height = sum(sheet.heights.get(row, _ROW_PIXELS) for row in range(area.row, area.last_row + 1))
-    left, right, top, bottom = 60, 18, 46 if chart.title else 12, 78 if has_legend else 48
+    usual = 60, 18, 46 if chart.title else 12, 78 if has_legend else 48
+    left, right, top, bottom = chart.margins or usual
     return Layout(
         ManualLayout(
             layoutTarget="inner",
@@ -171,17 +176,26 @@ def _series(series: Series, x: NumRef, y: NumRef) -> XYSeries:
 
 
 def _set_axis(drawn: NumericAxis, axis: Axis) -> None:
-    drawn.title = _title(axis.title, size=10, bold=False)
+    if axis.title:
+        drawn.title = _title(axis.title, size=10, bold=False)
     # openpyxl's default makes Excel hide the axis.
     drawn.delete = False
     drawn.scaling.min, drawn.scaling.max, drawn.majorUnit = axis.low, axis.high, axis.unit
     drawn.scaling.logBase = 10 if axis.logarithmic else None
     drawn.crosses = "min"
     drawn.tickLblPos = "low"
+    if not axis.numbered:
+        _set_to_none(drawn, "tickLblPos")
     drawn.numFmt = NumFmt(formatCode=axis.number_format, sourceLinked=False)
-    drawn.majorGridlines = ChartLines(GraphicalProperties(ln=_line(_GRID, 0.5)))
+    gridlines = ChartLines(GraphicalProperties(ln=_line(_GRID, 0.5)))
+    drawn.majorGridlines = gridlines if axis.gridlines else None
     drawn.spPr = GraphicalProperties(ln=_line(_AXIS, 0.75))
     drawn.txPr = _text_style(10)
+
+
+def _set_to_none(element: object, attribute: str) -> None:
+    """openpyxl takes the value "none" for no value at all, which leaves the default in force."""
+    vars(element)[attribute] = "none"
 
 
 def _line(color: str, points: float) -> LineProperties:
@@ -194,6 +208,13 @@ def _font(size: int, bold: bool = False) -> CharacterProperties:
 
 def _text_style(size: int) -> RichText:
     return RichText(p=[Paragraph(pPr=ParagraphProperties(defRPr=_font(size)), r=[])])
+
+
+def _lettered(lettering: Lettering) -> RichText:
+    font = CharacterProperties(sz=lettering.size * 100, b=lettering.bold, solidFill=lettering.color)
+    body = RichTextProperties(rot=_UPWARDS * lettering.turned, vert="horz")
+    _set_to_none(body, "wrap")
+    return RichText(bodyPr=body, p=[Paragraph(pPr=ParagraphProperties(defRPr=font), r=[])])
 
 
 def _title(text: str, size: int, bold: bool) -> Title:

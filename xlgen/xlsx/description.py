@@ -12,7 +12,8 @@ LAST_ROW = 1_048_576
 
 # Floats, where NaN stands for a block's `otherwise`; or objects: float, str, or None for nothing.
 Cells = NDArray[Any]
-Marker = Literal["circle", "triangle", "diamond", "square"]
+Marker = Literal["circle", "triangle", "diamond", "square", "plus"]
+Side = Literal["t", "b", "l", "r", "ctr"]
 
 
 class Style(NamedTuple):
@@ -144,6 +145,18 @@ class Part(NamedTuple):
     column: int | None = None
 
 
+class Lettering(NamedTuple):
+    """How a label that stands at a point is set."""
+
+    color: str = "1F2933"
+    size: int = 10
+    bold: bool = False
+    # On a white ground, for a label that lies on a line.
+    boxed: bool = False
+    # Turned to read upwards.
+    turned: bool = False
+
+
 class Series(NamedTuple):
     """Points from two named ranges. Without a label, it stays out of the legend."""
 
@@ -156,8 +169,9 @@ class Series(NamedTuple):
     size: float = 2.25
     # A cell to take the label from instead, so that it follows the workbook.
     live_label: Part | None = None
-    # If set, the label stands below or to the left of each point, and not in the legend.
-    beside: Literal["b", "l"] | None = None
+    # If set, the label stands on this side of each point, and not in the legend.
+    beside: Side | None = None
+    lettering: Lettering = Lettering()
 
 
 class Axis(NamedTuple):
@@ -167,6 +181,8 @@ class Axis(NamedTuple):
     unit: float | None = None
     number_format: str = "General"
     logarithmic: bool = False
+    numbered: bool = True
+    gridlines: bool = True
 
 
 class Chart(NamedTuple):
@@ -175,6 +191,8 @@ class Chart(NamedTuple):
     x: Axis
     y: Axis
     series: tuple[Series, ...]
+    # The pixels to the left, right, top and bottom of the plot, if not the usual ones.
+    margins: tuple[int, int, int, int] | None = None
 
 
 @dataclass(eq=False, repr=False)

@@ -2,13 +2,11 @@
 
 from xlgen.book import Book
 from xlgen.layout import theme
-from xlgen.layout.page import Calc, Content
+from xlgen.layout.page import Content
 from xlgen.layout.panel import Panel
 from xlgen.workings import scores
-from xlgen.workings.formulas import UNDEFINED
 from xlgen.workings.rows import Rows
 from xlgen.workings.scores import Scores
-from xlgen.xlsx.resolve import quote
 
 
 def describe(book: Book, panel: Panel, *earlier: tuple[Content, Scores]) -> None:
@@ -29,12 +27,7 @@ def describe(book: Book, panel: Panel, *earlier: tuple[Content, Scores]) -> None
         if key == "likelihood":
             page.allow_exponents(area)
     if book.has("fit"):
-        from xlgen.workings.fit import Fit
-
-        best = book.ask(Fit).lowest_error
-        formula = f"IF(ISNUMBER({best}),{best},{quote(UNDEFINED)})"
-        lowest = Calc("results_lowest", formula, best.values, otherwise=UNDEFINED)
-        panel.line(words("inputs.lowest"), (lowest, theme.PLAIN.number()))
+        panel.line(words("inputs.lowest"), (book.ask(scores.lowest_error), theme.PLAIN.number()))
     left_out = book.ask(Rows).incomplete.copy("results_incomplete")
     area = panel.line(words("term.incomplete"), (left_out, theme.PLAIN.number(theme.COUNT)))
     page.highlight(area, "@>0", theme.CAUTION)

@@ -1,16 +1,15 @@
-"""The panels of inputs and of SGD's weights, which one sheet or another plays host to."""
+"""The panels of settings, of switches and of SGD's weights, which several sheets show."""
 
 from xlgen import inputs
 from xlgen.book import Book
 from xlgen.dataset import Field
 from xlgen.inputs import Input, reference_input
 from xlgen.layout import phrases, theme
-from xlgen.layout.page import Calc, Fixed, Page, width_for
+from xlgen.layout.page import Fixed, Page
 from xlgen.layout.panel import Panel
-from xlgen.workings.design import Design
+from xlgen.workings import scores
 from xlgen.workings.formulas import UNDEFINED
 from xlgen.workings.names import Names
-from xlgen.workings.sgd import Sgd
 from xlgen.xlsx.description import Style
 
 ROW_LABEL = theme.WEIGHT.word._replace(align="left")
@@ -54,13 +53,12 @@ def features(book: Book, panel: Panel) -> None:
 
 def training_panel(book: Book, page: Page, row: int) -> Panel:
     """An empty panel in the page's first columns, as wide as the table of weights."""
-    labels = book.ask(Names).weight_labels("").values
-    page.set_widths(1, width_for(labels, 122, 136), 58, 70, *[60] * book.plan.scale)
+    page.set_widths(1, 136, 58, 68, *[62] * book.plan.scale)
     return Panel(page, row, 1, 4 if book.plan.scale else 3)
 
 
 def training(book: Book, panel: Panel, *first: Input) -> None:
-    """SGD's settings. Without Fit, also the threshold and hold-out, whose home that is."""
+    """SGD's settings. The threshold and the hold-out stand here if there is no Fit sheet."""
     panel.heading(book.words("inputs.heading"))
     for cell in first:
         panel.line(*book.line(cell))
@@ -70,38 +68,28 @@ def training(book: Book, panel: Panel, *first: Input) -> None:
 def switches(book: Book, panel: Panel) -> None:
     """The switches and reference levels, for a workbook without Fit."""
     if not book.has("fit"):
-        panel.heading(book.words("fit.features"))
+        panel.heading(book.words("inputs.switches"))
         features(book, panel)
 
 
 def weights(book: Book, panel: Panel) -> None:
     """The start weights beside the final ones."""
-    design = book.ask(Design)
-    words, run, d, page = book.words, book.ask(Sgd), book.inputs, panel.page
-    keys, last = ["weight", "start", "final", "original"][: panel.width], book.plan.steps
+    words, page, style = book.words, panel.page, theme.PLAIN.number()
+    keys = ["weight", "start", "final", "original"][: panel.width]
     panel.heading(words("inputs.scaled_weights" if book.plan.scale else "inputs.weights"))
     headings = Fixed("", [[words(f"inputs.{key}") for key in keys]])
+    notes = ["", "k = 0", f"k = {book.plan.steps}", words("inputs.original_note")][: panel.width]
     page.put(panel.row, 1, headings, theme.PLAIN.heading)
-    top, style = panel.row + 1, theme.PLAIN.number()
-    panel.row = (
-        page.put(top, 1, book.ask(Names).weight_labels("weight_labels"), ROW_LABEL).last_row + 1
-    )
-
+    page.put(panel.row + 1, 1, Fixed("", [notes]), theme.PLAIN.equation._replace(fit="shrink"))
+    top = panel.row + 2
+    bias_row = page.put(top, 1, book.ask(Names).weight_labels("weight_labels"), ROW_LABEL).last_row
     page.name(
         "initial_weights",
         page.enter(top, 2, book.entry(inputs.INITIAL_W)),
-        page.enter(top + d, 2, book.entry(inputs.INITIAL_B)),
+        page.enter(bias_row, 2, book.entry(inputs.INITIAL_B)),
     )
-    final = page.name(
-        "final_weights",
-        page.put(top, 3, Calc("final_w", f"[{run.w}({last},k)]", run.final[:-1]), style),
-        page.put(top + d, 3, Calc("final_b", f"[{run.b}({last})]", run.final[-1]), style),
-    )
+    w, b = book.ask(scores.final_weights)
+    page.name("final_weights", page.put(top, 3, w, style), page.put(bias_row, 3, b, style))
     if book.plan.scale:
-        mean, spread = design.mean, design.spread
-        values, sizes = design.in_data_units(run.final)
-        shifts = "".join([f"-[final_original({j})]*[{mean}(1,{j})]" for j in book.columns])
-        rows = [*[f"[{final}]/[{spread}(1,k)]"] * d, f"final_b{shifts}"]
-        page.allow_exponents(
-            page.put(top, 4, Calc("final_original", rows, values, magnitude=sizes), style)
-        )
+        page.allow_exponents(page.put(top, 4, book.ask(scores.unscaled_weights), style))
+    panel.row = bias_row + 1
