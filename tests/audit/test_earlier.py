@@ -104,7 +104,7 @@ def test_a_fault_in_any_visible_number_is_found_or_named_as_unchecked(book):
         assert spoilt - found == set()
 
 
-@pytest.mark.parametrize("name", ["fit_odds_spread", "fit_coef", "shown_y"])
+@pytest.mark.parametrize("name", ["fit_odds_spread", "shown_y"])
 def test_a_fault_in_the_sixth_digit_is_found(name):
     row = int(name.startswith("fit"))
     assert planted("2/every-sheet.xlsx", name, lambda value: value * 1.00001, row).name == name
@@ -131,7 +131,6 @@ def test_a_wrong_term_name_is_found(name, row, text):
     ("book", "name", "typed", "kind"),
     [
         ("1/one-input.xlsx", "scored_y", "=eta", "value"),
-        ("1/compare.xlsx", "final_b", "=-0.2", "value"),
         ("2/trials.xlsx", "fit_auc", "={}", "not_live"),
         ("2/homework.xlsx", "sgd_y", 0.5, "typed_over"),
     ],

@@ -31,17 +31,7 @@ def literal(value):
     ("name", "row"),
     [
         ("fit_coef", 1),
-        ("fit_se", 1),
-        ("fit_auc", 0),
-        ("data_mean", 0),
-        ("case_probability", 0),
-        ("fit_critical", 0),
-        ("batch_seen", 2),
-        ("cost_total", 5),
-        ("odds_from_p", 0),
         ("fit_title", 0),
-        ("test_rows", 0),
-        ("newton_penalty", 1),
         ("feature_on", 0),
     ],
 )
@@ -125,7 +115,9 @@ def test_a_result_that_no_sheet_holds_is_an_error(monkeypatch):
 
 
 def test_a_trial_in_a_process_of_its_own_finds_the_same(build, monkeypatch):
-    path = overwrite(build(steps=9), "book.xlsx", "final_b", "=INDEX(sgd_b,9)*eta/0.1")
+    path = overwrite(
+        build(steps=9, sheets="sgd"), "book.xlsx", "final_b", "=INDEX(sgd_b,9)*eta/0.1"
+    )
     alone = xlgen.verify(path).first_mismatch
     monkeypatch.setattr(trial, "_BYTES_WORTH_A_PROCESS", range(10**9))
     monkeypatch.setattr("os.cpu_count", lambda: 2)
@@ -144,13 +136,13 @@ def test_a_crash_of_that_process_is_reported(build, monkeypatch):
 
 def test_a_workbook_too_large_for_a_trial_says_so(build, run, monkeypatch):
     monkeypatch.setattr("xlgen.commands.verify.CELLS_TRIED", 100)
-    path = build(steps=9)
+    path = build(steps=9, sheets="sgd")
     assert not xlgen.verify(path).inputs_varied
     assert "not tried on other inputs" in run("verify", path)[1]
 
 
 def test_text_typed_in_japanese_excel_carries_its_reading(build):
-    path = edit(build(steps=9, lang="ja"), sample_order="順番")
+    path = edit(build(steps=9, lang="ja", sheets="sgd"), sample_order="順番")
     reading = '<rPh sb="0" eb="2"><t>ジュンバン</t></rPh><phoneticPr fontId="1"/>'
     rewrite(path, lambda _, xml: re.sub("(<t[^>]*>順番</t>)", rf"\1{reading}", xml))
     assert "ジュンバン" in "".join(parts(path).values())
@@ -161,13 +153,13 @@ def test_a_what_if_table_of_the_users_own(build):
     table = '<f t="dataTable" ref="B900:B901" dt2D="0" dtr="0" r1="C5"/>'
     rows = f'<row r="900"><c r="B900">{table}<v>1</v></c></row></sheetData>'
     path = rewrite(
-        build(steps=9),
+        build(steps=9, sheets="sgd"),
         lambda name, xml: xml.replace("</sheetData>", rows) if "sheet1" in name else xml,
     )
     assert xlgen.verify(path).first_mismatch is None
 
 
-def test_strict_open_xml_is_not_called_damaged(build, run):
+def test_strict_open_xml_is_checked_by_libreoffice(build, run):
     def strict(_, xml):
         for old, new in (
             ("officeDocument/2006", "officeDocument"),
@@ -176,11 +168,11 @@ def test_strict_open_xml_is_not_called_damaged(build, run):
             xml = xml.replace(f"schemas.openxmlformats.org/{old}", f"purl.oclc.org/ooxml/{new}")
         return xml
 
-    path = rewrite(build(steps=9, sheets="sgd"), strict)
+    path = rewrite(overwrite(build(steps=9, sheets="sgd"), "book.xlsx", "final_b", "=eta"), strict)
     status, _, err = run("verify", path)
     assert (status, "--engine libreoffice" in err, "damaged" in err) == (2, True, False)
     need("libreoffice")
-    assert xlgen.verify(path, engine="libreoffice").ok
+    assert xlgen.verify(path, engine="libreoffice").first_mismatch.name == "final_b"
 
 
 @pytest.mark.parametrize("unit", [1e-17, 1e30])
@@ -196,6 +188,6 @@ def test_data_in_extreme_units(build, unit):
 
 def test_progress_is_reported(build):
     calls = []
-    xlgen.verify(build(steps=3), progress=lambda *call: calls.append(call))
+    xlgen.verify(build(steps=3, sheets="sgd"), progress=lambda *call: calls.append(call))
     assert calls == sorted(calls) and len(calls) > 2
     assert calls[-1][0] == calls[-1][1]

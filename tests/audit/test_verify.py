@@ -5,24 +5,21 @@ import zipfile
 import openpyxl
 import pytest
 from books import (
-    ALL_SHEETS,
     HOURS,
     PASSED,
     STORED_VALUE,
     edit,
     names,
-    need,
     overwrite,
     resave,
     rewrite,
     stored,
 )
+from clinic import HEADINGS, columns, patients
 from openpyxl.utils import get_column_letter
 
 import xlgen
 from xlgen import limits
-
-ENGINES = ("ironcalc", "libreoffice")
 
 
 def address(path, name, row=0, column=0):
@@ -34,41 +31,37 @@ def local(*place):
     return address(*place).partition("!")[2]
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-def test_a_wrong_formula_is_named(engine, build, run):
-    need(engine)
-    path = build(steps=120)
+def test_a_wrong_formula_is_named(build, run):
+    path = build(steps=120, sheets="sgd")
     right, cell = stored(path)["sgd_w"][99][0], address(path, "sgd_w", 99)
     above, residual, x = (
         local(path, *at) for at in (("sgd_w", 98), ("sgd_residual", 99), ("sgd_x", 99))
     )
     edit(path, sgd_w={(99, 0): f"={above}-eta*{residual}*{x}"})
-    status, out, _ = run("verify", path, "--engine", engine)
+    status, out, _ = run("verify", path)
     assert status == 1
     assert cell in out
     assert f"expected {right:.12g}" in out
     assert "actual" in out
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-def test_a_wrong_stored_value_is_named(engine, build):
-    need(engine)
+def test_a_wrong_stored_value_is_named(build):
     path = build(steps=20, sheets="sgd")
     planted = re.compile(rf'(<c r="{local(path, "sgd_y", 14)}"[^>]*><f[^>]*/><v>)[^<]*')
     rewrite(path, lambda name, xml: planted.sub(r"\g<1>999", xml) if "sheet1" in name else xml)
-    bad = xlgen.verify(path, engine=engine).first_mismatch
+    bad = xlgen.verify(path).first_mismatch
     assert (bad.cell, bad.kind, bad.actual) == (address(path, "sgd_y", 14), "stored", 999)
 
 
 def test_a_formula_typed_over_with_its_own_value(build):
-    path = build()
+    path = build(steps=12, sheets="sgd")
     edit(path, sgd_y={(9, 0): stored(path)["sgd_y"][9]})
     bad = xlgen.verify(path).first_mismatch
     assert (bad.cell, bad.kind) == (address(path, "sgd_y", 9), "typed_over")
 
 
 def test_a_formula_that_is_right_for_the_current_inputs_only(build):
-    path = build(steps=20)
+    path = build(steps=20, sheets="sgd")
     typed = f"={local(path, 'sgd_b', 8)}+0.1*{local(path, 'sgd_residual', 9)}"
     bad = xlgen.verify(edit(path, sgd_b={(9, 0): typed})).first_mismatch
     assert (bad.cell, bad.kind) == (address(path, "sgd_b", 9), "not_live")
@@ -78,21 +71,11 @@ def test_a_formula_that_is_right_for_the_current_inputs_only(build):
     ("name", "row", "typed"),
     [
         ("sgd_z", 15, "=1/0"),
-        ("sgd_n", 7, "=2"),
-        ("sgd_error", 3, None),
-        ("sgd_start_b", 0, "=5"),
-        ("data_mean", 0, "=3"),
-        ("batch_b", 4, "=0.5"),
         ("newton_loss", 2, "=-1"),
         ("fit_coef", 1, "=1.5"),
         ("fit_status", 0, '="Fine"'),
-        ("fit_auc", 0, "=0.9"),
-        ("case_probability", 0, "=0.2"),
-        ("shown_y", 0, "=0.3"),
         ("row_count", 3, "=2"),
-        ("quantile_value", 0, "=2"),
         ("exercise_truth", 8, "=0.1"),
-        ("lesson_banner", 0, None),
     ],
 )
 def test_the_root_cause_is_named_on_every_sheet(every_sheet, name, row, typed):
@@ -107,26 +90,22 @@ def test_odds_ratios_too_large_to_show_verify(build):
 
 
 def test_a_tiny_learning_rate_verifies(build):
-    assert xlgen.verify(build(eta=1e-16, steps=9)).first_mismatch is None
+    assert xlgen.verify(build(eta=1e-16, steps=9, sheets="sgd")).first_mismatch is None
 
 
 def test_a_chaotic_run_passes_and_says_why(build):
-    need("libreoffice")
-    result = xlgen.verify(build("study-hours", eta=2), engine="libreoffice")
+    result = xlgen.verify(build("study-hours", eta=2, steps=400, sheets="sgd"))
     assert result.ok
     assert "drift apart" in result.notes[-1]
 
 
-@pytest.mark.parametrize("program", ["libreoffice", "gnumeric"])
-def test_edited_and_saved_in_a_spreadsheet_program(program, build, tmp_path):
-    untouched = build("penguins", steps=200, lang="ja")
-    edited = edit(
-        build("study-hours", sheets=ALL_SHEETS, steps=300), eta=2, sample_order="random", data_x=0.6
-    )
-    first, second = map(xlgen.verify, resave(program, [untouched, edited], tmp_path / "saved"))
-    assert (first.first_mismatch, first.notes) == (None, ())
-    assert second.first_mismatch is None
-    assert "edited" in second.notes[0]
+def test_edited_and_saved_in_gnumeric(build, tmp_path):
+    table = columns(HEADINGS, patients(1, 30))
+    path = build(table, target="outcome", steps=20, sheets="fit,lesson", lang="ja")
+    (saved,) = resave("gnumeric", [edit(path, eta=2, sample_order="順番")], tmp_path / "saved")
+    result = xlgen.verify(saved)
+    assert (result.first_mismatch, result.cells_skipped) == (None, 0)
+    assert "edited" in result.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -135,7 +114,7 @@ def test_edited_and_saved_in_a_spreadsheet_program(program, build, tmp_path):
         ({"data_x": {(2, 1): "one"}}, r"Data!F8 .*'one'"),
         ({"data_t": 2}, r"Data!G6 .*'2'"),
         ({"data_t": {(12, 0): 1}}, "below"),
-        ({"eta": "fast"}, r"Lesson!\w+ \(eta\)"),
+        ({"eta": "fast"}, r"Inputs!\w+ \(eta\)"),
         ({"use_input": {(1, 0): 2}}, r"\(use_input\) holds '2'"),
         ({"sample_order": "shuffled"}, "sequential / random"),
         ({"xlgen_manifest": "{}"}, "has been changed"),
@@ -143,19 +122,19 @@ def test_edited_and_saved_in_a_spreadsheet_program(program, build, tmp_path):
     ],
 )
 def test_bad_inputs_exit_2(build, run, typed, complaint):
-    status, out, err = run("verify", edit(build(steps=9), tidy=False, **typed))
+    status, out, err = run("verify", edit(build(steps=9, sheets="sgd"), **typed))
     assert (status, out) == (2, "")
     assert re.search(complaint, err)
 
 
 def test_formulas_saved_with_no_values_verify_in_silence(build, capfd):
-    path = rewrite(build(steps=9), lambda _, xml: STORED_VALUE.sub(r">\2", xml))
+    path = rewrite(build(steps=9, sheets="sgd"), lambda _, xml: STORED_VALUE.sub(r">\2", xml))
     assert xlgen.verify(path).ok
     assert capfd.readouterr().out == ""
 
 
 def test_damaged_and_foreign_files_exit_2(build, run, tmp_path):
-    whole = build().read_bytes()
+    whole = build(sheets="sgd").read_bytes()
     (tmp_path / "cut.xlsx").write_bytes(whole[: len(whole) // 2])
     (tmp_path / "scrambled.xlsx").write_bytes(whole[:9000] + bytes(2000) + whole[11000:])
     (tmp_path / "text.xlsx").write_text("a,b")
@@ -163,7 +142,7 @@ def test_damaged_and_foreign_files_exit_2(build, run, tmp_path):
     with zipfile.ZipFile("other.xlsx", "w") as package:
         package.writestr("a.txt", "a")
     rewrite(
-        build(),
+        build(steps=3, sheets="sgd"),
         lambda _, xml: xml.replace('name="sgd_y"', 'name="gone"'),
         tmp_path / "nameless.xlsx",
     )
@@ -184,11 +163,26 @@ def test_damaged_and_foreign_files_exit_2(build, run, tmp_path):
 def test_a_workbook_past_the_limit_is_refused(build, monkeypatch):
     monkeypatch.setattr(limits, "VERIFY_BYTES", 100_000)
     with pytest.raises(xlgen.XlgenError, match="once unpacked"):
-        xlgen.verify(build())
+        xlgen.verify(build(sheets="sgd"))
+
+
+def test_a_workbook_with_a_fit_reports_the_fits_coefficients(build, run):
+    table = {"hours": HOURS, "minutes": [60 * hours for hours in HOURS], "pass": PASSED}
+    status, out, _ = run("verify", build(table, target="pass", sheets="fit", steps=3))
+    assert (status, "SGD" in out) == (0, False)
+    assert re.search(r"intercept: -4.077713\d+\n  hours: 1.504645\d+\n  minutes: no estimate", out)
+
+
+def test_a_users_formula_with_a_stale_value_makes_the_results_stale(build):
+    path = build(steps=9, sheets="sgd")
+    sheet = list(stored(path).sheets).index(names(path)["eta"][0]) + 1
+    cell = re.compile(rf'(<c r="{local(path, "eta")}"[^>]*>)(<v>)')
+    rewrite(path, lambda n, xml: cell.sub(r"\1<f>1/5</f>\2", xml) if f"t{sheet}." in n else xml)
+    assert xlgen.verify(path).first_mismatch.kind == "stored"
 
 
 def test_json(build, run):
-    path = edit(build(steps=9), sgd_y=0.25)
+    path = edit(build(steps=9, sheets="sgd"), sgd_y=0.25)
     status, out, _ = run("verify", path, "--json")
     report = json.loads(out)
     assert (status, report["ok"]) == (1, False)

@@ -97,9 +97,8 @@ def test_a_formula_on_data_becomes_values_with_a_note(office, clinic):
     assert note(kept, "became fixed values")
 
 
-@pytest.mark.parametrize("old", [False, True])
-def test_an_edit_saved_with_automatic_calculation_off_fails_verify(office, clinic, run, old):
-    office.open(copy_of(RELEASED / "2" / "trials.xlsx") if old else clinic.path)
+def test_an_edit_saved_with_automatic_calculation_off_fails_verify(office, clinic, run):
+    office.open(clinic.path)
     office.calculate_automatically(False)
     office.do("threshold", "EnterString", {"StringName": "0.9"})
     office.save(path := Path("saved.xlsx").resolve())

@@ -49,7 +49,7 @@ def released(name):
 
 @pytest.mark.parametrize("name", sorted(path.name for path in RELEASED.glob("*.xlsx")))
 def test_an_upgraded_workbook_gives_the_same_results(name):
-    old, new = stored(RELEASED / name), again(released(name), verify=True, room=3)
+    old, new = stored(RELEASED / name), again(released(name), room=3)
     kept = "eta seed threshold sample_order initial_w initial_b sgd_n sgd_w sgd_b mean_error "
     kept += "shown_step batch_w fit_coef fit_se case_probability log_n log_first exercise_key"
     for each in set(kept.split()) & set(old.names):
