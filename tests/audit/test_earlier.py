@@ -58,7 +58,7 @@ def planted(book, name, change, row=0):
     """The first mismatch, once one cell has been changed."""
     cells = opened(RELEASED / book)
     area = cells.package.area(name)
-    fault = {(area.row + row, area.column): change(cells.raw(name)[row, 0])}
+    fault = {(area.row + row, area.column): change(float(cells.raw(name)[row, 0]))}
     return audit_with(cells, {area.sheet: fault}).first_mismatch()
 
 

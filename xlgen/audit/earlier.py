@@ -34,29 +34,29 @@ def shared_blocks(
     """Today's values for the results that the workbook shows, in the shapes that it has them.
     `blocks` are today's formulas, and `areas` all of today's names."""
     cells, witness = expected.cells, expected.restored.witness
-    is_rough = expected.restored.plan.room > _EXACT_AUC_ROWS
-    taken: list[Area] = []
+    rows, taken = expected.restored.plan.room, list[Area]()
     for name in (*blocks, *sorted(areas.keys() - blocks.keys())):
         block = blocks.get(name)
         if block and block.under:
-            found = block if witness.counterpart(block.under) else None
+            # Data's own columns are found by their headings, and have a row for each of Data's.
+            if witness.counterpart(block.under):
+                yield _with_wider_tolerance(block, rows)
         elif own := witness.counterpart(name):
             area = cells.package.area(own)
             if block is None and not any(map(area.overlaps, taken)):
                 block = _part_of_a_block(name, areas[name], blocks.values())
             if block and not cells.own(own, block.values.size):
                 block = _resized(block, area, own in expected.restored.excerpts)
-            found = block
-            taken += [area] * bool(found)
-        else:
-            continue
-        if found:
-            magnitude = _UNFOLLOWED * (
-                np.nan_to_num(np.abs(as_floats(found.values))) + found.magnitude
-            )
-            if is_rough and name.endswith("_auc"):
-                magnitude = np.asarray(_AUC_MAGNITUDE)
-            yield replace(found, magnitude=magnitude)
+            if block:
+                taken.append(area)
+                yield _with_wider_tolerance(block, rows)
+
+
+def _with_wider_tolerance(block: Block, rows: int) -> Block:
+    if rows > _EXACT_AUC_ROWS and block.name.endswith("_auc"):
+        return replace(block, magnitude=_AUC_MAGNITUDE)
+    size = np.nan_to_num(np.abs(as_floats(block.values))) + block.magnitude
+    return replace(block, magnitude=_UNFOLLOWED * size)
 
 
 def _part_of_a_block(name: str, area: Area, blocks: Iterable[Block]) -> Block | None:

@@ -56,6 +56,7 @@ _RENAMED = {
     # Guessed answers no longer earn marks.
     **{f"exercise_{key}": None for key in ("code", "hints", "marks", "score")},
 }
+_SHOWN_WITHOUT_A_FIT = {"fit_rows", "fit_positives", "fit_critical", "fit_sgd"}
 
 
 class _Column(NamedTuple):
@@ -189,4 +190,5 @@ def _outdated(cells: NamedCells, has_whole_case: bool) -> list[str]:
     # Format 1 gave no fit at all wherever some term had no estimate.
     if lacks_fit(cells):
         prefixes += ("fit_", "case_", "fitted_", "row_probability")
-    return [name for name in (*cells.package.names, *_RENAMED) if name.startswith(prefixes)]
+    names = {*cells.package.names, *_RENAMED} - _SHOWN_WITHOUT_A_FIT
+    return [name for name in names if name.startswith(prefixes)]

@@ -41,11 +41,7 @@ def load(path: Path, options: Mapping[str, Any], tab: str | None) -> Source | Ro
     try:
         if table := table_alone(package, tab):
             return table
-        # Format 1 has no names for single columns, so only its manifest tells which are the user's.
-        first = package.names.get("data_x")
-        if manifest.NAME not in package.names or (
-            tab and not (first and fold(tab) == fold(first.sheet))
-        ):
+        if manifest.NAME not in package.names or (tab and not _is_first_format_data(package, tab)):
             return None
         with open_within_limits(path) as book:
             stored = Stored(book)
@@ -60,6 +56,11 @@ def load(path: Path, options: Mapping[str, Any], tab: str | None) -> Source | Ro
             return _source(path, restored, options)
     except XlgenError as error:
         raise XlgenError(f"Cannot build {path} again: {error}") from error
+
+
+def _is_first_format_data(package: Package, tab: str) -> bool:
+    """Format 1 has no names for single columns, so only its manifest tells which are the user's."""
+    return "data_x" in package.names and fold(package.names["data_x"].sheet) == fold(tab)
 
 
 def _source(path: Path, restored: Restored, options: Mapping[str, Any]) -> Source:
