@@ -144,7 +144,7 @@ class Book:
         return cell.worded(lambda key: self.say(key).text)
 
     def label(self, cell: Input) -> Phrase:
-        return self.say(cell.label or f"input.{cell.name}", steps=self.plan.steps)
+        return self.say(cell.within(self.plan).label or f"input.{cell.name}", steps=self.plan.steps)
 
     def entry(self, cell: Input, value: Any = None, label: Phrase | None = None) -> Entry:
         """An input's cells, to be placed once. This also gets it an alert and a trial."""

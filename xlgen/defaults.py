@@ -53,8 +53,6 @@ def plan_book(source: Source) -> Book:
         raise XlgenError(
             f"initial_w needs {plan.inputs} values, one per model column, not {len(start)}."
         )
-    if given.get(inputs.PENALTY.name) and "fit" not in plan.sheets:
-        raise XlgenError("The penalty belongs to the fit. Add fit to --sheets.")
     if book.ask(Samples).held_count.number and not book.ask(Samples).size:
         raise XlgenError("The hold-out leaves no sample to train on. Make it smaller.")
     given[inputs.ETA.name], steps = _sgd(book, recipe.steps)
@@ -65,6 +63,18 @@ def plan_book(source: Source) -> Book:
         raise XlgenError(f"shown_step is {shown:,}, but there are only {steps:,} steps.")
     book.plan = replace(plan, steps=steps, batch_steps=batch_steps)
     return book
+
+
+def idle_settings(source: Source, book: Book) -> list[str]:
+    """A note for each setting that was given, but whose sheet the workbook lacks."""
+    given = [
+        (c.key, c.sheet) for c in inputs.SETTINGS if c.key and c.name in source.recipe.settings
+    ]
+    return [
+        book.words("built.idle_setting", setting=key, sheet=sheet)
+        for key, sheet in given
+        if not book.has(sheet)
+    ]
 
 
 def require_cells(plan: Plan) -> Plan:

@@ -32,6 +32,8 @@ class Input:
     help: str = ""
     # The panel that lists it, unless a sheet has placed it first.
     panel: str = ""
+    # The sheet without which it has no effect.
+    sheet: str = "data"
     # The number of cells, if it is a list.
     size: int = 0
     # If true, it may hold anything, and the sheet deals with that itself.
@@ -65,6 +67,7 @@ SHOWN_STEP = Input(
     1,
     2,
     key="shown_step",
+    sheet="lesson",
     shaped=lambda plan: {
         "rule": one_to(plan.steps),
         "default": (plan.steps + 1) // 2,
@@ -99,6 +102,9 @@ SEED = Input(
     key="seed",
     help="the seed of the random order and the hold-out (default: 1)",
     panel="training",
+    shaped=lambda plan: (
+        {} if plan.shows("sgd") else {"panel": "split", "label": "input.split_seed"}
+    ),
 )
 THRESHOLD = Input(
     "threshold",
@@ -126,6 +132,7 @@ PENALTY = Input(
     key="penalty",
     help="the fit's L2 penalty (default: 0)",
     panel="fit",
+    sheet="fit",
     drastic=True,
 )
 BATCH_ETA = Input(
@@ -135,6 +142,7 @@ BATCH_ETA = Input(
     0.37,
     key="batch_eta",
     help="the learning rate of batch descent (default: found by trial)",
+    sheet="batch",
 )
 INITIAL_W = Input(
     "initial_w",

@@ -100,7 +100,8 @@ def decode(record: Record) -> Manifest:
 
 def checked_plan(written: Record) -> Plan:
     columns = tuple(Shape(*column) for column in written["columns"])
-    plan = Plan(**{**written, "sheets": tuple(written["sheets"]), "columns": columns})
+    tabs = {key: tuple(written.get(key, ())) for key in ("sheets", "hidden")}
+    plan = Plan(**{**written, **tabs, "columns": columns})
     counts = (plan.steps, plan.batch_steps, plan.room, plan.inputs)
     bounds = (limits.STEPS, limits.BATCH_STEPS, 2 * limits.DATA_ROWS, limits.MODEL_COLUMNS)
     has_model = {"target"} <= {column.role for column in columns} <= set(get_args(Role)) and all(

@@ -39,6 +39,8 @@ class Plan:
     captions: dict[str, dict[str, str]] = field(default_factory=dict)
     # The name of the problems that a Homework sheet sets. In xlgen 0.2.0 they were the exercise's.
     problems: str = "exercise"
+    # Those of the sheets that were not asked for, and that this workbook's reader has no use for.
+    hidden: tuple[str, ...] = ()
 
     @property
     def is_homework(self) -> bool:
@@ -53,6 +55,9 @@ class Plan:
     @property
     def features(self) -> int:
         return sum(column.role == "feature" for column in self.columns)
+
+    def shows(self, sheet: str) -> bool:
+        return sheet in self.sheets and sheet not in self.hidden
 
     def caption(self, key: str) -> str:
         return self.captions.get(self.lang, {}).get(key, "")

@@ -68,7 +68,6 @@ def test_options_override_a_recipe_whose_data_lie_beside_it():
         (f"steps = 0x{'f' * 5000}", "steps must be"),
         ("holdout = 1", "holdout must be a number from 0 to 0.9"),
         ('reference = "x"', "a column and a level"),
-        ('penalty = 1\nsheets = ["sgd"]', "Add fit to --sheets"),
     ],
     ids=lambda text: text[:24],
 )
@@ -109,7 +108,7 @@ def test_the_widest_model_builds_and_verifies(build):
         ("sgd", ("SGD", "Inputs", "Data", "About")),
         (
             "batch",
-            ("Batch", "SGD", "Fit", "Report", "Inputs", "Data", "About"),
+            ("Batch", "SGD", "Summary", "Calculator", "Fit", "Report", "Inputs", "Data", "About"),
         ),
         ("exercise,lesson", ("Exercise", "Lesson", "SGD", "Data", "About")),
     ],
@@ -123,7 +122,7 @@ def test_sheets_bring_what_they_need(chosen, titles):
 )
 def test_defaults_open_on_the_report_and_end_near_the_best_error(source):
     result = xlgen.build(source)
-    assert (result.sheets[0], result.order, result.scaled) == ("Fit", "random", True)
+    assert (result.sheets[0], result.order, result.scaled) == ("Summary", "random", True)
     assert result.mean_error <= 1.05 * -result.fit.log_likelihood / result.rows
 
 

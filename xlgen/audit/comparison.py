@@ -24,6 +24,8 @@ _Mask = NDArray[np.bool_]
 # Numbers inside a sentence are rounded for display, and checked in cells of their own.
 # Some programs lose the spaces at either end of a text on saving.
 _IGNORED_IN_TEXT = re.compile(r"-?\d+[.,]\d+| ")
+# In a text with a magnitude of 0 every digit counts, and only the locale's separators may differ.
+_SEPARATOR = re.compile(r"(?<=\d)[.,'’\s](?=\d)")
 
 
 @dataclass(frozen=True)
@@ -148,7 +150,10 @@ class Audit(Expectation):
         # With an infinite scale, any text will do.
         if wanted == actual or block.magnitude is np.inf:
             return True
-        if _IGNORED_IN_TEXT.sub("", wanted) == _IGNORED_IN_TEXT.sub("", actual):
+        if np.any(block.magnitude):
+            if _IGNORED_IN_TEXT.sub("", wanted) == _IGNORED_IN_TEXT.sub("", actual):
+                return True
+        elif _SEPARATOR.sub(".", wanted).split() == _SEPARATOR.sub(".", actual).split():
             return True
         return False if self.is_current else self._term_names.agree(block, wanted, actual)
 

@@ -10,11 +10,13 @@ import numpy as np
 
 from xlgen import sheets
 from xlgen.book import Book
-from xlgen.defaults import plan_book
+from xlgen.defaults import idle_settings, plan_book
 from xlgen.errors import XlgenError
+from xlgen.layout.page import Calc
 from xlgen.source import load_source
 from xlgen.workings import scores, title
 from xlgen.workings.design import Design
+from xlgen.workings.formulas import INFINITE
 from xlgen.workings.names import Names
 from xlgen.workings.samples import Samples
 from xlgen.workings.sgd import Sgd
@@ -45,6 +47,11 @@ class FitResult:
     test_auc: float | None = None
     # If there is no fit because single inputs separate the classes, those inputs.
     separating: tuple[str, ...] = ()
+    # Per unit of each term, with the limits of their confidence intervals at this level.
+    odds_ratios: tuple[float, ...] = ()
+    odds_low: tuple[float, ...] = ()
+    odds_high: tuple[float, ...] = ()
+    confidence: float | None = None
 
 
 @dataclass(frozen=True)
@@ -99,7 +106,7 @@ def build(
         path=path,
         sheets=tuple(sheet.title for sheet in book.sheets() if not sheet.hidden),
         cells=cells,
-        notes=tuple(map(book.words.note, book.data.notes)),
+        notes=(*map(book.words.note, book.data.notes), *idle_settings(loaded, book)),
         columns=tuple(term.text for term in book.ask(Names).terms),
         rows=book.ask(Samples).size,
         eta=training.eta,
@@ -156,27 +163,42 @@ def _homework_result(book: Book, path: Path, cells: int) -> BuildResult:
 
 
 def _fit_result(book: Book) -> FitResult:
+    from xlgen.workings import status
+    from xlgen.workings.covariance import Covariance
     from xlgen.workings.fit import Fit, State
-    from xlgen.workings.status import separating_features
+    from xlgen.workings.odds_ratios import CONFIDENCE, OddsRatios
+    from xlgen.workings.performance import Performance
 
-    fit = book.ask(Fit)
-    shown = {block.name: block.values.ravel().tolist() for block in book.pages["fit"].sheet.blocks}
+    fit, message = book.ask(Fit), book.ask(status.message).text
     if not fit.ok:
-        return FitResult(shown["fit_status"][0], separating=tuple(separating_features(book)))
-    measures = {name: shown[name][0] for name in ("fit_auc", "test_accuracy", "test_auc")}
-    error = shown["test_error"][0]
-    # With samples held out, the error is missing only where it is infinite.
-    is_infinite = book.ask(Samples).held_count.number and np.isnan(error)
-    measures["test_error"] = np.inf if is_infinite else error
+        return FitResult(message, separating=tuple(status.separating_features(book)))
+    odds, performance = book.ask(OddsRatios), book.ask(Performance)
     return FitResult(
-        status=shown["fit_status"][0],
-        coefficients=tuple(shown["fit_coef"]),
-        standard_errors=tuple(shown["fit_se"]),
+        status=message,
+        coefficients=_numbers(fit.coefficients),
+        standard_errors=_numbers(book.ask(Covariance).standard_errors),
         log_likelihood=fit.loglik.number,
-        p_values=tuple(shown["fit_p"]),
+        p_values=_numbers(odds.p),
         estimated=tuple(fit.estimated.tolist()),
         reasons=tuple(State(int(s)).name.lower() * bool(s) for s in fit.states.values),
-        remarks=shown["fit_remarks"][0].strip(),
-        **{name.removeprefix("fit_"): None if np.isnan(v) else v for name, v in measures.items()},
-        separating=(),
+        remarks=book.ask(status.remarks).text.strip(),
+        auc=_number(performance.training.auc),
+        test_error=_number(performance.held.log_loss),
+        test_accuracy=_number(performance.held.accuracy),
+        test_auc=_number(performance.held.auc),
+        odds_ratios=_numbers(odds.ratio),
+        odds_low=_numbers(odds.low),
+        odds_high=_numbers(odds.high),
+        confidence=book.typed(CONFIDENCE),
     )
+
+
+def _numbers(cells: Calc) -> tuple[float, ...]:
+    """Infinite where the sheet says so, and NaN where it shows no number."""
+    is_infinite = cells.details.get("otherwise") == INFINITE
+    return tuple(np.where(is_infinite, np.inf, cells.values).ravel().tolist())
+
+
+def _number(cell: Calc) -> float | None:
+    (value,) = _numbers(cell)
+    return None if np.isnan(value) else value

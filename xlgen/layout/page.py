@@ -15,6 +15,7 @@ from xlgen.xlsx.description import Area, Block, Cells, Highlight, Sheet, Style
 
 # Rows 1 and 2 of every sheet hold its title and its banner.
 BANNER_ROW, FIRST_ROW = 2, 3
+ROW_PIXELS = 20
 _TINY_OR_HUGE = "IF(ISNUMBER(@),OR(AND(@<>0,ABS(@)<0.0005),ABS(@)>=1000000),FALSE)"
 
 
@@ -103,8 +104,9 @@ class Calc(Named):
         return self.details.get("magnitude", 1.0)
 
     def copy(self, name: str) -> "Calc":
-        """A cell that shows this one on another sheet."""
-        return Calc(name, self.name, self.values)
+        """Plain references that show these cells on another sheet."""
+        formula = f"[{self}]" if np.size(self.values) > 1 else self.name
+        return Calc(name, formula, self.values, otherwise=self.details.get("otherwise"))
 
     def block(self, area: Area, values: Cells, style: Style) -> Block:
         array = self.details.get("array", 0)
@@ -200,6 +202,11 @@ class Page:
         """Name an area that is not one block."""
         self.sheet.spans[name] = first.through(last or first)
         return name
+
+    def print_on_one_page(self, rows: int) -> None:
+        """The paper stands upright if that many rows are taller than the sheet is wide."""
+        height = sum(self.sheet.heights.get(row, ROW_PIXELS) for row in range(1, rows + 1))
+        self.sheet.one_page, self.sheet.portrait = True, height > sum(self.sheet.widths.values())
 
     def highlight(self, area: Area, condition: str, style: Style) -> None:
         self.sheet.highlights.append(Highlight(area, condition, style))

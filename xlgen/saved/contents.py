@@ -52,7 +52,7 @@ def with_todays_sheets(recorded: Manifest) -> Manifest:
             raise changed()
         return recorded
     kept = {"compare", *sheets.choosable()}
-    chosen = tuple(key for key in recorded.plan.sheets if key in kept)
+    chosen = tuple(key for key in recorded.plan.sheets if key in kept and recorded.plan.shows(key))
     return recorded._replace(plan=sheets.with_needs(replace(recorded.plan, sheets=chosen)))
 
 

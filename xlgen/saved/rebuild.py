@@ -65,7 +65,7 @@ def _is_first_format_data(package: Package, tab: str) -> bool:
 
 def _source(path: Path, restored: Restored, options: Mapping[str, Any]) -> Source:
     plan, given, witness = restored.plan, Recipe().updated(options), restored.witness
-    chosen = tuple(key for key in plan.sheets if sheets.tab(key).choosable)
+    chosen = tuple(key for key in plan.sheets if plan.shows(key) and sheets.tab(key).choosable)
     chosen, about_sheets = stored_sheets(chosen, given)
     if plan.is_homework or sheets.checked(given.sheets or chosen) == HOMEWORK_ALONE:
         return _homework(path, restored, Recipe(lang=plan.lang, sheets=chosen).updated(options))

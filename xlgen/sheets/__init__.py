@@ -10,12 +10,14 @@ from xlgen.book import Book
 from xlgen.errors import XlgenError, listing, suggestion
 from xlgen.layout.page import Fixed
 from xlgen.plan import HOMEWORK_ALONE, Plan
-from xlgen.sheets.tab import Tab
+from xlgen.sheets.tab import AFTER, BEFORE, Tab
 from xlgen.workings import alerts
 from xlgen.workings.wake_up import wake_arrays
 
 # Every workbook but homework has these. About is described last, since it checks all the rest.
 _ALWAYS = ("sgd", "about")
+# Someone who chooses only among these wants the fitted model, and does not see SGD's sheets.
+_FOR_THE_FIT, _FOR_SGD = {"summary", "calculator", "fit", "data"}, ("sgd", "inputs")
 
 
 def known() -> list[str]:
@@ -78,12 +80,20 @@ def with_needs(plan: Plan) -> Plan:
     # What a sheet needs can depend on the others, as Inputs stands in for a missing Lesson.
     whole = replace(plan, sheets=(*plan.sheets, *filter(_is_choosable, _needed_first(plan))))
     needed = sorted(_needed_first(whole), key=lambda key: tab(key).place)
+    is_fit_alone = "fit" in needed and set(plan.sheets) <= _FOR_THE_FIT
+
+    def brought(key: str, place: int) -> list[str]:
+        others = [other for other in tab(key).needs(whole) if tab(other).place == place]
+        # With no SGD to see, the table comes ahead of the statistician's sheets.
+        others += ["data"] * (is_fit_alone and (key, place) == ("fit", BEFORE))
+        return [other for other in others if other not in plan.sheets]
+
     tabs = [
         each
-        for key in (*plan.sheets, *(key for key in needed if tab(key).place))
-        for each in (key, *(other for other in tab(key).needs(whole) if not tab(other).place))
+        for key in (*plan.sheets, *(key for key in needed if tab(key).place > AFTER))
+        for each in (*brought(key, BEFORE), key, *brought(key, AFTER))
     ]
-    return replace(plan, sheets=tuple(dict.fromkeys(tabs)))
+    return replace(plan, sheets=tuple(dict.fromkeys(tabs)), hidden=_FOR_SGD * is_fit_alone)
 
 
 def cells(plan: Plan) -> int:
@@ -93,6 +103,7 @@ def cells(plan: Plan) -> int:
 def describe(book: Book) -> Book:
     for key in _needed_first(book.plan):
         tab(key).describe(book)
+        book.pages[key].sheet.hidden = key in book.plan.hidden
     if not book.plan.is_homework:
         alerts.check_inputs(book)
     wake_arrays(book)

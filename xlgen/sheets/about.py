@@ -32,16 +32,19 @@ def describe(book: Book) -> None:
     panel = Panel(page, FIRST_ROW + 1, 1, len(_WIDTHS))
     source = (book.plan.caption("credit"), *map(words.note, book.data.notes))
     _paragraphs(panel, words("about.data"), [("", text) for text in source if text])
-    tabs = [key for key in book.plan.sheets if key != "about"]
+    tabs = [key for key in book.plan.sheets if book.plan.shows(key) and key != "about"]
     guide = [(words(f"{key}.tab"), words(f"{key}.about")) for key in tabs]
     _paragraphs(panel, words("about.how"), [("", words("about.use")), *guide])
     _paragraphs(panel, words("about.workings"), [("", words("about.hidden"))])
     panel.heading(words("about.colors"))
-    for key, style in _COLOR_KEY:
+    # The colours of the maths belong to the sheets that teach it.
+    teaches = book.plan.shows("sgd")
+    for key, style in _COLOR_KEY if teaches else _COLOR_KEY[:1]:
         page.put(panel.row, 1, words(f"color.{key}"), style)
         page.put(panel.row, 2, words(f"color.{key}_note"))
         panel.gap()
-    made = [("xlgen", __version__), (words("about.method"), words("about.article"))]
+    method = words("about.article" if teaches else "about.newton")
+    made = [("xlgen", __version__), (words("about.method"), method)]
     _paragraphs(panel, words("about.made"), made)
     page.sheet.last_printed, page.sheet.one_page = page.area(panel.row - 1, len(_WIDTHS)), True
     verdict = reference.verdict(book).named("reference_check")

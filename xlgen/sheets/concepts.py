@@ -274,11 +274,16 @@ def _fitted_distribution(book: Book, page: Page, across: int) -> None:
     sloped = abs(w * design.spread.values[0, 0]) > _FLAT_SLOPE and not np.isnan(b)
     steep = f"ABS([{fit.coefficients}(2)]*{design.spread})>{_FLAT_SLOPE:G}"
     condition = f"IF(COUNT({fit.coefficients})=2,{steep},FALSE)"
-    mu = book.result("fitted_mu", -b / w if sloped else np.nan)
-    s = book.result("fitted_s", 1 / w if sloped else np.nan, 0)
-    ratio = f"-[{fit.coefficients}(1)]/[{fit.coefficients}(2)]"
-    section.add(guards.only_if(condition, mu, ratio))
-    section.add(guards.only_if(condition, s, f"1/[{fit.coefficients}(2)]"))
+    ratio, inverse = (
+        f"-[{fit.coefficients}(1)]/[{fit.coefficients}(2)]",
+        f"1/[{fit.coefficients}(2)]",
+    )
+    mu = guards.only_if(book, condition, "fitted_mu", ratio, -b / w if sloped else np.nan)
+    s = guards.only_if(
+        book, condition, "fitted_s", inverse, 1 / w if sloped else np.nan, magnitude=0
+    )
+    section.add(mu)
+    section.add(s)
     digits = max(2, 2 - math.ceil(math.log10(abs(s.number)) - 0.01)) if sloped else 0
     places = f"MAX(2,2+INT(0.01-LOG10(ABS({s}))))"
     shown_mu, shown_s = (

@@ -6,6 +6,9 @@ from typing import NamedTuple
 from xlgen.book import Book
 from xlgen.plan import Plan
 
+# The places just before and just after the sheet that needs a tab.
+BEFORE, AFTER = -1, 0
+
 
 class Tab(NamedTuple):
     describe: Callable[[Book], None]
@@ -16,5 +19,5 @@ class Tab(NamedTuple):
     cells: Callable[[Plan], int] = lambda _: 1000
     # Whether --sheets may name it.
     choosable: bool = True
-    # Where it stands among the tabs that were not chosen; 0 is beside the sheet that needs it.
+    # Where it stands among the tabs that were not chosen.
     place: int = 1

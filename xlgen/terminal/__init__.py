@@ -42,6 +42,9 @@ def weights_text(values: Iterable[float]) -> str:
     return ", ".join([*named, f"b = {shown(bias)}"])
 
 
+def text_width(text: str) -> int:
+    return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
 def right_aligned(text: str, width: int) -> str:
-    taken = sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)
-    return " " * max(width - taken, 1) + text
+    return " " * max(width - text_width(text), 1) + text

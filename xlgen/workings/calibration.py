@@ -76,17 +76,55 @@ class Calibration:
         variance = f"[{expected}]*(1-[{expected}]/MAX([{n}],1))"
         parts = classification.hosmer_lemeshow(n.values, seen.values, expected.values)
         rest = np.maximum(n.values - expected.values, LEAST_VARIANCE)
-        part = book.result("group_part", parts, 1 + parts * n.values / rest * 1e-3)
-        formula = f"([{seen}]-[{expected}])^2/({variance})"
-        self._section.add(guards.only_if(f"{variance}>{LEAST_VARIANCE:G}", part, formula))
+        part = guards.only_if(
+            book,
+            f"{variance}>{LEAST_VARIANCE:G}",
+            "group_part",
+            f"([{seen}]-[{expected}])^2/({variance})",
+            parts,
+            magnitude=1 + parts * n.values / rest * 1e-3,
+        )
+        self._section.add(part)
 
         degrees = int(np.isfinite(part.values).sum()) - 2
         holds = bool(self._fit.testable.number) and degrees > 0
         condition = f"AND({self._fit.testable}=1,COUNT({part})>2)"
-        statistic = book.result("fit_hosmer", np.nansum(part.values) if holds else np.nan)
-        df = book.result("fit_hosmer_df", degrees if holds else np.nan)
-        tail = inference.chi_square_tail(statistic.number, degrees) if holds else np.nan
-        p = book.result("fit_hosmer_p", tail, magnitude=1e3)
-        self.statistic = guards.only_if(condition, statistic, f"SUM({part})")
-        self.degrees = guards.only_if(condition, df, f"COUNT({part})-2")
-        self.p = guards.only_if(condition, p, f"CHIDIST({statistic},{df})")
+        total = np.nansum(part.values) if holds else np.nan
+        self.statistic = guards.only_if(book, condition, "fit_hosmer", f"SUM({part})", total)
+        self.degrees = guards.only_if(
+            book, condition, "fit_hosmer_df", f"COUNT({part})-2", degrees if holds else np.nan
+        )
+        self.p = guards.only_if(
+            book,
+            condition,
+            "fit_hosmer_p",
+            f"CHIDIST({self.statistic},{self.degrees})",
+            inference.chi_square_tail(self.statistic.number, degrees) if holds else np.nan,
+            magnitude=guards.DISTRIBUTION,
+        )
+
+
+class Deciles:
+    """The groups as Report shows them, and its chart's points. An empty group is blank."""
+
+    def __init__(self, book: Book) -> None:
+        groups, section = book.ask(Calibration), book.section("calibration")
+        n, ones, expected = groups.count, groups.ones, groups.expected
+        sizes = np.where(n.values > 0, n.values, np.nan)
+        self.samples, self.events, self.share, self.probability = (
+            guards.only_if(book, f"[{n}]>0", f"decile_{key}", formula, values)
+            for key, formula, values in (
+                ("samples", f"[{n}]", sizes),
+                ("observed", f"[{ones}]", ones.values + 0 * sizes),
+                ("share", f"[{ones}]/[{n}]", ones.values / sizes),
+                ("probability", f"[{expected}]/[{n}]", expected.values / sizes),
+            )
+        )
+        self.x, self.y = (
+            section.calc(
+                f"calibration_{key}",
+                f"IF([{n}]>0,[{shown}],{formulas.OUT_OF_SIGHT})",
+                np.nan_to_num(shown.values, nan=formulas.OUT_OF_SIGHT),
+            )
+            for key, shown in (("predicted", self.probability), ("observed", self.share))
+        )

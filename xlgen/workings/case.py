@@ -3,16 +3,20 @@
 import numpy as np
 
 from xlgen.book import Book
+from xlgen.engine import logistic
 from xlgen.engine.separation import INFINITE_Z
-from xlgen.inputs import Input, reference_input
-from xlgen.layout.page import Entry
+from xlgen.inputs import THRESHOLD, Input, reference_input
+from xlgen.layout import phrases
+from xlgen.layout.page import Entry, Phrase
 from xlgen.rules import NUMBER
-from xlgen.workings import encoding
+from xlgen.workings import encoding, formulas, guards
 from xlgen.workings.covariance import Covariance
 from xlgen.workings.decided_rows import DecidedRows
 from xlgen.workings.design import Design
 from xlgen.workings.fit import Fit
+from xlgen.workings.odds_ratios import critical_z
 from xlgen.workings.rows import Rows
+from xlgen.workings.samples import Samples
 from xlgen.workings.unbounded_terms import UnboundedTerms
 
 
@@ -27,7 +31,7 @@ def typed_case(book: Book) -> list[Entry]:
             j = book.ask(Rows).value_column(field) - 1
             median = float(f"{design.centre.values[0, j]:.12g}")
             rule, default, trial = NUMBER, median, median + design.spread.values[0, j] / 3
-        cell = Input(f"new_case_{i}", rule, default, trial, free=True, label="fit.new_case")
+        cell = Input(f"new_case_{i}", rule, default, trial, free=True, label="calculator.value")
         entries.append(book.entry(cell))
     return entries
 
@@ -92,9 +96,60 @@ class Case:
             magnitude=magnitude,
             array="whole",
         )
+        self.x, self.centred = x, centred
         # How many of its inputs lie beyond the training data.
         self.outside = calc(
             "case_outside",
             f"IF({known}=1,{design.outside_formula(centred)},0)",
             known.number * design.outside(centred.values)[0],
         )
+
+
+class Prediction:
+    """What the fit makes of the case, for Calculator to place."""
+
+    def __init__(self, book: Book) -> None:
+        case, critical = book.ask(Case), book.ask(critical_z)
+        z, margin = case.z, critical.number * case.error.number
+        self.probability, self.low, self.high = (
+            guards.given(book, flag, f"case_{key}", formulas.sigmoid(logit), logistic.sigmoid(at))
+            for key, flag, logit, at in (
+                ("probability", case.known, str(z), z.number),
+                ("low", case.tested, f"{z}-{critical}*{case.error}", z.number - margin),
+                ("high", case.tested, f"{z}+{critical}*{case.error}", z.number + margin),
+            )
+        )
+        self.predicted = guards.given(
+            book,
+            case.known,
+            "case_class",
+            formulas.predicted_class(self.probability),
+            logistic.classify(np.nan_to_num(self.probability.values), book.typed(THRESHOLD)),
+        )
+        samples = book.ask(Samples)
+        self.base_rate = guards.given(
+            book,
+            book.ask(Fit).exists,
+            "case_base_rate",
+            f"{samples.positives}/{samples.count}",
+            samples.positives.number / samples.divisor.number,
+        )
+        self.logit = guards.given(book, case.finite, "case_logit", str(z), z.number)
+        self.odds = guards.exponential(
+            book, f"{case.finite}=1", "case_odds", str(z), self.logit.number
+        )
+
+
+def caution(book: Book) -> Phrase:
+    """Why the case has no probability or no interval, or why not to trust it."""
+    case, fit, text = book.ask(Case), book.ask(Fit), phrases.NOTHING
+    # The last that holds is shown.
+    for key, condition, holds in (
+        ("penalised", f"{fit.testable}=0", not fit.testable.number),
+        ("unbounded", f"{case.finite}=0", not case.finite.number),
+        ("outside", f"{case.outside}>0", case.outside.number),
+        ("incomplete", f"{case.complete}=0", not case.complete.number),
+        ("no_fit", f"{fit.exists}=0", not fit.ok),
+    ):
+        text = phrases.when(condition, holds, book.say(f"calculator.{key}"), text)
+    return text

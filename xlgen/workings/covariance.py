@@ -53,9 +53,15 @@ class Covariance:
 
         # The design's inputs are centred, so the intercept is the z of another row, the origin.
         intercept, magnitude = self.standard_error(fit.origin.values)
-        errors = np.append(intercept, np.sqrt(np.abs(np.diag(self.matrix.values)))[1:])
-        cells = [self.standard_error_formula(fit.origin)]
-        cells += [f"SQRT([{self.matrix}(k,k)])"] * book.inputs
+        at_origin = section.calc(
+            "fit_origin_se",
+            self.standard_error_formula(fit.origin),
+            intercept,
+            magnitude=magnitude,
+            array="whole",
+        )
+        errors = np.append(at_origin.values, np.sqrt(np.abs(np.diag(self.matrix.values)))[1:])
+        cells = [at_origin.name, *[f"SQRT([{self.matrix}(k,k)])"] * book.inputs]
         # For the Fit sheet to place.
         self.standard_errors = book.calc(
             "fit_se",
@@ -63,7 +69,6 @@ class Covariance:
             np.where(fit.estimated & bool(testable.number), errors, np.nan),
             magnitude=np.append(magnitude, np.zeros(book.inputs)),
             otherwise="",
-            array="rows",
         )
 
     def standard_error(self, row: Floats) -> tuple[float, float]:

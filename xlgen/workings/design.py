@@ -166,14 +166,25 @@ class Design:
     def model_magnitude(self, x: Floats) -> Floats | float:
         return _SAVED * np.abs(x) / self.spread.values[0] if self._book.plan.scale else 0
 
+    def beyond(self, centred: Floats) -> Floats:
+        """1 for each input that lies beyond the training data's range, and else 0."""
+        gap = np.maximum(self.low.values - centred, centred - self.high.values)
+        return np.asarray(gap / self.spread.values > _RANGE_SLACK, dtype=float)
+
+    def beyond_formula(self, centred: object, j: str = "") -> str:
+        """For a whole row of inputs, or for input j alone."""
+        low, high, spread = (
+            f"[{each}(1,{j})]" if j else each for each in (self.low, self.high, self.spread)
+        )
+        gaps = (f"({low}-{centred})", f"({centred}-{high})")
+        return "+".join(f"({gap}/{spread}>{_RANGE_SLACK:G})" for gap in gaps)
+
     def outside(self, centred: Floats) -> Floats:
         """How many of each row's inputs lie beyond the training data's."""
-        beyond = np.maximum(self.low.values - centred, centred - self.high.values)
-        return np.asarray((beyond / self.spread.values > _RANGE_SLACK).sum(axis=1))
+        return np.asarray(self.beyond(centred).sum(axis=1))
 
     def outside_formula(self, centred: object) -> str:
-        gaps = (f"({self.low}-{centred})", f"({centred}-{self.high})")
-        return f"SUMPRODUCT({'+'.join(f'({gap}/{self.spread}>{_RANGE_SLACK:G})' for gap in gaps)})"
+        return f"SUMPRODUCT({self.beyond_formula(centred)})"
 
     def z(self, weights: Floats) -> Floats:
         """Each row's z, for one set of weights or, a row each, for several."""

@@ -21,6 +21,8 @@ CODE = "reference_code"
 # A file saved with 15 significant digits must still count as unchanged.
 _SAVED_DIGITS = 2e-14
 _AGREEMENT = 1e-7
+# Nearly collinear inputs magnify the rounding of the fit.
+_FIT_AGREEMENT = 1e-5
 
 
 class Verdict(IntEnum):
@@ -39,30 +41,49 @@ class _Watched(NamedTuple):
 
 def verdict(book: Book) -> Phrase:
     """Call this once every setting has been placed."""
-    run, section = book.ask(Sgd), book.section("reference")
-    step = int(book.witness.stored("reference_step", run.reproducible_steps))
-    reached = section.add(Fixed("reference_step", step))
     changed = _compared(book, "reference_input", [*_settings(book), *_data(book)])
+    results, agrees = _sgd_weights(book) if book.plan.shows("sgd") else _coefficients(book)
+    differs = _compared(book, "reference_result", results)
+
+    code = Verdict.OUT_OF_DATE if changed else Verdict.DIFFERS if differs else Verdict.AGREES
+    if_unchanged = f"IF(SUM(reference_result_differs)>0,{Verdict.DIFFERS},{Verdict.AGREES})"
+    formula = f"IF(SUM(reference_input_differs)>0,{Verdict.OUT_OF_DATE},{if_unchanged})"
+    book.section("reference").add(Calc(CODE, formula, int(code)))
+    texts = [agrees, book.say("about.out_of_date"), book.say("about.differs_now")]
+    return phrases.chosen(CODE, code, texts)
+
+
+def _sgd_weights(book: Book) -> tuple[list[_Watched], Phrase]:
+    """What to watch, and what to say while it agrees."""
+    run = book.ask(Sgd)
+    step = int(book.witness.stored("reference_step", run.reproducible_steps))
+    reached = book.section("reference").add(Fixed("reference_step", step))
     weights = run.path[min(step, book.plan.steps)]
     allowed = (np.abs(weights).max() + run.weight_magnitude) * _agreement(book)
     results = [
         _Watched(symbol, f"INDEX(sgd_path,{update_row(reached)},{j + 1})", weights[j], allowed[j])
         for j, symbol in enumerate(book.weight_symbols)
     ]
-    differs = _compared(book, "reference_result", results)
-
-    code = Verdict.OUT_OF_DATE if changed else Verdict.DIFFERS if differs else Verdict.AGREES
-    if_unchanged = f"IF(SUM(reference_result_differs)>0,{Verdict.DIFFERS},{Verdict.AGREES})"
-    formula = f"IF(SUM(reference_input_differs)>0,{Verdict.OUT_OF_DATE},{if_unchanged})"
-    section.add(Calc(CODE, formula, int(code)))
-    agrees = phrases.when(
+    return results, phrases.when(
         f"{reached}>={book.plan.steps}",
         step >= book.plan.steps,
         book.say("about.agrees"),
         book.say("about.agrees_early", step=phrases.whole(reached)),
     )
-    texts = [agrees, book.say("about.out_of_date"), book.say("about.differs_now")]
-    return phrases.chosen(CODE, code, texts)
+
+
+def _coefficients(book: Book) -> tuple[list[_Watched], Phrase]:
+    """The same, for a workbook that shows only the fit. A term with no estimate counts as 0."""
+    from xlgen.workings.fit import Fit
+
+    cells = book.ask(Fit).coefficients
+    values = np.nan_to_num(cells.values)
+    allowed = (np.abs(values) + cells.magnitude) * _FIT_AGREEMENT
+    results = [
+        _Watched(f"β{j}", f"N([{cells}({j + 1})])", value, allowed[j])
+        for j, value in enumerate(values)
+    ]
+    return results, book.say("about.fit_agrees")
 
 
 def _agreement(book: Book) -> float:

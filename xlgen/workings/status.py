@@ -7,7 +7,7 @@ from xlgen.layout import phrases
 from xlgen.layout.page import Calc, Fixed, Phrase
 from xlgen.workings import guards, scores
 from xlgen.workings.decided_rows import DecidedRows
-from xlgen.workings.fit import Fit
+from xlgen.workings.fit import Fit, State
 from xlgen.workings.names import Names
 from xlgen.workings.terms import Status, Terms
 
@@ -23,18 +23,37 @@ _FAR_ABOVE = 0.1
 
 def message(book: Book) -> Phrase:
     """OK, or which terms have no estimate, or why there is no fit and what to try."""
-    fit, decided = book.ask(Fit), book.ask(DecidedRows).samples
-    most = Fixed(f"MAX({decided})", decided.values.max())
-    decider = _last_term_near_the_top(book, "newton_decider", decided, share=1)
-    decides = book.say("status.decides", column=decider, samples=phrases.whole(most))
+    fit = book.ask(Fit)
     partial = phrases.joined(
         book.say("status.partial", count=phrases.whole(fit.lacking)),
-        phrases.when(f"{most}>0", most.values, decides),
+        book.ask(decider),
         phrases.when(f"{fit.unbounded}>0", fit.unbounded.number, book.say("status.unbounded")),
     )
-    own = {Status.PARTIAL: partial, Status.SEPARATED: _separated(book)}
+    separated = naming_the_separator(book, "status.separated_by", "status.separated")
+    own = {Status.PARTIAL: partial, Status.SEPARATED: separated}
     texts = [own.get(each) or book.say(f"status.{each.name.lower()}") for each in Status]
     return phrases.chosen(str(fit.code), fit.status, texts)
+
+
+def term_notes(book: Book) -> Calc:
+    """Why each term has no estimate, for the Fit sheet to place."""
+    states, unmarked = book.ask(Fit).states, (State.ESTIMATED, State.NO_FIT)
+    notes = [
+        phrases.NOTHING if each in unmarked else book.say(f"fit.is_{each.name.lower()}")
+        for each in State
+    ]
+    return phrases.column(
+        "fit_note", [phrases.chosen(f"[{states}]", state, notes) for state in states.values]
+    )
+
+
+def decider(book: Book) -> Phrase:
+    """Names the term that alone decides the class of the most samples, if any does."""
+    decided = book.ask(DecidedRows).samples
+    most = Fixed(f"MAX({decided})", decided.values.max())
+    term = _last_term_near_the_top(book, "newton_decider", decided, share=1)
+    text = book.say("status.decides", column=term, samples=phrases.whole(most))
+    return phrases.when(f"{most}>0", most.values, text)
 
 
 def separating_features(book: Book) -> list[str]:
@@ -45,18 +64,19 @@ def separating_features(book: Book) -> list[str]:
     return [field.name for field, flag in zip(book.data.features, flags, strict=True) if flag]
 
 
-def _separated(book: Book) -> Phrase:
+def naming_the_separator(book: Book, key: str, otherwise: str) -> Phrase:
+    """The text under `key` if one column alone separates the classes, and else the other."""
     flags, names = book.ask(DecidedRows).separating, book.ask(Names)
     first = Phrase(
         f"INDEX(column_heading,MATCH(1,{flags},0))", names.features[flags.values.argmax()].text
     )
     if len(flags.values) == 1:
-        return book.say("status.separated")
+        return book.say(otherwise)
     return phrases.when(
         f"AND(MAX({flags})=1,MIN({flags})=0)",
         separating_features(book),
-        book.say("status.separated_by", column=first),
-        book.say("status.separated"),
+        book.say(key, column=first),
+        book.say(otherwise),
     )
 
 
@@ -80,27 +100,41 @@ def sgd_excess(book: Book) -> Calc:
     """The share by which SGD's mean error exceeds the lowest, for the Fit sheet to place."""
     fit, ended = book.ask(Fit), book.ask(scores.final).mean_error
     lowest = fit.lowest_error.number if fit.testable.number else np.nan
-    excess = book.result(
-        "fit_sgd_excess", ended.number / lowest - 1, np.divide(ended.magnitude, lowest)
+    return guards.given(
+        book,
+        fit.testable,
+        "fit_sgd_excess",
+        f"{ended}/{fit.lowest_error}-1",
+        ended.number / lowest - 1,
+        magnitude=np.divide(ended.magnitude, lowest),
     )
-    return guards.only_if(f"{fit.testable}=1", excess, f"{ended}/{fit.lowest_error}-1")
+
+
+def _most_inflated(book: Book) -> Phrase:
+    vif = book.ask(Terms).inflation
+    return _last_term_near_the_top(book, "newton_most_inflated", vif, _NEARLY_AS_HIGH)
+
+
+def if_collinear(book: Book, key: str) -> Phrase:
+    """A text that names the term which the others nearly repeat, if there is one."""
+    fit, vif = book.ask(Fit), book.ask(Terms).inflation
+    return phrases.when(
+        f"IF({fit.exists}=1,MAX({vif})>{HIGH_INFLATION},FALSE)",
+        fit.ok and vif.values.max() > HIGH_INFLATION,
+        book.say(key, column=book.ask(_most_inflated)),
+    )
 
 
 def remarks(book: Book) -> Phrase:
-    fit, vif, excess = book.ask(Fit), book.ask(Terms).inflation, book.ask(sgd_excess)
-    culprit = _last_term_near_the_top(book, "newton_most_inflated", vif, _NEARLY_AS_HIGH)
-    return phrases.joined(
-        phrases.when(
-            f"IF({fit.exists}=1,MAX({vif})>{HIGH_INFLATION},FALSE)",
-            fit.ok and vif.values.max() > HIGH_INFLATION,
-            book.say("status.collinear", column=culprit),
-        ),
+    fit = book.ask(Fit)
+    found = [
+        if_collinear(book, "status.collinear"),
         phrases.when(
             f"{fit.exists}>{fit.testable}", fit.ok and fit.penalty, book.say("status.penalised")
         ),
-        phrases.when(
-            f"IF(ISNUMBER({excess}),{excess}>{_FAR_ABOVE},FALSE)",
-            excess.number > _FAR_ABOVE,
-            book.say("status.far"),
-        ),
-    )
+    ]
+    if book.plan.shows("sgd"):
+        excess = book.ask(sgd_excess)
+        far = f"IF(ISNUMBER({excess}),{excess}>{_FAR_ABOVE},FALSE)"
+        found.append(phrases.when(far, excess.number > _FAR_ABOVE, book.say("status.far")))
+    return phrases.joined(*found)

@@ -17,6 +17,7 @@ from openpyxl.chart.data_source import (
     StrRef,
     StrVal,
 )
+from openpyxl.chart.error_bar import ErrorBars
 from openpyxl.chart.label import DataLabelList
 from openpyxl.chart.layout import Layout, ManualLayout
 from openpyxl.chart.legend import Legend, LegendEntry
@@ -62,6 +63,8 @@ def draw(chart: Chart, sheet: Sheet, blocks: Mapping[str, Block]) -> ScatterChar
     for series in chart.series:
         drawn.series.append(_series(series, reference(series.x), reference(series.y)))
         _label(drawn.series[-1], series, blocks)
+        if series.bars:
+            drawn.series[-1].errBars = _bars(series.color, *map(reference, series.bars))
     unlisted = [
         LegendEntry(i, delete=True)
         for i, s in enumerate(chart.series)
@@ -71,6 +74,8 @@ def draw(chart: Chart, sheet: Sheet, blocks: Mapping[str, Block]) -> ScatterChar
     drawn.legend = legend if len(unlisted) < len(chart.series) else None
     area = chart.area
     drawn.layout = _plot_area(chart, sheet, has_legend=drawn.legend is not None)
+    if chart.transparent:
+        _make_transparent(drawn)
     drawn.anchor = TwoCellAnchor(
         _from=AnchorMarker(col=area.column - 1, row=area.row - 1),
         to=AnchorMarker(col=area.last_column, row=area.last_row),
@@ -78,9 +83,29 @@ def draw(chart: Chart, sheet: Sheet, blocks: Mapping[str, Block]) -> ScatterChar
     return drawn
 
 
+def _make_transparent(drawn: ScatterChart) -> None:
+    clear = GraphicalProperties(noFill=True, ln=LineProperties(noFill=True))
+    drawn.graphical_properties = drawn.plot_area.spPr = clear
+    for axis in (drawn.x_axis, drawn.y_axis):
+        axis.spPr = clear
+        _set_to_none(axis, "majorTickMark")
+        _set_to_none(axis, "minorTickMark")
+
+
+def _bars(color: str, left: NumRef, right: NumRef) -> ErrorBars:
+    return ErrorBars(
+        errDir="x",
+        errValType="cust",
+        noEndCap=True,
+        minus=NumDataSource(numRef=left),
+        plus=NumDataSource(numRef=right),
+        spPr=GraphicalProperties(ln=_line(color, 1.5)),
+    )
+
+
 def _plotted(sheets: Sequence[Sheet]) -> Iterator[str | Part]:
     every = (series for sheet in sheets for chart in sheet.charts for series in chart.series)
-    return (named for series in every for named in (series.x, series.y))
+    return (named for series in every for named in (series.x, series.y, *(series.bars or ())))
 
 
 def plotted_names(sheets: Sequence[Sheet]) -> set[str]:

@@ -26,6 +26,7 @@ class Style(NamedTuple):
     number_format: str = "General"
     align: Literal["left", "center", "right"] = "left"
     fit: Literal["overflow", "wrap", "shrink"] = "overflow"
+    at_top: bool = False
 
 
 class Area(NamedTuple):
@@ -172,6 +173,8 @@ class Series(NamedTuple):
     # If set, the label stands on this side of each point, and not in the legend.
     beside: Side | None = None
     lettering: Lettering = Lettering()
+    # The names of how far a bar reaches from each point, to the left and to the right.
+    bars: tuple[str, str] | None = None
 
 
 class Axis(NamedTuple):
@@ -193,6 +196,8 @@ class Chart(NamedTuple):
     series: tuple[Series, ...]
     # The pixels to the left, right, top and bottom of the plot, if not the usual ones.
     margins: tuple[int, int, int, int] | None = None
+    # If true, the cells show through it, and it has no frame and no lines for its axes.
+    transparent: bool = False
 
 
 @dataclass(eq=False, repr=False)
@@ -212,6 +217,7 @@ class Sheet:
     # Where the cursor starts, if not on the first input.
     selected: Area | None = None
     one_page: bool = False
+    portrait: bool = False
     # The last cell that prints, if not the sheet's own, and what the footer then says.
     last_printed: Area | None = None
     print_note: str = ""

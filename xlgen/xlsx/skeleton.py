@@ -98,7 +98,8 @@ def _lay_out(page: Worksheet, sheet: Sheet) -> None:
 
 def _set_up_printing(page: Worksheet, sheet: Sheet) -> None:
     page.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
-    page.page_setup.orientation, page.page_setup.paperSize = "landscape", _A4
+    page.page_setup.orientation = "portrait" if sheet.portrait else "landscape"
+    page.page_setup.paperSize = _A4
     last = sheet.last_printed
     width = sum(sheet.widths.get(c, 0) for c in range(1, last.last_column + 1)) if last else 0
     page.page_setup.fitToWidth = (width or sum(sheet.widths.values())) // _PIXELS_PER_PAGE + 1

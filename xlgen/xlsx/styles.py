@@ -45,7 +45,7 @@ class Styles:
     def _cell_id(self, style: Style) -> int:
         ids = self._scratch._style = StyleArray()  # type: ignore[attr-defined]
         ids.fontId = self._id("_fonts", _font, style.color, style.size, style.bold, style.italic)
-        ids.alignmentId = self._id("_alignments", _alignment, style.align, style.fit)
+        ids.alignmentId = self._id("_alignments", _alignment, style.align, style.fit, style.at_top)
         ids.fillId = self._id("_fills", _fill, style.fill or _WHITE)
         ids.borderId = self._id("_borders", _box, style.border) if style.border else 0
         self._scratch.number_format = style.number_format
@@ -60,6 +60,8 @@ class Styles:
             change.font = Font(color=f"FF{style.color}", b=style.bold)
         if style.fill:
             change.fill = PatternFill("solid", bgColor=f"FF{style.fill}")
+        if style.border:
+            change.border = _box(style.border)
         return int(self._book._differential_styles.add(change))
 
 
@@ -67,8 +69,9 @@ def _font(color: str, size: float, bold: bool, italic: bool) -> Font:
     return Font(name="Calibri", family=2, color=f"FF{color}", size=size, b=bold, i=italic)
 
 
-def _alignment(align: Any, fit: str) -> Alignment:
-    return Alignment(align, "center", wrap_text=fit == "wrap", shrink_to_fit=fit == "shrink")
+def _alignment(align: Any, fit: str, at_top: bool) -> Alignment:
+    vertical: Any = "top" if at_top else "center"
+    return Alignment(align, vertical, wrap_text=fit == "wrap", shrink_to_fit=fit == "shrink")
 
 
 def _fill(color: str) -> PatternFill:

@@ -17,9 +17,10 @@ ROW_LABEL = theme.WEIGHT.word._replace(align="left")
 
 def list_inputs(book: Book, panel: Panel, *names: str) -> None:
     """A line for each setting of some panels."""
-    for cell in inputs.SETTINGS:
-        if cell.panel in names:
-            panel.line(*book.line(cell))
+    for name in names:
+        for cell in inputs.SETTINGS:
+            if cell.within(book.plan).panel == name:
+                panel.line(*book.line(cell))
 
 
 def level_style(field: Field) -> Style:
