@@ -56,7 +56,7 @@ _RENAMED = {
     # Guessed answers no longer earn marks.
     **{f"exercise_{key}": None for key in ("code", "hints", "marks", "score")},
 }
-_SHOWN_WITHOUT_A_FIT = {"fit_rows", "fit_positives", "fit_critical", "fit_sgd"}
+_SHOWN_WITHOUT_A_FIT = {"fit_rows", "fit_positives", "fit_critical"}
 
 
 class _Column(NamedTuple):
