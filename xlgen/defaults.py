@@ -19,7 +19,7 @@ from xlgen.workings.samples import Samples
 from xlgen.workings.sgd import drawn, start_weights
 
 _DEFAULT_SHEETS = ("fit", "lesson", "sgd", "batch")
-# Enough to paste a couple of hundred cases to predict.
+# Enough to paste a couple of hundred cases to predict. A long table gets a quarter of its rows.
 _SPARE_ROWS = 250
 # For a table that has no samples yet.
 _UNTRIED_STEPS, _UNTRIED_BATCH_STEPS = 1000, 20
@@ -42,7 +42,7 @@ def plan_book(source: Source) -> Book:
         batch_steps=recipe.batch_steps or 1,
         scale=recipe.scale is not False,
         rows=rows,
-        room=rows + (recipe.room or _SPARE_ROWS),
+        room=rows + (recipe.room or max(_SPARE_ROWS, rows // 4)),
         columns=shapes_of(data),
         captions=source.captions,
     )
@@ -53,8 +53,6 @@ def plan_book(source: Source) -> Book:
         raise XlgenError(
             f"initial_w needs {plan.inputs} values, one per model column, not {len(start)}."
         )
-    if book.ask(Samples).held_count.number and not book.ask(Samples).size:
-        raise XlgenError("The hold-out leaves no sample to train on. Make it smaller.")
     given[inputs.ETA.name], steps = _sgd(book, recipe.steps)
     batch_steps = plan.batch_steps
     if "batch" in plan.sheets:

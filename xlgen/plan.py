@@ -1,10 +1,11 @@
 """What fixes a workbook's shape. The workbook records it, so that it can be described again."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from xlgen.arrays import Floats, Ints
-from xlgen.dataset import Dataset, Role
+from xlgen.dataset import Dataset, Level, Role
 
 HOMEWORK_ALONE = ("homework",)
 
@@ -17,6 +18,7 @@ class Shape(NamedTuple):
     unseen: int = 0
     # As in Field.
     order: int = 0
+    missing: Sequence[Level] = ()
 
     @property
     def terms(self) -> int:
@@ -69,7 +71,8 @@ def homework_plan(lang: str, problems: str) -> Plan:
 
 def shapes_of(data: Dataset) -> tuple[Shape, ...]:
     return tuple(
-        Shape(each.role, len(each.levels), each.unseen, each.order) for each in data.fields
+        Shape(each.role, len(each.levels), each.unseen, each.order, each.missing)
+        for each in data.fields
     )
 
 

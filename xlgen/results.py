@@ -93,6 +93,10 @@ class Witness:
         """How many cells show something in a whole column, which users may have edited."""
         return at_build
 
+    def lines(self, at_build: Floats) -> Floats:
+        """The line numbers on Data, which users may have sorted or erased."""
+        return at_build
+
     def row_of(self, name: str, at_build: int) -> int:
         return at_build
 

@@ -33,7 +33,7 @@ def test_rows_to_predict_join_the_table_with_their_kept_columns(run):
     cells = recalculated("book.xlsx")
     assert cells["data_headings"] == ["id", *HEADINGS]
     assert cells["data_rows"][ROWS - 1 : ROWS + 1] == [["029", *rows[-1]], ["N", *cases[0], ""]]
-    assert cells["data_lines"][ROWS - 1 : ROWS + 4] == [ROWS + 1, 2, 3, 4, ""]
+    assert cells["data_lines"][ROWS - 1 : ROWS + 4] == [ROWS + 1, 2, 3, 4, ROWS + 2]
     states = ["to predict", "to predict: out of range", "missing: dose", ""]
     assert cells["data_state"][ROWS : ROWS + 4] == states
     fit = sm.Logit([row[3] == "yes" for row in rows], coded(rows)).fit(disp=0, tol=1e-13)
@@ -65,23 +65,23 @@ def test_the_range_is_that_of_the_training_samples(build, hours, outside):
 TRIALS = [("a", 1, 1, 7), ("b", 1, 3, 8), ("a", 2, 0, 0), ("b", 2.5, 4, 9), ("a", 3, 5, 11)]
 TRIALS += [("b", 4, 6, 6), ("a", 5, 0, 3), ("a", 6, 8, 10)]
 COUNTED = [(g, x, t, n) for g, x, ones, all_ in TRIALS for t, n in ((1, ones), (0, all_ - ones))]
+FAILURES = [(g, x, ones, all_ - ones) for g, x, ones, all_ in TRIALS]
 RESULTS = re.compile(
     r"(sgd|batch)_(n|z|y|w|b|error|gradient)|final_\w+|(mean|held|fit|test)_(error|accuracy|auc)"
     r"|fit_(status|coef|se|p|odds\w*|\w*loglik|chi_square|.ic|confusion|vif|hosmer)|cost_total"
 )
 
 
-@pytest.mark.parametrize(("order", "holdout"), [("sequential", 0), ("random", 0.3)])
-def test_counts_and_trials_give_what_the_expanded_table_would(build, order, holdout):
-    options = {"target": "t", "order": order, "holdout": holdout, "room": 2, "steps": 70}
+def test_counts_give_what_the_expanded_table_would(build):
+    options = {"target": "t", "order": "random", "room": 2, "steps": 70}
     options |= {"eta": 0.2, "batch_eta": 1, "batch_steps": 3, "sheets": "fit,lesson,batch"}
     headings = ("group", "dose", "t", "n")
     samples = [row[:3] for row in COUNTED for _ in range(row[3])]
     expanded = stored(build(columns(headings[:3], samples), **options))
     # The new case starts at the median of the rows, however many samples each stands for.
     shared = list(filter(RESULTS.fullmatch, expanded.names))
-    assert {"sgd_w", "batch_w", "fit_bic", "fit_hosmer", "test_auc"} <= set(shared)
-    for rows, option in ((COUNTED, "count"), (TRIALS, "trials")):
+    assert {"sgd_w", "batch_w", "fit_bic", "fit_hosmer", "fit_auc"} <= set(shared)
+    for rows, option in ((COUNTED, "count"), (TRIALS, "trials"), (FAILURES, "failures")):
         path = build(columns(headings, rows), **options, **{option: "n"})
         cells = recalculated(path)
         for name in shared:
@@ -110,6 +110,7 @@ def test_the_empty_blank_workbook_shows_how_to_begin_and_no_errors(build, progra
 
 
 def test_the_blank_workbook_says_when_a_table_is_too_wide(build):
-    path = edit(build("blank", sheets="data", **SMALL), data_rows=typed_from(0, [[1] * 12]))
+    typed = typed_from(0, [[1] * 12]) | {(-1, 11): "x11"}
+    path = edit(build("blank", sheets="data", **SMALL), data_rows=typed)
     assert "room for 10 inputs" in recalculated(path)["data_banner"]
     assert xlgen.verify(path).ok

@@ -9,7 +9,7 @@ BAD_DATA = [
     ({"data_x": {(3, 0): "=1/0"}}, f"{BAD_VALUE} hours"),
     ({"data_t": {(3, 0): 2}}, f"{BAD_VALUE} pass"),
     ({"data_x": {(23, 0): 6}, "data_t": {(23, 0): 1}}, "xlgen build BOOK"),
-    ({"data_x": -1e200}, "beyond ±1E+50"),
+    ({"data_x": {(3, 0): -1e200}}, f"{BAD_VALUE} hours"),
     ({"holdout": 1}, "held out"),
     ({"use_input": 2}, "must be"),
 ]

@@ -172,15 +172,24 @@ def stored(path, where=None):
 
 def loaded(path):
     """In ironcalc, which is slow over names and whole columns: both are written out as cells."""
+    places = names(path)
     where = {
         name: f"'{sheet}'!${letter(left)}${top or 1}"
         + f":${letter(right)}${bottom or 20_000}" * ((left, top) != (right, bottom) or not top)
-        for name, (sheet, (left, top, right, bottom)) in names(path).items()
+        for name, (sheet, (left, top, right, bottom)) in places.items()
     }
     token = re.compile(r"\"[^\"]*\"|'[^']*'|&\w+;|\b[a-z]\w*")
 
+    # ironcalc cannot make a range of two INDEX results.
+    by_position = re.compile(r"INDEX\((\w+),data_top\+1,1\):INDEX\(\1,data_top\+(\d+),1\)")
+
+    def address(found):
+        (sheet, (left, *_)), top = places[found[1]], places["data_corner"][1][1]
+        return f"'{sheet}'!${letter(left)}${top + 1}:${letter(left)}${top + int(found[2])}"
+
     def written_out(formula):
-        return formula[1] + token.sub(lambda word: where.get(word[0], word[0]), formula[2])
+        plain = by_position.sub(address, formula[2])
+        return formula[1] + token.sub(lambda word: where.get(word[0], word[0]), plain)
 
     with tempfile.TemporaryDirectory() as folder:
         formulas = re.compile(r"(<f(?: [^>]*[^/])?>)([^<]+)")

@@ -271,7 +271,7 @@ def test_an_ordinary_edit_retrains(book, edit):
 
 @pytest.mark.parametrize(
     ("cell", "typed", "heading"),
-    [("F9", "n/a", "dose"), ("G9", "41", "age"), ("E9", "d", "group"), ("H9", 1, "outcome")],
+    [("F9", "low", "dose"), ("G9", "41", "age"), ("E9", "d", "group"), ("H9", 1, "outcome")],
 )
 def test_a_value_that_cannot_be_right_stops_everything_until_undone(book, cell, typed, heading):
     book.paste(f"Data!{cell}", [[typed]])

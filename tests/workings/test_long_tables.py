@@ -39,7 +39,7 @@ def test_mirrors_pass_a_sound_workbook_and_hide_no_fault(build, monkeypatch, nam
     path = build(random_data(1, 30, 2), holdout=0.2, **QUICK)
     assert {"row_design", "row_count", "fitted_z"} < mirrors.planned(Package(path)).keys()
     assert xlgen.verify(path).first_mismatch is None
-    planted = overwrite(path, "book.xlsx", name, "=eta", 3)
+    planted = overwrite(path, "book.xlsx", name, "=eta")
     assert xlgen.verify(planted).first_mismatch.name == name
 
 

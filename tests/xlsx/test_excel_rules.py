@@ -18,7 +18,7 @@ import xlgen
 ANY = range(255)
 TAKE_NO_RANGE = """ABS AND ASINH CHIDIST CHOOSE COS EXACT EXP FIND FIXED IF IFERROR INT ISBLANK
     ISERROR ISNUMBER LEN LN LOG10 LOWER MID MOD N NA NORMSDIST NORMSINV NOT OR PI ROUND ROW SIGN SIN
-    SQRT TANH TRIM"""
+    SQRT SUBSTITUTE TANH TRIM"""
 TAKE_ANY_RANGE = """AVERAGE COUNT COUNTA FREQUENCY MAX MEDIAN MIN MINVERSE MMULT PRODUCT ROWS SUM
     SUMPRODUCT SUMSQ TRANSPOSE"""
 FUNCTIONS = {
@@ -70,6 +70,8 @@ def formula_faults(formula, is_array, ranges):
     faults = ["too long"] * (len(formula) > 8192)
     # For each open bracket: its function, the argument reached, and whether it maps over arrays.
     stack = []
+    # The tokenizer does not know a range between two INDEX results.
+    formula = re.sub(r"INDEX\([^()]+\):INDEX\([^()]+\)", "A1:A2", formula)
     tokens = Tokenizer(f"={formula}").items
     for i, token in enumerate(tokens):
         if token.type == "FUNC" and token.subtype == "OPEN":

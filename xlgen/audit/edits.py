@@ -47,7 +47,7 @@ def _other_data(expected: Expectation) -> Iterator[Edit]:
         chosen = [*retyped, *added]
         values = _values(expected, field, generator, len(chosen))
         for row, value in zip(chosen, values, strict=True):
-            gap = row in added and generator.random() < 0.2 / len(rows.value_fields)
+            gap = row in added and generator.random() < 0.2 / len(rows.values.fields)
             yield home.cell(row, 0), None if gap else value
         if added and field.role == "target":
             yield home.cell(added[-1], 0), None

@@ -8,14 +8,16 @@ import numpy as np
 from xlgen import limits, sheets
 from xlgen.book import Book
 from xlgen.errors import XlgenError
-from xlgen.rules import COUNT, NUMBER, Choice
+from xlgen.rules import COUNT, NUMBER, Choice, as_text
 from xlgen.saved.cells import NamedCells
 from xlgen.saved.contents import Restored
 from xlgen.saved.package import deletion
 from xlgen.saved.restore import require_seal, restore
 from xlgen.words import words_in
+from xlgen.workings.encoding import Mark
 from xlgen.workings.rows import Kind, Rows
 from xlgen.workings.samples import Samples
+from xlgen.workings.table_faults import BESIDE
 
 
 class Expectation:
@@ -54,17 +56,18 @@ def _checked_book(restored: Restored) -> Book:
     data = replace(whole, fields=fields, lines=whole.lines[: plan.room])
     book = Book(plan, data, restored.witness, restored.log, restored.witness.words)
     rows, as_saved = book.ask(Rows), dict(zip(fields, whole.fields, strict=True))
+    _require_values_under_headings(restored)
     for row in np.flatnonzero(rows.kind.expected == Kind.BAD).tolist():
-        field = rows.value_fields[int(rows.gap.expected[row]) - 1]
+        field = rows.values.fields[int((rows.values.marks[row] == Mark.BAD).argmax())]
         rule = (
             Choice(field.levels) if field.levels else NUMBER if field.role == "feature" else COUNT
         )
         wanted = words_in("en").rule(rule)
-        if field is data.target and rows.has_trials:
+        if field is data.target and rows.values.counter_role == "trials":
             wanted = "a whole number from 0 to the row's trials"
         raise restored.bad_value(as_saved[field], row, wanted)
     off = [f for f, use in zip(data.features, rows.switches, strict=True) if not use]
-    for field in dict.fromkeys(rows.value_fields):
+    for field in dict.fromkeys(rows.values.fields):
         beyond = np.flatnonzero(as_saved[field].filled[plan.room :])
         if beyond.size and field not in off:
             place = restored.place(as_saved[field], plan.room + int(beyond[0])).place()
@@ -72,6 +75,13 @@ def _checked_book(restored: Restored) -> Book:
                 f"{place} lies below the table's {plan.room:,} rows. Clear it, or give it room "
                 "with xlgen build on this workbook."
             )
+    if plan.rows and rows.kind.expected.max() > Kind.EMPTY:
+        for field in data.features:
+            if field not in off and not field.filled.any():
+                raise XlgenError(
+                    f"the column '{field.name}' of the Data sheet is empty. Put its values back, "
+                    "or set its switch to 0."
+                )
     samples = book.ask(Samples)
     limits.require(
         int(samples.per_row.values.sum()), limits.SAMPLES, "samples", "Reduce the counts."
@@ -79,3 +89,17 @@ def _checked_book(restored: Restored) -> Book:
     if book.log and book.log.samples.max() > samples.size:
         raise XlgenError("the log names a sample that the Data sheet no longer has.")
     return book
+
+
+def _require_values_under_headings(restored: Restored) -> None:
+    cells, names = restored.witness.cells, restored.witness.cells.package.names
+    if not restored.manifest.is_current or BESIDE not in names:
+        return
+    top = names["data_corner"]._replace(column=names[BESIDE].column)
+    heading, *below = cells.values.read(top._replace(height=restored.plan.room + 1)).ravel()
+    filled = [row for row, cell in enumerate(below, 1) if cell is not None]
+    if filled and not as_text(heading):
+        raise XlgenError(
+            f"{top.cell(filled[0], 0).place()} lies beside the table, under no heading. Paste the "
+            "rows in line with the headings, or give that column a heading."
+        )

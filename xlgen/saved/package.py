@@ -108,11 +108,19 @@ class Package:
             ends = {area.sheet for area in self.names.values() if area.is_column}
             filled = max((last_row(package.read(self._parts[t])) for t in ends), default=0)
         rows = min(max([filled, *(top + area.last_row for area in tables)]), LAST_ROW - 1)
+        room = self.names["row_number"].height if "row_number" in self.names else 0
+        below_headings = {
+            f"INDEX({name},data_top+1,1):INDEX({name},data_top+{room},1)": area._replace(
+                row=top + 1, height=room, width=1
+            )
+            for name, area in self.names.items()
+            if area.is_column and room
+        }
         return {
             escape(name, quote=False).encode().lower(): escape(
                 (area._replace(height=rows) if area.is_column else area).absolute(), quote=False
             ).encode()
-            for name, area in {**self.names, **moved}.items()
+            for name, area in {**self.names, **below_headings, **moved}.items()
         }
 
     def save_bare_copy(self, target: Path, styles: bytes, moved: Mapping[str, Area]) -> None:

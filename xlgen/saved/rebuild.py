@@ -17,7 +17,7 @@ from xlgen.errors import XlgenError, listing
 from xlgen.homework.problems import HOMEWORK
 from xlgen.plan import HOMEWORK_ALONE, Log
 from xlgen.recipe import Recipe
-from xlgen.rules import Choice, as_text
+from xlgen.rules import Choice
 from xlgen.saved.cells import NamedCells
 from xlgen.saved.contents import Restored, as_written
 from xlgen.saved.data_sheet import DataSheet, numbered, table_alone
@@ -210,12 +210,13 @@ def _cleaned(restored: Restored, field: Field, is_spared: bool) -> Field:
         found = encoding.levels(field, field.cells)
         bad, wanted = found.numbers.marks == Mark.BAD, words_in("en").rule(Choice(field.levels))
         listed = dict(zip(encoding.level_keys(field, field.levels), field.levels, strict=True))
-        spelt = map(listed.get, found.keys, as_written(field.cells, as_text))
+        written = as_written(field.cells, encoding.trimmed)
+        spelt = map({**listed, "": None}.get, found.keys, written)
         cleaned = replace(field, cells=np.array(list(spelt), dtype=object))
         # In a category, anything else is a new level.
         is_spared |= field.role == "feature"
     else:
-        numbers, marks = encoding.numbers(field.cells)
+        numbers, marks = encoding.numbers(field, field.cells)
         bad, wanted = marks == Mark.BAD, "a number"
         cleaned = replace(field, cells=numbers)
         if bad.any():

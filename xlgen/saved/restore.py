@@ -54,6 +54,7 @@ def restore(cells: NamedCells) -> Restored:
             raise XlgenError(f"the {shape.role} column of the Data sheet has been deleted.")
         column = sheet.column(top) if top else Field("", "kept", np.full(sheet.rows, np.nan))
         column = replace(column, role=shape.role, unseen=shape.unseen, order=shape.order)
+        column.missing = tuple(shape.missing)
         if shape.levels:
             listed = f"levels_{numbers.get(i, encoding.TARGET)}"
             if listed in names:

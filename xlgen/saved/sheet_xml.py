@@ -22,7 +22,9 @@ _FORMULA_CELL = re.compile(rb'<c r="([A-Z]{1,3}+\d{1,7}+)"[^>]*+(?<!/)>\s*+<f')
 _FORMULA = re.compile(rb"(<f(?: [^>]*+)?(?<!/)>)([^<]++)")
 # Texts, sheets' titles and XML's escapes are matched too, so that nothing is found within them.
 # A title is taken with its address, which may have been moved.
+# The table's cells in a column of Data count as one name, since ironcalc cannot work them out.
 _NAME = re.compile(
+    rb"INDEX\(\w++,data_top\+1,1\):INDEX\(\w++,data_top\+\d++,1\)|"
     rb'"[^"]*+"|&quot;.*?&quot;|\'[^\']*+\'(?:![$A-Z\d:]++)?|&apos;.*?&apos;|&\w+;|(?<![\w\x80-\xff])[a-z]\w*+(?![!(\x80-\xff])',
     re.DOTALL,
 )

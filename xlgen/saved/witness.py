@@ -108,8 +108,14 @@ class CellWitness(Witness):
         if column not in self._names:
             return at_build
         area, values = self._names[column], self.cells.values
-        cells = values.read(area._replace(height=values.last_row(area.sheet)))
+        cells = values.read(area._replace(height=values.last_row(area.sheet), width=1))
         return sum(cell not in (None, "") for cell in cells.ravel().tolist())
+
+    def lines(self, at_build: Floats) -> Floats:
+        if "data_corner" not in self._names:
+            return at_build
+        column = self._names["data_corner"].cell(1, 0)._replace(height=len(at_build))
+        return as_floats(self.cells.values.read(column)).ravel()
 
     def row_of(self, name: str, at_build: int) -> int:
         return self._names[name].row if name in self._names else at_build

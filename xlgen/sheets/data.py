@@ -12,21 +12,27 @@ from xlgen.book import Book
 from xlgen.dataset import Field
 from xlgen.layout import phrases, theme
 from xlgen.layout.page import FIRST_ROW, Calc, Entry, Fixed, Named, Page, Phrase, width_for
+from xlgen.plan import Plan
 from xlgen.rules import COUNT, NUMBER, Choice, Rule, as_text
 from xlgen.sheets.panels import settings
 from xlgen.sheets.panels.banner import open_page
 from xlgen.sheets.tab import Tab
-from xlgen.workings import encoding, predictions, row_states
-from xlgen.workings.names import HEADING_ROW
-from xlgen.workings.rows import Kind, Rows, padded
+from xlgen.workings import encoding, holdout, predictions
+from xlgen.workings.names import HEADING_ROW, below_headings
+from xlgen.workings.row_states import RowStates
+from xlgen.workings.rows import Kind, Rows
 from xlgen.workings.samples import Samples
+from xlgen.workings.table_faults import BESIDE
+from xlgen.workings.values import padded
 from xlgen.workings.workarounds import count_equal
 from xlgen.xlsx.description import LAST_ROW, Area, Style
 
 _HEADINGS = HEADING_ROW
 _STATE, _FIRST_TYPED = 2, 5
 _FIRST_SCREEN = 15
-_FILTER_PIXELS = 18
+_FILTER_PIXELS, _UNUSED_PIXELS = 18, 64
+# The check on the column beside the table outlasts the deletion of all but one of these.
+_COLUMNS_BESIDE = 8
 _HERE = "ROW()-data_top"
 
 
@@ -34,7 +40,8 @@ def describe(book: Book) -> None:
     page, fields, room = book.page("data", theme.SAMPLE), book.data.fields, book.plan.room
     page.sheet.heights.update({_HEADINGS - 1: 4, _HEADINGS: 24})
     page.put(_HEADINGS, 1, Fixed("data_corner", book.words("data.line")), _heading(theme.PLAIN))
-    lines = Fixed("data_lines", padded(book.data.lines, room))
+    lines = Fixed("data_lines", book.ask(holdout.line_numbers))
+    page.name(holdout.LINE_COLUMN, page.area(1, 1, LAST_ROW))
     page.put(_HEADINGS + 1, 1, lines, theme.PLAIN.word._replace(color=theme.MUTED))
     # A table that was typed in has no source file, and so no lines to show.
     page.set_widths(1, 0 if np.isnan(book.data.lines).all() else 72, 176, 110, 96)
@@ -45,6 +52,7 @@ def describe(book: Book) -> None:
     areas = [_column(book, page, i, field) for i, field in enumerate(fields)]
     page.name("data_rows", areas[0], areas[-1])
     page.name("data_head", page.area(1, _FIRST_TYPED, _HEADINGS, len(fields)))
+    page.name(BESIDE, page.area(1, areas[-1].column + 1, LAST_ROW, _COLUMNS_BESIDE))
     built = {
         field: area._replace(height=book.plan.rows or room)
         for field, area in zip(fields, areas, strict=True)
@@ -72,11 +80,6 @@ def _remark(book: Book, page: Page) -> Phrase:
     """What may puzzle someone who has edited the table, though the results are right."""
     kind, filled = book.ask(Rows).kind, book.witness.filled
 
-    def showing(name: str, column: int) -> str:
-        # A whole column outlives any deletion of rows.
-        page.name(name, page.area(1, column, LAST_ROW))
-        return f'(COUNTIF({name},"?*")+COUNT({name}))'
-
     # Descending, the spare rows' empty texts sort before every probability.
     top = min(_FIRST_SCREEN, book.plan.room)
     remark = phrases.when(
@@ -86,21 +89,32 @@ def _remark(book: Book, page: Page) -> Phrase:
     )
     wanted = 1 + int((kind.values > Kind.EMPTY).sum())
     in_use = f"{book.plan.room}-{count_equal(kind, Kind.EMPTY)}"
-    lacking = f"IFERROR({showing('data_states', _STATE)}<={in_use},FALSE)"
+    # A whole column outlives any deletion of rows.
+    states = page.name("data_states", page.area(1, _STATE, LAST_ROW))
+    lacking = f'IFERROR(COUNTIF({states},"?*")<={in_use},FALSE)'
     is_lacking = filled("data_states", wanted) < wanted
     remark = phrases.when(lacking, is_lacking, book.say("data.fill_down"), remark)
+    flagged = book.ask(Rows).flagged
+    about_flagged = book.say("data.flagged", rows=phrases.whole(flagged))
+    remark = phrases.when(f"IFERROR({flagged},0)>0", flagged.number, about_flagged, remark)
     if book.plan.rows:
         return remark
-    wider = f"IFERROR({showing('data_beside', _FIRST_TYPED + len(book.data.fields))}>0,FALSE)"
+    wider = f"IFERROR(COUNTA({below_headings(book, BESIDE)})>0,FALSE)"
     too_wide = book.say("data.too_wide", inputs=book.plan.features)
-    return phrases.when(wider, filled("data_beside", 0), too_wide, remark)
+    return phrases.when(wider, filled(BESIDE, 0), too_wide, remark)
 
 
 def _column(book: Book, page: Page, i: int, field: Field) -> Area:
     words, column, data = book.words, _FIRST_TYPED + i, book.data
+    role, role_style = words(f"role.{field.role}"), theme.SAMPLE.equation._replace(fit="shrink")
+    page.name(f"data_column_{i + 1}", page.area(1, column, LAST_ROW))
+    if field.role == "unused":
+        # It only keeps the source's layout, so that more of the same export can be pasted.
+        page.put(FIRST_ROW, column, role, theme.PLAIN.equation._replace(fit="shrink"))
+        page.set_widths(column, _UNUSED_PIXELS)
+        return page.area(_HEADINGS + 1, column, book.plan.room)
     rule: Rule | None = NUMBER if field.role == "feature" else COUNT
-    role = words(f"role.{field.role}")
-    if field.role in ("kept", "unused"):
+    if field.role == "kept":
         rule = None
     elif field.levels:
         tag = encoding.TARGET if field is data.target else data.features.index(field) + 1
@@ -113,8 +127,7 @@ def _column(book: Book, page: Page, i: int, field: Field) -> Area:
     style = settings.level_style(field) if rule else theme.PLAIN.word._replace(align="left")
     entry = Entry("", padded(field.cells, book.plan.room), rule, message)
     area = page.put(_HEADINGS + 1, column, entry, style)
-    page.put(FIRST_ROW, column, role, theme.SAMPLE.equation._replace(fit="shrink"))
-    page.name(f"data_column_{i + 1}", page.area(1, column, LAST_ROW))
+    page.put(FIRST_ROW, column, role, role_style)
     texts = [as_text(cell) for cell in (*field.levels, *field.cells[:50].tolist()) if cell == cell]
     page.set_widths(
         column, max(width_for([field.name], 60) + _FILTER_PIXELS, width_for(texts, 76, 160))
@@ -131,24 +144,30 @@ def _answers(book: Book, page: Page) -> None:
     rows, samples = book.ask(Rows), book.ask(Samples)
     words, target = book.words, book.data.target
     _, y, predicted = book.ask(predictions.after_sgd)
-    pick = f"INDEX({{}},{_HERE})".format
-    probability, chosen, source = pick(y), pick(predicted), book.say("data.by_sgd")
+    models, source = [(y, predicted)], book.say("data.by_sgd")
+    choice, chosen = "1", 1
     if book.has("fit"):
         from xlgen.workings import roc
         from xlgen.workings.fit import Fit
 
-        fit, assessed = book.ask(Fit), book.ask(roc.fitted)
-        probability = f"IF({fit.exists}=1,{pick(assessed.y)},{probability})"
-        chosen = f"IF({fit.exists}=1,{pick(assessed.predicted)},{chosen})"
+        fit = book.ask(Fit)
+        models.append(book.ask(roc.fitted)[1:])
+        choice, chosen = f"1+{fit.exists}", 1 + fit.ok
         source = phrases.when(f"{fit.exists}=1", fit.ok, book.say("data.by_fit"), source)
-        y, predicted = (assessed.y, assessed.predicted) if fit.ok else (y, predicted)
+    # With no samples it is 0, for which CHOOSE fails and the cells stay blank.
+    formula = f"IF({samples.count}=0,0,{choice})"
+    model = book.section("counts").add(Calc("data_model", formula, chosen * bool(samples.size)))
+    # These formulas stand in every row, so they are kept short.
+    pick, or_blank = f"INDEX({{}},{_HERE})".format, 'IFERROR({},"")'.format
+    probability, its_class = (
+        f"CHOOSE({model},{','.join(map(pick, each))})" for each in zip(*models, strict=True)
+    )
+    y, predicted = models[chosen - 1]
     known = (rows.complete.values == 1) & bool(samples.size)
     labels = np.array([*(target.levels or (0.0, 1.0)), ""], dtype=object)
     classes = labels[np.where(known, predicted.values, 2).astype(int)]
     if target.levels:
-        chosen = f"INDEX(levels_{encoding.TARGET},{chosen}+1)"
-    within = f'IF({_HERE}>{book.plan.room},"",{{}})'.format
-    if_known = within(f'IF({pick(rows.complete)}*{samples.count}=0,"",{{}})').format
+        its_class = f"INDEX(levels_{encoding.TARGET},{its_class}+1)"
     # LibreOffice would sort the headings in with the rows if one of them were a formula.
     is_empty = f"MAX({rows.kind})={Kind.EMPTY}"
     here = book.say("data.here")
@@ -162,15 +181,17 @@ def _answers(book: Book, page: Page) -> None:
         page.put(_HEADINGS, column, title, _heading(role))
         return page.put(_HEADINGS + 1, column, content, style)
 
+    found = book.ask(RowStates)
+    state = or_blank(f"INDEX({found.texts},{pick(found.place)})")
     states = add(
         _STATE,
         Fixed("data_state_heading", words("data.state")),
-        Calc("data_state", within(pick("row_state")), book.ask(row_states.describe).values),
+        Calc("data_state", state, found.in_words),
         theme.PLAIN,
         theme.PLAIN.word._replace(align="left"),
     )
     kind, outside = pick(rows.kind), book.say("state.outside").formula
-    page.highlight(states, f"IFERROR({kind}={Kind.BAD},FALSE)", theme.ALERT)
+    page.highlight(states, f"IFERROR({kind}>={Kind.FLAGGED},FALSE)", theme.ALERT)
     page.highlight(
         states, f"IFERROR(OR({kind}>={Kind.INCOMPLETE},@={outside}),FALSE)", theme.CAUTION
     )
@@ -178,22 +199,23 @@ def _answers(book: Book, page: Page) -> None:
     add(
         _STATE + 1,
         Fixed("data_probability_heading", words("data.probability")),
-        Calc("data_probability", if_known(probability), chances, otherwise=""),
+        Calc("data_probability", or_blank(probability), chances, otherwise=""),
         theme.PREDICTION,
         theme.PREDICTION.number()._replace(align="center"),
     )
     add(
         _STATE + 2,
         Fixed("data_class_heading", words("term.class")),
-        Calc("data_class", if_known(chosen), classes, otherwise=""),
+        Calc("data_class", or_blank(its_class), classes, otherwise=""),
         theme.PREDICTION,
         theme.PREDICTION.word,
     )
 
 
-TAB = Tab(
-    describe,
-    needs=lambda _: ("sgd",),
-    cells=lambda plan: plan.room * (3 * len(plan.columns) + 2 * plan.inputs + 26),
-    place=5,
-)
+def _cells(plan: Plan) -> int:
+    """With those on Rows."""
+    used = sum(column.role != "unused" for column in plan.columns)
+    return plan.room * (3 * used + 2 * plan.inputs + 26)
+
+
+TAB = Tab(describe, needs=lambda _: ("sgd",), cells=_cells, place=5)

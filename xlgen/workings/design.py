@@ -22,6 +22,8 @@ _RANGE_SLACK = 1e-9
 _LEAST_RANGE = 1e-140
 # A file saved with 15 digits blurs a large number by this share of what `verify` allows for it.
 _SAVED = 1e-4
+# Beyond any input.
+_FAR = 1e100
 
 
 class Design:
@@ -71,8 +73,10 @@ class Design:
         self.most = calc("term_most", f"MAX({column})", [x.max(axis=0)], magnitude=0)
 
         def extreme(name: str, of_all: Calc, function: str, values: Floats) -> Calc:
-            # Picking out the training samples is slow, and needless if no other row holds a number.
-            formula = f"IF({idle}=0,[{of_all}],{function}(IF({count},{column})))"
+            # Pushing the other rows far away is quicker than an IF over the column.
+            far = f"{'+' if function == 'MIN' else '-'}{_FAR:G}*({count}=0)"
+            of_trained = f"IF({samples.count}=0,0,{function}({column}{far}))"
+            formula = f"IF({idle}=0,[{of_all}],{of_trained})"
             return calc(name, formula, [values], magnitude=0, array="cells")
 
         trained = x[count.values > 0] if samples.size else 0 * self.centre.values

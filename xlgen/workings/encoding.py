@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from xlgen.dataset import Field
 from xlgen.layout.page import Calc
 from xlgen.layout.section import Section
 from xlgen.rules import as_text, ignores_case
+from xlgen.workings.workarounds import are_numbers
 from xlgen.xlsx.description import Cells
 from xlgen.xlsx.resolve import quote
 
@@ -23,18 +25,19 @@ class Mark(IntEnum):
 
     NONE = 0
     EMPTY = 1
-    # Spaces alone, in a column of levels. They count as empty, except to COUNTA.
-    SPACE = 2
-    BAD = 3
+    BAD = 2
     # A listed level that has no term.
-    UNSEEN = 4
+    UNSEEN = 3
 
 
-_SIGNS = np.array(["", "–", "␣", "✗", "…"], dtype=object)
-EMPTY, SPACE, BAD, UNSEEN = (quote(_SIGNS[mark]) for mark in list(Mark)[1:])
+_SIGNS = np.array(["", "–", "✗", "…"], dtype=object)
+EMPTY, BAD, UNSEEN = (quote(_SIGNS[mark]) for mark in list(Mark)[1:])
+# The no-break space and the ideographic one, which TRIM leaves in.
+_OTHER_SPACES = "\u00a0\u3000"
+_AS_SPACES = str.maketrans(dict.fromkeys(_OTHER_SPACES, " "))
+# Stands around each text in the list of those that mean "missing".
+_BAR = "¦"
 TARGET = "target"
-# LibreOffice's CHOOSE fails beyond 30 values.
-_MOST_CHOICES = 29
 
 
 class Coded(NamedTuple):
@@ -48,28 +51,60 @@ class Coded(NamedTuple):
         return Coded(np.where(marks == Mark.NONE, self.values, np.nan), marks)
 
 
-def numbers(cells: NDArray[Any]) -> Coded:
+def trimmed(cell: object) -> str:
+    return as_text(cell.translate(_AS_SPACES) if isinstance(cell, str) else cell)
+
+
+def _trimmed_formula(cells: str) -> str:
+    for space in _OTHER_SPACES:
+        cells = f'SUBSTITUTE({cells},"{space}"," ")'
+    return f"TRIM({cells})"
+
+
+def _missing_codes(field: Field) -> list[float]:
+    return [code for code in field.missing if not isinstance(code, str)]
+
+
+def _missing_texts(field: Field) -> str:
+    """The empty text and the others that mean "missing", between bars. No level is one of them."""
+    listed = set(map(as_text, field.levels))
+    texts = (text for text in map(as_text, field.missing) if text not in listed)
+    return _BAR.join(["", "", *texts, ""])
+
+
+def _missing_formula(field: Field, cells: str) -> str:
+    """Not 0 where a cell is empty, or says that its value is missing."""
+    test = f'FIND("{_BAR}"&{_trimmed_formula(cells)}&"{_BAR}",{quote(_missing_texts(field))})'
+    for code in _missing_codes(field):
+        test = f"IF({cells}={code:.15G},1,{test})"
+    return f"IFERROR({test},0)"
+
+
+def numbers(field: Field, cells: NDArray[Any]) -> Coded:
     if cells.dtype != object:
-        coded = Coded(cells, np.isnan(cells) * int(Mark.EMPTY))
+        values, marks = cells, np.isnan(cells) * int(Mark.EMPTY)
     else:
-        values = [cell if type(cell) in (float, int) else np.nan for cell in cells.tolist()]
-        marks = [
-            Mark.NONE if v == v else _gap(c, Mark.EMPTY) for v, c in zip(values, cells, strict=True)
-        ]
-        coded = Coded(np.array(values, dtype=float), np.array(marks))
-    return coded.admitting(np.abs(coded.values) <= limits.MAGNITUDE)
-
-
-def _gap(cell: object, spaces: Mark) -> Mark:
-    return Mark.EMPTY if cell is None else Mark.BAD if as_text(cell) else spaces
+        typed, missing = cells.tolist(), _missing_texts(field)
+        values = np.array([cell if type(cell) in (float, int) else np.nan for cell in typed], float)
+        marks = np.zeros(len(typed), dtype=int)
+        for row in np.flatnonzero(np.isnan(values)).tolist():
+            marks[row] = Mark.EMPTY if f"{_BAR}{trimmed(typed[row])}{_BAR}" in missing else Mark.BAD
+    for code in _missing_codes(field):
+        marks[values == code] = Mark.EMPTY
+    return Coded(values, marks).admitting(np.abs(values) <= limits.MAGNITUDE)
 
 
 def level_keys(field: Field, cells: Sequence[object]) -> list[str]:
-    """Cells in the form in which they are compared with a field's levels."""
-    fold = str.lower if ignores_case(field.levels) else str
+    """Cells in the form in which they are compared with a field's levels: "" if missing."""
+    fold, missing = str.lower if ignores_case(field.levels) else str, _missing_texts(field)
+
     # By type too, since True equals 1.
-    keys = {(type(cell), cell): fold(as_text(cell)) for cell in dict.fromkeys(cells)}
-    return [keys.get((type(cell), cell)) or fold(as_text(cell)) for cell in cells]
+    @lru_cache(maxsize=None, typed=True)
+    def key(cell: object) -> str:
+        text = trimmed(cell)
+        return "" if f"{_BAR}{text}{_BAR}" in missing else fold(text)
+
+    return list(map(key, cells))
 
 
 class Levels(NamedTuple):
@@ -86,7 +121,7 @@ def levels(field: Field, cells: NDArray[Any]) -> Levels:
     found = np.array([listed.get(key, 0) for key in keys])
     marks = np.where(found > len(field.levels) - field.unseen, Mark.UNSEEN, Mark.NONE)
     for row in np.flatnonzero(found == 0).tolist():
-        marks[row] = _gap(typed[row], Mark.SPACE)
+        marks[row] = Mark.BAD if keys[row] else Mark.EMPTY
     return Levels(keys, Coded(np.where(marks == Mark.NONE, found, np.nan), marks))
 
 
@@ -123,7 +158,7 @@ def encode(features: Sequence[Field], on: Floats, columns: Sequence[NDArray[Any]
     found = {i: levels(f, columns[i]) for i, f in enumerate(features) if f.levels}
     values, marks = [], []
     for feature, level in terms_of(features):
-        x, mark = found[feature].numbers if level else numbers(columns[feature])
+        x, mark = found[feature].numbers if level else numbers(features[feature], columns[feature])
         if level:
             x = np.where(mark == Mark.NONE, x == level, np.nan)
         values.append(x if on[feature] else np.zeros(len(x)))
@@ -136,10 +171,21 @@ def signs(coded: Coded) -> Cells:
     return _SIGNS[coded.marks]
 
 
-def number_formula(cell: str, value: str = "") -> str:
-    # LibreOffice copies this formula for every cell on opening, so each piece of it costs time.
-    gap = f'IF(IFERROR(TRIM({cell}),0)="",{EMPTY},{BAD})'
-    return f"IF(ISNUMBER({cell}),{value or cell},{gap})"
+def _where(field: Field, cells: str, *tests: str) -> str:
+    """The numbers that pass some tests and are no code for "missing". The rest become errors."""
+    codes = (f"({cells}<>{code:.15G})" for code in _missing_codes(field))
+    return f"{cells}/({'*'.join([are_numbers(cells), *tests, *codes])})"
+
+
+def number_formula(field: Field, cells: str, valid: str) -> str:
+    gap = f"IF({_missing_formula(field, cells)},{EMPTY},{BAD})"
+    return f"IFERROR({_where(field, cells, valid)},{gap})"
+
+
+def key_formula(field: Field, cells: str) -> str:
+    """Cells in the form in which they are compared with a field's levels."""
+    text = _trimmed_formula(cells)
+    return f"LOWER({text})" if ignores_case(field.levels) else text
 
 
 def level_key(levels: tuple[str | float, ...], cell: str) -> str:
@@ -149,42 +195,65 @@ def level_key(levels: tuple[str | float, ...], cell: str) -> str:
 def which(key: str, keys: Sequence[str], otherwise: str, first: int = 1) -> str:
     """Which of some keys one is. MATCH would ignore case, and expand * and ?."""
     place = "+".join(f"{i}*EXACT({key},{other})" for i, other in enumerate(keys, 1))
-    if len(keys) > _MOST_CHOICES:
-        return f"IFERROR(ROUND(1/(1/({place})),0){first - 1:+},{otherwise})"
-    return f"CHOOSE(1+{place},{otherwise},{','.join(map(str, range(first, first + len(keys))))})"
+    # Dividing twice makes an error of 0 without spelling the sum out again.
+    return f"IFERROR(INT(1/(1/({place})){first - 0.5:+}),{otherwise})"
 
 
 def level_formula(
-    section: Section, scope: str, tag: object, field: Field, cell: str, found: Levels
+    section: Section, scope: str, tag: object, field: Field, cells: str, found: Levels
 ) -> str:
-    """Add a category's cells as they are compared. Returns the formula that numbers their levels,
-    from 1, or from 0 for the target."""
-    formula = f"IFERROR({level_key(field.levels, cell)},{BAD})"
+    """Add a category's cells as they are compared. Returns the array formula that numbers their
+    levels, from 1, or from 0 for the target."""
+    key = key_formula(field, cells)
+    formula = f'IFERROR(IF({_missing_formula(field, cells)},"",{key}),{BAD})'
     compared = np.array(found.keys, dtype=object)
     # Programs lower a few letters, and write a few numbers, in their own ways.
-    texts = section.add(Calc(f"{scope}_text_{tag}", formula, compared, magnitude=np.inf))
-    key, keys, seen = f"[{texts}]", f"keys_{tag}", len(field.levels) - field.unseen
-    listed = [f"[{keys}({i})]" for i in range(1, seen + 1)]
-    unknown = f"IF(ISNUMBER(MATCH({key},{keys},0)),{UNSEEN},{BAD})" if field.unseen else BAD
-    gap = f"IF(ISBLANK({cell}),{EMPTY},{SPACE})"
-    return f'IF({key}="",{gap},{which(key, listed, unknown, int(tag != TARGET))})'
+    texts = Calc(f"{scope}_text_{tag}", formula, compared, magnitude=np.inf, array="whole")
+    section.add(texts)
+    keys, unknown = f"keys_{tag}", BAD
+    if field.unseen:
+        # There may be thousands of these, and MATCH takes no array in ironcalc.
+        formula = f'IF([{texts}]="",0,IF(ISNUMBER(MATCH([{texts}],{keys},0)),1,0))'
+        is_listed = np.isin(found.numbers.marks, [Mark.NONE, Mark.UNSEEN])
+        unknown = f"IF({section.calc(f'{scope}_listed_{tag}', formula, is_listed)},{UNSEEN},{BAD})"
+    seen = [f"[{keys}({i + 1})]" for i in range(len(field.levels) - field.unseen)]
+    return which(texts.name, seen, f'IF({texts}="",{EMPTY},{unknown})', int(tag != TARGET))
 
 
 def model_columns(
-    book: Book, section: Section, scope: str, cells: Sequence[str], encoded: Encoded
+    book: Book,
+    section: Section,
+    scope: str,
+    cells: Sequence[str],
+    encoded: Encoded,
+    plain: Calc | None = None,
 ) -> Calc:
-    """Add each category's columns to a section. Returns `<scope>_x`, for the caller to place."""
+    """Add each category's columns to a section. Returns `<scope>_x`, for the caller to place.
+    `plain` is 1 for each feature whose cells need no search for texts and huge numbers."""
+    features = book.data.features
     for i, found in encoded.levels.items():
-        formula = level_formula(section, scope, i + 1, book.data.features[i], cells[i], found)
-        coded = found.numbers
-        section.add(Calc(f"{scope}_level_{i + 1}", formula, coded.values, otherwise=signs(coded)))
+        formula = level_formula(section, scope, i + 1, features[i], cells[i], found)
+        name, coded = f"{scope}_level_{i + 1}", found.numbers
+        section.add(Calc(name, formula, coded.values, otherwise=signs(coded), array="whole"))
     formulas = []
-    for j, (i, level) in enumerate(terms_of(book.data.features), 1):
-        own = f"[{scope}_level_{i + 1}]"
-        indicator = f"IF(ISNUMBER({own}),IF({own}=[term_level({j})],1,0),{own})"
-        value = indicator if level else number_formula(cells[i])
+    for j, (i, level) in enumerate(terms_of(features), 1):
+        if level:
+            own = f"{scope}_level_{i + 1}"
+            value = f"IFERROR(({own}=[term_level({j})])/{are_numbers(own)},{own})"
+        else:
+            valid = f"(ABS({cells[i]})<={limits.MAGNITUDE:G})"
+            value = number_formula(features[i], cells[i], valid)
+            if plain:
+                quick = f"IFERROR({_where(features[i], cells[i])},{EMPTY})"
+                value = f"IF([{plain}({i + 1})],{quick},{value})"
         formulas.append(f"IF([feature_on({i + 1})],{value},0)")
     x = encoded.x
     return book.calc(
-        f"{scope}_x", formulas, x.values, magnitude=0, by_column=True, otherwise=signs(x)
+        f"{scope}_x",
+        formulas,
+        x.values,
+        magnitude=0,
+        by_column=True,
+        otherwise=signs(x),
+        array="columns",
     )

@@ -31,6 +31,11 @@ def sigmoids(z: object) -> str:
     return f"(1+TANH({z}/2))/2"
 
 
+def exact_sigmoids(z: object) -> str:
+    """As `sigmoids`, but slower, and with every digit of a tiny probability."""
+    return f"1/(1+EXP(IF({z}<-700,700,-{z})))"
+
+
 def variances(z: object) -> str:
     """y(1 - y), for an array formula."""
     return f"(1-TANH({z}/2)^2)/4"
@@ -54,6 +59,11 @@ def row_errors(z: object, count: object, ones: object) -> str:
 
 def predicted_class(y: object) -> str:
     return f"IF(ROUND({y},12)>={THRESHOLD.name}_checked,1,0)"
+
+
+def predicted_classes(y: object) -> str:
+    """For an array formula, in which ironcalc's ROUND does not work element by element."""
+    return f"1*(INT({y}*1E+12+0.5)/1E+12>={THRESHOLD.name}_checked)"
 
 
 def clamp(value: object, low: object, high: object) -> str:

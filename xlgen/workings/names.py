@@ -15,6 +15,12 @@ from xlgen.xlsx.resolve import quote
 HEADING_ROW = FIRST_ROW + 2
 
 
+def below_headings(book: Book, column: str) -> str:
+    """The table's cells in a whole column of Data, by position. ironcalc cannot work this range
+    out, so `saved/sheet_xml.py` gives it the plain address."""
+    return f"INDEX({column},data_top+1,1):INDEX({column},data_top+{book.plan.room},1)"
+
+
 class Names:
     def __init__(self, book: Book) -> None:
         self._book, self._section, data = book, book.section("names"), book.data
@@ -65,7 +71,7 @@ class Names:
         listed = section.add(Fixed(f"levels_{tag}", list(field.levels)))
         with_terms = section.area(listed)._replace(height=len(field.levels) - field.unseen)
         section.page.name(f"references_{tag}", with_terms)
-        formula = encoding.level_key(field.levels, f"[{listed}]")
+        formula = encoding.key_formula(field, f"[{listed}]")
         keys = encoding.level_keys(field, field.levels)
         section.add(Calc(f"keys_{tag}", formula, keys, magnitude=np.inf))
 

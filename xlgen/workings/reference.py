@@ -15,7 +15,7 @@ from xlgen.layout.page import Calc, Fixed, Phrase, Recorded
 from xlgen.workings.design import Design
 from xlgen.workings.samples import Samples
 from xlgen.workings.sgd import Sgd, update_row
-from xlgen.workings.workarounds import is_above
+from xlgen.workings.workarounds import is_above, remainders
 
 CODE = "reference_code"
 # A file saved with 15 significant digits must still count as unchanged.
@@ -23,6 +23,8 @@ _SAVED_DIGITS = 2e-14
 _AGREEMENT = 1e-7
 # Nearly collinear inputs magnify the rounding of the fit.
 _FIT_AGREEMENT = 1e-5
+# Excel's SIN fails from 2^27, which counts can pass. This prime exceeds any table's rows.
+_PERIOD = 999_983
 
 
 class Verdict(IntEnum):
@@ -112,7 +114,8 @@ def _data(book: Book) -> list[_Watched]:
     """No edit or reordering cancels out under these weights, as it might in a plain sum."""
     samples, design = book.ask(Samples), book.ask(Design)
     count, ones = samples.training
-    turn, turns = f"SIN({samples.before}+1)", np.sin(samples.before.values + 1)
+    turn = f"SIN({remainders(samples.before, _PERIOD)}+1)"
+    turns = np.sin(samples.before.values % _PERIOD + 1)
 
     def checksum(name: str, formula: str, cells: np.ndarray, weights: np.ndarray) -> _Watched:
         label, allowed = f"Σ {name}·SIN(n)", np.abs(cells).sum() * _SAVED_DIGITS

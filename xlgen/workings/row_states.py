@@ -1,53 +1,85 @@
-"""Each Data row's state in words."""
+"""Each Data row's state, as a place in a list of texts."""
 
 import numpy as np
 
 from xlgen.book import ROWS, Book
 from xlgen.layout import phrases
-from xlgen.layout.page import Calc, Phrase
+from xlgen.layout.page import Fixed
+from xlgen.workings import encoding
 from xlgen.workings.design import Design
+from xlgen.workings.encoding import Mark
 from xlgen.workings.names import Names
 from xlgen.workings.rows import Kind, Rows
 from xlgen.workings.samples import Samples
+from xlgen.workings.workarounds import count_equal
+
+# The list starts with the empty text. The next four go by whether a row has held-out samples, and
+# whether it has others. The texts about gaps come last.
+_STATES = ("no_samples", "used", "held_out", "partly_held", "to_predict", "outside")
+_LABELLED, _TO_PREDICT, _GAPS = 2, 6, 8
+# From the least serious to the most.
+_GAP_KINDS = {Mark.EMPTY: "missing", Mark.UNSEEN: "unseen", Mark.BAD: "bad"}
 
 
-def value_headings(book: Book) -> Calc:
-    """The heading behind each column of `row_values`."""
-    headings = map(book.ask(Names).heading, book.ask(Rows).value_fields)
-    return book.section("names").add(phrases.column("value_heading", list(headings)))
+class RowStates:
+    def __init__(self, book: Book) -> None:
+        self._book, self._rows, self._samples = book, book.ask(Rows), book.ask(Samples)
+        headings = list(map(book.ask(Names).heading, self._rows.values.fields))
+        texts = [phrases.NOTHING, *(book.say(f"state.{key}") for key in _STATES)]
+        for key in _GAP_KINDS.values():
+            texts += [book.say(f"state.{key}", column=heading) for heading in reversed(headings)]
+        self.texts = book.section("names").add(phrases.column("state_text", texts))
 
-
-def describe(book: Book) -> Calc:
-    rows, samples = book.ask(Rows), book.ask(Samples)
-    design = book.ask(Design)
-    kind, count, held = rows.kind.values, samples.training.count, samples.held.count
-    unusual = np.zeros(len(kind))
-    if samples.size:
-        asked = kind == Kind.TO_PREDICT
-        unusual[asked] = design.outside(design.centred.values[asked]) > 0
-    beyond = design.outside_formula(f"[{design.centred}(k,:)]")
-    is_unusual = f"IF(data_fault>0,0,IF({samples.count}=0,0,{beyond}))>0"
-    heading = Phrase(f"INDEX({book.ask(value_headings)},[{rows.gap}])", "{}")
-    say = {key: book.say(f"state.{key}", column=heading) for key in _STATES}
-    in_use = f"IF([{held}]=0,{say['used'].formula},{say['held_out'].formula})"
-    if rows.counted:
-        in_use = (
-            f"IF([{held}]=0,IF([{count}]=0,{say['no_samples'].formula},{say['used'].formula}),"
-            f"IF([{count}]=0,{say['held_out'].formula},{say['partly_held'].formula}))"
+        kind, count, held = self._rows.kind, self._samples.training.count, self._samples.held.count
+        (outside, is_outside), (gap, worst_gap) = self._outside(), self._worst_gap()
+        by_kind = {
+            f"={Kind.EMPTY}": "1",
+            f"={Kind.LABELLED}": f"{_LABELLED}+({count}>0)+2*({held}>0)",
+            f"={Kind.TO_PREDICT}": f"{_TO_PREDICT}+{outside}",
+            f">{Kind.TO_PREDICT}": f"{_GAPS}+{gap}",
+        }
+        labelled = _LABELLED + (count.values > 0) + 2 * (held.values > 0)
+        options = [1, labelled, _TO_PREDICT + is_outside, _GAPS + worst_gap]
+        self.place = book.section("states", ROWS).calc(
+            "row_state",
+            "+".join(f"({kind}{test})*({place})" for test, place in by_kind.items()),
+            np.choose(kind.values.astype(int) - 1, options, mode="clip"),
+            array="whole",
         )
-    asked_for = f"IF({is_unusual},{say['outside'].formula},{say['to_predict'].formula})"
-    gaps = (say[key].formula for key in ("missing", "unseen", "bad"))
-    formula = f'CHOOSE([{rows.kind}],"",{in_use},{asked_for},{",".join(gaps)})'
-    texts = np.array(["", *(say[key].text for key in _STATES)], dtype=object)
-    labelled = 1 + (count.values > 0) + 2 * (held.values > 0)
-    states = texts[np.choose(kind.astype(int) - 1, [0, labelled, 5 + unusual.astype(int), 7, 8, 9])]
-    for row in np.flatnonzero(kind >= Kind.INCOMPLETE).tolist():
-        states[row] = states[row].format(rows.value_fields[int(rows.gap.values[row]) - 1].name)
-    return book.section("states", ROWS).add(Calc("row_state", formula, states))
 
+    @property
+    def in_words(self) -> np.ndarray:
+        return np.array(self.texts.values, dtype=object)[self.place.values.astype(int) - 1]
 
-# The first four by whether a row has held-out samples, and whether it has others.
-_STATES = (
-    *("no_samples", "used", "held_out", "partly_held"),
-    *("to_predict", "outside", "missing", "unseen", "bad"),
-)
+    def _outside(self) -> tuple[str, np.ndarray]:
+        """Whether a row to predict has an input beyond the training data's."""
+        design, kind, samples = self._book.ask(Design), self._rows.kind, self._samples
+        asked = (kind.values == Kind.TO_PREDICT) & bool(samples.size)
+        found = np.zeros(len(asked), dtype=int)
+        found[asked] = design.outside(design.centred.values[asked]) > 0
+        is_needed = f"IFERROR({samples.count}*{count_equal(kind, Kind.TO_PREDICT)},0)>0"
+        beyond = f"MMULT({design.beyond_formula(design.centred)},TRANSPOSE({design.spread}))"
+        return f"IF({is_needed},SIGN({beyond}),0)", found
+
+    def _worst_gap(self) -> tuple[str, np.ndarray]:
+        """The place, from 0, of the text about the first column with the most serious kind of gap.
+
+        Each gap weighs 4 to the power of its text's place. So the heaviest is more than all the
+        others together, and the logarithm of a row's total gives its place.
+        """
+        rows, marks = self._rows, self._rows.values.marks
+        width, span = marks.shape[1], rows.values.span
+        powers = np.arange(width)[::-1]
+        weight = self._book.section("columns").add(Fixed("gap_weight", 4.0**powers))
+        totals = [f"MMULT(1*({span}={encoding.EMPTY}),{weight})"]
+        if any(field.unseen for field in rows.values.fields):
+            totals.append(f"4^{width}*MMULT(1*({span}={encoding.UNSEEN}),{weight})")
+        totals.append(f"4^{2 * width}*{rows.bad_formula(weight)}")
+        # The two fractions keep the logarithm away from 0 and from whole numbers.
+        place = f"INT(LN({'+'.join(totals)}+0.25)/LN(4)+0.25)"
+        seriousness = np.zeros(len(Mark), dtype=int)
+        seriousness[list(_GAP_KINDS)] = range(len(_GAP_KINDS))
+        gappy, worst = rows.kind.values > Kind.TO_PREDICT, np.zeros(len(marks), dtype=int)
+        own = marks[gappy]
+        worst[gappy] = ((seriousness[own] * width + powers) * (own != Mark.NONE)).max(axis=1)
+        return f"IF(MAX({rows.kind})>{Kind.TO_PREDICT},{place},0)", worst

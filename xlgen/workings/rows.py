@@ -1,20 +1,16 @@
-"""Each row of the Data sheet as numbers, and what kind of row it is."""
+"""What kind of row each row of the Data sheet is."""
 
 from enum import IntEnum
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from xlgen.book import ROWS, Book
 from xlgen.dataset import Field
-from xlgen.inputs import USE_INPUT
 from xlgen.layout.page import Calc, Fixed
-from xlgen.rules import COUNT
 from xlgen.workings import encoding, formulas
-from xlgen.workings.encoding import Coded, Mark
-from xlgen.workings.names import Names
-from xlgen.workings.workarounds import count_equal
+from xlgen.workings.encoding import Mark
+from xlgen.workings.values import Values
+from xlgen.workings.workarounds import are_numbers, count_equal
 
 
 class Kind(IntEnum):
@@ -22,143 +18,83 @@ class Kind(IntEnum):
     LABELLED = 2
     TO_PREDICT = 3
     INCOMPLETE = 4
-    UNSEEN = 5
+    # A bad value in a row with no target affects that row alone. In any other, it stops everything.
+    FLAGGED = 5
     BAD = 6
-
-
-def padded(cells: NDArray[Any], rows: int) -> NDArray[Any]:
-    return np.append(cells, np.full(rows - len(cells), None if cells.dtype == object else np.nan))
 
 
 class Rows:
     def __init__(self, book: Book) -> None:
-        self._book, self._section, data = book, book.section("values", ROWS), book.data
-        self.has_trials = bool(data.counter and data.counter.role == "trials")
-        self.terms = encoding.terms_of(data.features)
-        # The Data column behind each model column, the target, and the count if there is one.
-        self.value_fields = [data.features[term.feature] for term in self.terms]
-        self.value_fields += [data.target, *filter(None, [data.counter])]
-        self._find_columns_in_use()
-        self._read_values()
+        self._book, self._section = book, book.section("kinds", ROWS)
+        self.position = self._section.add(Fixed("row_number", np.arange(1, book.plan.room + 1)))
+        self.values = values = book.ask(Values)
+        self.x, self.t, self.counted = values.x, values.t, values.counted
+        self.terms, self.switches = values.terms, values.switches
+        self.on, self.term_on = values.on, values.term_on
+        # Whether the target counts successes, so that a row may hold samples of both classes.
+        self.has_trials = values.counter_role in ("trials", "failures")
+        self._find_bad_columns()
         self._classify()
+        self.incomplete = self._count("rows_incomplete", Kind.INCOMPLETE)
+        self.flagged = self._count("rows_flagged", Kind.FLAGGED)
 
     def value_column(self, field: Field) -> int:
-        return self.value_fields.index(field) + 1
+        return self.values.fields.index(field) + 1
 
-    def _find_columns_in_use(self) -> None:
-        """A feature is in use if its switch is on and its column holds something."""
-        book, names, section = self._book, self._book.ask(Names), self._book.section("columns")
-        switches = book.checked(USE_INPUT)
-        self.switches = np.array(switches.values, dtype=float)
-        features = len(self.switches)
-        below = [f"COUNTA(data_column_{i})-COUNTA([data_head(:,{i})])" for i in names.places]
-        for i in range(features):
-            below[i] = f"IF([{switches}({i + 1})]=0,0,{below[i]})"
-        counts = np.array([field.filled.sum() for field in names.fields], dtype=float)
-        counts[:features] *= self.switches
-        self.filled = section.add(Calc("column_filled", below, counts))
-        on = [f"SIGN([{self.filled}({i + 1})])" for i in range(features)]
-        self.on = section.calc("feature_on", on, counts[:features] > 0)
-        own = [term.feature for term in self.terms]
-        on = [f"[{self.on}({i + 1})]" for i in own]
-        self.term_on = section.calc("term_on", on, self.on.values[None, own], by_column=True)
-        d = book.inputs
-        self._terms_off = section.calc(
-            "terms_off", f"{d}-SUM({self.term_on})", d - self.term_on.values.sum()
+    def _count(self, name: str, kind: Kind) -> Calc:
+        rows = (self.kind.values == kind).sum()
+        return self._book.section("counts").calc(name, count_equal(self.kind, kind), rows)
+
+    def _find_bad_columns(self) -> None:
+        """With a cell for each column, an edit in one does not search the others again."""
+        self._has_bad = self._book.section("columns").calc(
+            "value_has_bad",
+            f"IF(ISNUMBER(MATCH({encoding.BAD},[{self.values.span}(:,k)],0)),1,0)",
+            (self.values.marks == Mark.BAD).any(axis=0),
         )
 
-    def _read_values(self) -> None:
-        book, section, data, room = self._book, self._section, self._book.data, self._book.plan.room
-        number, top = Fixed("row_number", np.arange(1, room + 1)), book.ask(Names).heading_row
-        section.add(number)
-        at = section.add(Calc("row_at", f"{top}+[{number}]", number.values + top.values))
-        # By address, since LibreOffice would spell a name out again in every cell on opening.
-        cell = {
-            field: f"INDEX([data_column_{i}(:,1)],[{at}])" for i, field in enumerate(data.fields, 1)
-        }
-        columns = [padded(field.cells, room) for field in data.features]
-        encoded = encoding.encode(data.features, self.on.values, columns)
-        self.x = encoding.model_columns(
-            book, section, "row", [cell[field] for field in data.features], encoded
-        )
-
-        target, counter = data.target, data.counter
-        counts = [_whole_numbers(padded(counter.cells, room))] if counter else []
-        if self.has_trials:
-            t = _whole_numbers(padded(target.cells, room))
-            t = t.admitting(~(t.values > counts[0].values))
-            at_most = f"IF(ISNUMBER([row_counted]),{cell[target]}<=[row_counted],TRUE)"
-            formula = _whole_formula(cell[target], at_most)
-        else:
-            labels = encoding.levels(target, padded(target.cells, room))
-            t = labels.numbers._replace(values=labels.numbers.values - 1)
-            tag = encoding.TARGET
-            formula = encoding.level_formula(section, "row", tag, target, cell[target], labels)
-        self.marks = np.column_stack([each.marks for each in (encoded.x, t, *counts)])
-        # The start row stands in while there are no samples. It is of neither class.
-        section.add(self.x, start=Fixed("", np.zeros((1, book.inputs))))
-        self.t = section.calc("row_t", formula, t.values, start=0.5, otherwise=encoding.signs(t))
-        self.x_with_start = section.with_start("path_x", self.x)
-        self.t_with_start = section.with_start("path_t", self.t)
-        self.counted = None
-        if counter:
-            formula, signs = _whole_formula(cell[counter]), encoding.signs(counts[0])
-            self.counted = section.calc("row_counted", formula, counts[0].values, otherwise=signs)
-        self.values = section.span("row_values", self.x, self.counted or self.t)
+    def bad_formula(self, weights: object) -> str:
+        """For each row, the total weight of the columns in which it has a bad value."""
+        found = f"MMULT(1*({self.values.span}={encoding.BAD}),{weights})"
+        return f"IF(SUM({self._has_bad})=0,0,{found})"
 
     def _classify(self) -> None:
-        section, marks, d = self._book.section("kinds", ROWS), self.marks, self._book.inputs
-        values, width = f"[{self.values}(k,:)]", marks.shape[1]
-        # Only the signs that these columns can hold are looked for.
-        has_unseen = any(field.unseen for field in self.value_fields)
-        has_spaces = any(field.levels for field in self.value_fields[:-1])
-        signs = [encoding.EMPTY, *[encoding.SPACE] * has_spaces, *[encoding.UNSEEN] * has_unseen]
-        first_gap = ",".join(f"IFERROR(MATCH({sign},{values},0),{width})" for sign in signs)
-        gaps, bad = marks != Mark.NONE, marks == Mark.BAD
-        first = np.where(bad.any(axis=1), bad.argmax(axis=1), gaps.argmax(axis=1))
-        # The first bad column, or else the first with a gap; 0 if there is none.
-        self.gap = section.calc(
-            "row_gap",
-            f"IF(COUNT({values})={width},0,"
-            f"IFERROR(MATCH({encoding.BAD},{values},0),MIN({first_gap})))",
-            (first + 1) * gaps.any(axis=1),
+        section, marks, d = self._section, self.values.marks, self._book.inputs
+        on, is_number = self.term_on, marks == Mark.NONE
+        in_use = self._book.section("counts").calc("terms_in_use", f"SUM({on})", on.values.sum())
+        found = section.calc(
+            "row_inputs",
+            f"MMULT(1*{are_numbers(self.x)},TRANSPOSE({on}))",
+            is_number[:, :d] @ on.values[0],
+            array="whole",
         )
-        gap, mark = f"[{self.gap}]", marks[np.arange(len(marks)), first]
-        sign, off = f"INDEX({values},1,{gap})", self._terms_off
+        is_bad, no_target = (marks == Mark.BAD).any(axis=1), marks[:, d] == Mark.EMPTY
+        empty = [f"({found}=0)"]
+        empty += [f"({each}={encoding.EMPTY})" for each in (self.t, self.counted) if each]
+        # A level that has no term is no number, but its row is not empty.
+        unseen = {self.value_column(field) for field in self.values.fields if field.unseen}
+        empty += [f"([{self.x}(:,{j})]<>{encoding.UNSEEN})" for j in sorted(unseen)]
+        is_empty = (found.values == 0) & (marks[:, d:] == Mark.EMPTY).all(axis=1)
         rules = {
-            Kind.LABELLED: (f"{gap}=0", mark == Mark.NONE),
-            Kind.BAD: (f"{sign}={encoding.BAD}", mark == Mark.BAD),
-            Kind.EMPTY: (f"COUNT({values})={off}", (~gaps).sum(axis=1) == off.number),
-            Kind.TO_PREDICT: (f"{gap}={d + 1}", first == d),
+            Kind.EMPTY: ("*".join(empty), is_empty & (marks != Mark.UNSEEN).all(axis=1)),
+            Kind.INCOMPLETE: (f"{found}<{in_use}", found.values < in_use.number),
+            Kind.TO_PREDICT: (f"{self.t}={encoding.EMPTY}", no_target),
+            Kind.LABELLED: (are_numbers(self.counted or self.t), is_number[:, -1]),
         }
-        if has_unseen:
-            rules[Kind.UNSEEN] = f"{sign}={encoding.UNSEEN}", mark == Mark.UNSEEN
-        kind = np.select([holds for _, holds in rules.values()], list(rules), Kind.INCOMPLETE)
         tests = {code: test for code, (test, _) in rules.items()}
-        self.kind = section.calc(
-            "row_kind", formulas.first_that_holds(tests, Kind.INCOMPLETE), kind
+        if_sound = formulas.first_that_holds(tests, Kind.INCOMPLETE)
+        sound = np.select([holds for _, holds in rules.values()], list(rules), Kind.INCOMPLETE)
+        if_bad = f"IF({self.t}={encoding.EMPTY},{Kind.FLAGGED},{Kind.BAD})"
+        self.kind = kind = section.calc(
+            "row_kind",
+            f"IF({self.bad_formula(self._has_bad)}>0,{if_bad},{if_sound})",
+            np.where(is_bad, np.where(no_target, Kind.FLAGGED, Kind.BAD), sound),
+            array="whole",
         )
-        filled = f"IF(COUNT([{self.x}(k,:)])={d},1,0)"
         # 1 if the row has every input. The design places it, as its column for the intercept.
         self.complete = self._book.calc(
             "row_one",
-            f"IF([{self.kind}]={Kind.LABELLED},1,IF([{self.kind}]={Kind.EMPTY},0,{filled}))",
-            ~gaps[:, :d].any(axis=1) & (kind != Kind.EMPTY),
+            f"({found}={in_use})*({kind}>{Kind.EMPTY})",
+            (found.values == in_use.number) & (kind.values > Kind.EMPTY),
+            array="whole",
         )
-        left_out = (Kind.INCOMPLETE, Kind.UNSEEN)
-        self.incomplete = self._book.section("counts").calc(
-            "rows_incomplete",
-            "+".join(count_equal(self.kind, each) for each in left_out),
-            np.isin(kind, left_out).sum(),
-        )
-
-
-def _whole_numbers(cells: NDArray[Any]) -> Coded:
-    coded = encoding.numbers(cells)
-    size = coded.values
-    return coded.admitting((size >= 0) & (size <= COUNT.high) & (size % 1 == 0))
-
-
-def _whole_formula(cell: str, also: str = "TRUE") -> str:
-    valid = f"AND({cell}>=0,{cell}<={COUNT.high},{cell}=INT({cell}),{also})"
-    return encoding.number_formula(cell, f"IF({valid},{cell},{encoding.BAD})")

@@ -6,11 +6,12 @@ import numpy as np
 
 from xlgen.arrays import Floats, Ints
 from xlgen.book import ROWS, Book
-from xlgen.engine import holdout, order
-from xlgen.inputs import HOLDOUT, SEED
-from xlgen.layout.page import Calc, Fixed
-from xlgen.workings import formulas
+from xlgen.engine import order
+from xlgen.inputs import SEED
+from xlgen.layout.page import Calc, Fixed, Named
+from xlgen.workings import formulas, holdout
 from xlgen.workings.rows import Kind, Rows
+from xlgen.workings.workarounds import after_chain
 
 # With more rows than this, Rows lists each sample's place, since ironcalc searches slowly.
 _MOST_ROWS_SEARCHED = 1500
@@ -59,53 +60,34 @@ class Samples:
 
     def _split(self) -> None:
         book, rows, section = self._book, self._rows, self._section
-        share, seed = book.checked(HOLDOUT), int(book.typed(SEED))
-        book.ask(mixed_seed)
-        in_parts = f"INT({share}*{holdout.WHOLE}+{holdout.ROUNDING})"
-        self._counts.calc("holdout_parts", in_parts, holdout.parts(share.values))
-        labelled = rows.kind.values == Kind.LABELLED
-        size, sizes = (f"[{rows.counted}]", rows.counted.values) if rows.counted else ("1", 1.0)
-        self.per_row = per_row = section.calc(
-            "row_samples",
-            f"IF([{rows.kind}]={Kind.LABELLED},{size},0)",
-            np.where(labelled, sizes, 0),
+        is_labelled, labelled = f"({rows.kind}={Kind.LABELLED})", rows.kind.values == Kind.LABELLED
+        t = np.where(labelled, rows.t.values, 0)
+        formula, sizes = f"1*{is_labelled}", 1.0 * labelled
+        if counted := rows.counted:
+            size, sizes = str(counted), np.where(labelled, counted.values, 0)
+            if rows.values.counter_role == "failures":
+                size, sizes = f"{rows.t}+{counted}", t + sizes
+            formula = f"IF({is_labelled},{size},0)"
+        self.per_row = every = section.calc("row_samples", formula, sizes, array="whole")
+        # Each row's samples of each class. These need no cells of their own.
+        all_ones = Named(f"({every}*({rows.t}=1))", every.values * t)
+        if rows.has_trials:
+            all_ones = Named(f"IF({is_labelled},{rows.t},0)", t)
+        all_zeros = Named(f"({every}-{all_ones})", every.values - all_ones.values)
+        held, held_ones = holdout.held_out(book, book.ask(mixed_seed), all_zeros, all_ones)
+
+        # The start row stands for sample 0.
+        count = section.calc(
+            "row_count", f"{every}-{held}", every.values - held.values, start=1, array="whole"
         )
-        seen = section.calc(
-            "row_seen", f"[row_seen(k-1)]+[{per_row}]", np.cumsum(per_row.values), start=0
-        )
-        held_seen = section.calc(
-            "row_held_seen",
-            _held_among_first(f"[{seen}]"),
-            holdout.held_among_first(seen.values.round(), share.values, seed),
-            start=0,
-        )
-        earlier, held_earlier = f"[{seen}(k-1)]", f"[{held_seen}(k-1)]"
-        held = book.calc(
-            "row_held", f"[{held_seen}]-{held_earlier}", np.diff(held_seen.values, prepend=0)
-        )
-        count = section.calc("row_count", f"[{per_row}]-[{held}]", per_row.values - held.values)
         # Each row's training samples, and beside them its held-out ones.
         self.both = section.span("row_split", count, section.add(held))
-        t = np.where(labelled, rows.t.values, 0)
-        if rows.has_trials:
-            # A row's successes come before its failures.
-            successes = _held_among_first(f"({earlier}+[{rows.t}])")
-            last_success = (seen.values - per_row.values + t).round()
-            held_ones = section.calc(
-                "row_held_ones",
-                f"IF([{per_row}]=0,0,{successes}-{held_earlier})",
-                holdout.held_among_first(last_success, share.values, seed)
-                - (held_seen.values - held.values),
-            )
-            formula, values = f"IF([{per_row}]=0,0,[{rows.t}]-[{held_ones}])", t - held_ones.values
-        else:
-            held_ones = section.calc("row_held_ones", f"[{held}]*N([{rows.t}])", held.values * t)
-            formula, values = f"[{count}]*N([{rows.t}])", count.values * t
-        ones = section.calc("row_ones", formula, values, start=0)
-        self.training, self.held = Weights(count, ones), Weights(held, held_ones)
+        values = all_ones.values - held_ones.values
+        ones = section.calc("row_ones", f"{all_ones}-{held_ones}", values, start=0, array="whole")
+        self.training, self.held = Weights(count, ones), Weights(held, section.add(held_ones))
         # The training samples in the rows above.
-        above = seen.values - held_seen.values - count.values
-        self.before = section.calc("row_before", f"{earlier}-{held_earlier}", above, start=-1)
+        above = np.cumsum(count.values) - count.values
+        self.before = section.calc("row_before", f"[row_before(k-1)]+[{count}(k-1)]", above, -1)
         self._ones_with_start = section.with_start("path_ones", ones)
         self._before_with_start = section.with_start("path_before", self.before)
 
@@ -126,12 +108,17 @@ class Samples:
         self.positives = total("sample_positives", self.training.ones)
         self.held_count = total("held_count", self.held.count)
         self.held_positives = total("held_positives", self.held.ones)
+        self.held_negatives = self._counts.calc(
+            "held_negatives",
+            f"{self.held_count}-{self.held_positives}",
+            self.held_count.number - self.held_positives.number,
+        )
 
     def _list_places(self) -> None:
         """Here row i is for sample i. Any number past the last sample gets the last row."""
         section = self._book.section("places", ROWS)
         places = self.visits(np.arange(1, self._book.plan.room + 1)).rows + 1
-        formula = f"FREQUENCY({self.before},row_number-0.5)"
+        formula = f"FREQUENCY({self.before},{self._rows.position}-(0.5{after_chain(self.before)}))"
         passed = section.add(Calc("row_passed", formula, np.diff(places, prepend=1), array="whole"))
         running = Calc("row_place", f"[row_place(k-1)]+[{passed}]", places)
         section.with_start("path_place", section.add(running, start=Fixed("", 1)))
@@ -159,7 +146,7 @@ class Samples:
 
     def x_formula(self, place: object, j: int | str) -> str:
         """An input as it was typed. `j` is a number, or the letter j or k."""
-        x = self._rows.x_with_start
+        x = self._rows.values.x_with_start
         if self._is_long:
             # LibreOffice goes over all that INDEX is given, once for each column of formulas.
             return f"INDEX([{x}(:,{j})],{place})"
@@ -167,15 +154,6 @@ class Samples:
 
     def t_formula(self, place: object, n: object) -> str:
         if not self._rows.has_trials:
-            return f"INDEX({self._rows.t_with_start},{place})"
+            return f"INDEX({self._rows.values.t_with_start},{place})"
         within_row = f"{n}-INDEX({self._before_with_start},{place})"
         return f"IF({within_row}<=INDEX({self._ones_with_start},{place}),1,0)"
-
-
-def _held_among_first(samples: str) -> str:
-    whole, modulus = holdout.WHOLE, order.MIX_MODULUS
-    run = f"INT({samples}*holdout_parts/{whole})"
-    mixed = f"MOD({run}*{order.MULTIPLIER}+[seed_mixed(3)],{modulus})"
-    pick = f"INT(MOD({mixed}*{mixed}+{order.MIX_OFFSET},{modulus})/1000)+1"
-    reached = f"{samples}*holdout_parts-{whole}*{run}>=MAX(holdout_parts,{pick})"
-    return f"IF(holdout_parts=0,0,{run}+IF({reached},1,0))"

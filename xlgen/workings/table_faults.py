@@ -6,64 +6,90 @@ from xlgen.dataset import Field
 from xlgen.layout import phrases
 from xlgen.layout.page import Calc, Phrase
 from xlgen.workings import encoding, formulas
-from xlgen.workings.design import Design
-from xlgen.workings.names import Names
-from xlgen.workings.row_states import value_headings
+from xlgen.workings.names import Names, below_headings
 from xlgen.workings.rows import Kind, Rows
 from xlgen.workings.samples import Samples
-from xlgen.workings.workarounds import count_equal
+
+# Some whole columns to the right of the table. Only the first is read; the rest take its place if
+# it is deleted.
+BESIDE = "data_beside"
 
 
 def message(book: Book) -> Phrase:
     """This also defines `data_fault`, which is 0 if the table can be used. No workbook is built or
     verified with a fault, so the engine's values are those of a sound table."""
-    rows, names, design = book.ask(Rows), book.ask(Names), book.ask(Design)
-    section, top, largest = book.section("faults"), names.heading_row, f"{limits.MAGNITUDE:G}"
-    first_bad = f"MATCH({Kind.BAD},{rows.kind},0)"
-    its_column = f"INDEX({book.ask(value_headings)},INDEX({rows.gap},{first_bad}))"
-    # A number is its column's median and what is left, so one of those gives away a huge one.
-    roughly = f"MAX({design.extent},{design.centre},-MIN({design.centre}))"
-    huge = f"IF({roughly}>{limits.MAGNITUDE / 2:G},MAX(MAX({rows.x}),-MIN({rows.x})),0)>{largest}"
-    faults = {
-        f"MAX({rows.kind})={Kind.BAD}": book.say(
-            "data.bad", row=Phrase(f"({top}+{first_bad})", ""), column=Phrase(its_column, "")
-        ),
-        f"SUM({_beyond_the_room(book)})>0": book.say(
-            "data.beyond", row=Phrase(f"({top}+{book.plan.room})", "")
-        ),
-        f"SUM({book.ask(Samples).per_row})>{limits.SAMPLES}": book.say(
-            "data.too_many", most=limits.SAMPLES
-        ),
-        huge: book.say("data.too_large", most=largest),
-    }
+    names, section = book.ask(Names), book.section("faults")
+    too_many = f"SUM({book.ask(Samples).per_row})>{limits.SAMPLES}"
+    faults = [
+        _spilt_values(book),
+        _bad_value(book),
+        _beyond_the_room(book),
+        (too_many, book.say("data.too_many", most=limits.SAMPLES)),
+    ]
+    if book.plan.rows:
+        faults.append(_emptied_column(book))
     # Only a deleted heading row or column leaves an error in these.
     joined = "&".join(names.heading(field).formula for field in names.fields)
     headings = section.add(Calc("all_headings", f"LEN({joined})*0", 0))
-    first = formulas.first_that_holds(dict(enumerate(faults, 1)), 0)
+    tests, texts = zip(*faults, strict=True)
+    first = formulas.first_that_holds(dict(enumerate(tests, 1)), 0)
     fault = section.add(Calc("data_fault", f"IFERROR({first}+{headings},{len(faults) + 1})", 0))
-    texts = [phrases.NOTHING, *faults.values(), book.say("data.deleted")]
-    return phrases.chosen(fault.name, 0, texts)
+    return phrases.chosen(fault.name, 0, [phrases.NOTHING, *texts, book.say("data.deleted")])
 
 
-def _beyond_the_room(book: Book) -> Calc:
-    """For each column in use, how many of its values lie below the table."""
-    rows, names, section = book.ask(Rows), book.ask(Names), book.section("faults")
-    labelled = section.calc(
-        "rows_labelled",
-        count_equal(rows.kind, Kind.LABELLED),
-        (rows.kind.values == Kind.LABELLED).sum(),
-    )
-    filled = f"[{rows.filled}]"
+def _live(formula: str) -> Phrase:
+    return Phrase(formula, "")
+
+
+def _spilt_values(book: Book) -> tuple[str, Phrase]:
+    """Values right beside the table, under no heading, show that rows were pasted out of line.
+    A column with a heading is not read, since its formulas may use the results."""
+    count = f'IF(TRIM(INDEX({BESIDE},data_top,1))="",COUNTA({below_headings(book, BESIDE)}),0)'
+    spilt = book.section("faults").add(Calc("values_spilt", f"IFERROR({count},0)", 0))
+    return f"{spilt}>0", book.say("data.spilt")
+
+
+def _bad_value(book: Book) -> tuple[str, Phrase]:
+    rows, names = book.ask(Rows), book.ask(Names)
+    headings = phrases.column("value_heading", list(map(names.heading, rows.values.fields)))
+    row = f"MATCH({Kind.BAD},{rows.kind},0)"
+    place = f"MATCH({encoding.BAD},INDEX({rows.values.span},{row},0),0)"
+    column = _live(f"INDEX({book.section('names').add(headings)},{place})")
+    text = book.say("data.bad", row=_live(f"({names.heading_row}+{row})"), column=column)
+    return f"MAX({rows.kind})={Kind.BAD}", text
+
+
+def _if_in_use(book: Book, field: Field, formula: str) -> str:
+    if field.role != "feature":
+        return formula
+    return f"IF([use_input_checked({book.data.features.index(field) + 1})]=0,0,{formula})"
+
+
+def _beyond_the_room(book: Book) -> tuple[str, Phrase]:
+    names, values = book.ask(Names), book.ask(Rows).values
 
     def beyond(field: Field, place: int) -> str:
-        values = f"[{rows.values}(:,{rows.value_column(field)})]"
-        if field.levels:
-            count = f"{filled}+{count_equal(values, encoding.EMPTY)}-{book.plan.room}"
-        else:
-            # A text down there, among numbers, belongs to no sample.
-            count = f"COUNT(data_column_{place})-COUNT([data_head(:,{place})])-COUNT({values})"
-        # A labelled row has every column filled, so a full table needs no search for its gaps.
-        return f"IF(OR({filled}=0,{filled}={labelled}),0,{count})"
+        # A text down there, among numbers, belongs to no sample.
+        count = "COUNTA" if field.levels else "COUNT"
+        parts = f"data_column_{place}", f"[data_head(:,{place})]", values.cells(field)
+        return _if_in_use(book, field, "-".join(f"{count}({part})" for part in parts))
 
     cells = list(map(beyond, names.fields, names.places))
-    return section.add(Calc("column_beyond", cells, [0] * len(cells)))
+    counts = book.section("faults").add(Calc("column_beyond", cells, [0] * len(cells)))
+    last = _live(f"({names.heading_row}+{book.plan.room})")
+    return f"SUM({counts})>0", book.say("data.beyond", row=last)
+
+
+def _emptied_column(book: Book) -> tuple[str, Phrase]:
+    """An input with no values at all, in a table that is not empty, has been moved or cleared."""
+    rows, features = book.ask(Rows), book.data.features
+    cells = [
+        _if_in_use(book, field, f"IF(COUNTA({rows.values.cells(field)})=0,1,0)")
+        for field in features
+    ]
+    now = [not field.filled.any() for field in features] * rows.switches
+    is_empty = book.section("faults").add(Calc("feature_is_empty", cells, now))
+    # ironcalc's MATCH takes no single cell.
+    place = f"MATCH(1,{is_empty},0)" if len(features) > 1 else "1"
+    text = book.say("data.emptied", column=_live(f"INDEX(column_heading,{place})"))
+    return f"AND(SUM({is_empty})>0,MAX({rows.kind})>{Kind.EMPTY})", text

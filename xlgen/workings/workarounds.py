@@ -37,3 +37,14 @@ def after_chain(chain: object) -> str:
 def count_equal(cells: object, value: object) -> str:
     """COUNTIF for a long column. With COUNTIF itself, ironcalc goes through the whole sheet."""
     return f"SUMPRODUCT(({cells}={value})*1)"
+
+
+def are_numbers(cells: object) -> str:
+    """ISNUMBER for an array formula, where ironcalc would test only the first cell. A number is
+    less than any text, and an empty cell is not. An error stays an error."""
+    return f'({cells}<"")'
+
+
+def remainders(product: object, divisor: object) -> str:
+    """MOD for an array formula, where ironcalc would divide only the first value."""
+    return f"({product}-{divisor}*INT({product}/{divisor}))"
