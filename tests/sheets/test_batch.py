@@ -32,9 +32,12 @@ def test_the_chart_is_a_staircase_on_a_log_scale(build):
     path = build(random_data(4, 200, 2), sheets="batch", steps=40, batch_steps=3, room=1)
     cells = OpenBook(path).type(batch_eta=0.5)
     start, *errors = cells["batch_path_error"]
-    assert cells["race_seen"] == [1, 200, 200, 400, 400, 600, 600]
-    assert cells["race_error"] == [start, start, *np.repeat(errors, 2)[:-1]]
-    assert min(cells["race_updates"]) == 1
-    assert cells["race_ends"] == [1, 600]
-    assert cells["race_lowest"] == pytest.approx([cells["fit_error"]] * 2)
+    assert cells["compared_seen"] == [1, 200, 200, 400, 400, 600, 600]
+    assert cells["compared_error"] == [start, start, *np.repeat(errors, 2)[:-1]]
+    assert min(cells["compared_updates"]) == 1
+    assert np.ravel(cells["compared_lowest"]) == pytest.approx(
+        [1, cells["fit_error"], 600, cells["fit_error"]]
+    )
+    assert cells["compared_lowest_name"] == "lowest possible"
+    assert not cells.type(penalty=1)["compared_lowest_name"].strip()
     assert any("log scale" in xml and "logBase" in xml for xml in parts(path).values())

@@ -80,6 +80,7 @@ def test_a_chosen_pair_with_the_others_held_at_the_optimum(build, scale):
     best = np.array(cells["surface_optimum"])
     assert cells["surface_place"] == pytest.approx([best[0], "up ↑", best[2], "across →"])
     assert mean_error(inputs, t, best) == pytest.approx(cells["fit_error"])
+    assert [title.strip() for title in cells["surface_titles"]] == ["b  (bias)", "w2"]
     assert "held at the optimum" in cells["surface_holding"]
     cells.type(surface_up="b")
     assert "two different weights" in cells["surface_banner"]
@@ -116,7 +117,7 @@ def test_separated_classes_have_contours_but_no_optimum(build, table, allowed):
     cells = stored(build(table, scale=False, **SMALL))
     assert_contours_hold(cells, *table, allowed)
     assert set(cells["surface_optimum"]) == {"–"}
-    assert cells["surface_name"] != "optimum"
+    assert "optimum" not in cells["surface_name"]
     assert "no optimum" in cells["surface_banner"]
 
 
@@ -155,7 +156,7 @@ def test_other_programs_agree(program, build, tmp_path):
     if program == "libreoffice":
         # More weights and levels to choose from than its CHOOSE can take.
         table = {"kind": [f"kind {i % 31}" for i in range(62)], "t": [0, 1] * 31}
-        paths[1] = build(table, target="t", penalty=1, **SMALL | {"steps": 2})
+        paths[1] = build(table, target="t", features="kind", penalty=1, **SMALL | {"steps": 2})
     for path, fresh in zip(paths, recalculate_all(program, paths, tmp_path / "fresh"), strict=True):
         assert differences(stored(path), fresh)[:3] == []
         assert fresh.errors() == []

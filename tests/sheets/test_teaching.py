@@ -152,14 +152,21 @@ def test_the_keys_name_only_what_is_drawn(gate):
     )
 
 
-def test_no_result_on_lesson_needs_its_braces(build):
-    """Before version 365, Excel drops them when a cell is entered again. SUMPRODUCT needs none."""
-    sheet = openpyxl.load_workbook(build(steps=4))["Lesson"]
-    arrays = [sheet[at].value.text for at in sheet.array_formulae]
-    assert arrays
-    assert all(
-        "SUMPRODUCT(" in text and not re.search(r"SUM\(|MMULT|,IF\(", text) for text in arrays
+def test_no_result_needs_its_braces(every_sheet):
+    """Older Excel drops them when one cell is entered again. SUMPRODUCT needs none."""
+    book = openpyxl.load_workbook(every_sheet)
+    sheets = (
+        book[title] for title in ("Lesson", "Derivation", "SGD", "Surface", "Batch", "Concepts")
     )
+    arrays = [
+        sheet[at].value.text
+        for sheet in sheets
+        for at, cells in sheet.array_formulae.items()
+        if ":" not in cells
+    ]
+    assert arrays
+    for text in arrays:
+        assert "SUMPRODUCT(" in text and not re.search(r"SUM\(|MMULT|,IF\(", text)
 
 
 @pytest.mark.parametrize(("step", "accuracy"), [(2, 0.75), (40, 1)])

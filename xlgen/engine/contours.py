@@ -1,7 +1,7 @@
 """Contours of a convex error over two weights, found along rays from a point inside them all.
 
-A metric is the three entries p, q, r of the symmetric matrix [[p, q], [q, r]]. A contour is held
-as its nearness, 1 / distance, along each ray: that varies smoothly, and is 0 where it is open.
+A symmetric matrix [[p, q], [q, r]] is given as its three entries. A contour is held as 1 / distance
+along each ray, which varies smoothly and is 0 where the contour is open.
 """
 
 import numpy as np
@@ -10,18 +10,16 @@ from xlgen.arrays import Floats
 
 # A step changes z by at most about this much, as a root mean square.
 LONGEST_STEP = 2
-# The chart's units are these times a power of ten.
-ROUND_UNITS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
 
 
-def newton_step(gradient: Floats, metric: Floats) -> Floats:
-    (g1, g2), (p, q, r) = gradient, metric
+def newton_step(gradient: Floats, hessian: Floats) -> Floats:
+    (g1, g2), (p, q, r) = gradient, hessian
     return np.asarray(np.array([q * g2 - r * g1, q * g1 - p * g2]) / (p * r - q * q))
 
 
-def damped(step: Floats, products: Floats) -> Floats:
-    """`products` is the metric in which a step's length is its effect on z."""
-    (a, b), (p, q, r) = step, products
+def damped(step: Floats, gram: Floats) -> Floats:
+    """In the metric of the inputs' Gram matrix, a step's length is its effect on z."""
+    (a, b), (p, q, r) = step, gram
     square = abs(p * a * a + 2 * q * a * b + r * b * b)
     return np.asarray(step / np.sqrt(1 + square / LONGEST_STEP**2))
 
@@ -46,12 +44,7 @@ def spline(rays: int, points: int) -> Floats:
     return np.asarray(np.select([gap < 1, gap < 2], [near, far]).round(12))
 
 
-def nearness(slope: Floats, bend: Floats, rise: Floats) -> Floats:
-    """1 / r, where slope * r + bend * r² reaches the rise."""
-    return np.asarray((slope + np.sqrt(slope**2 + 4 * np.maximum(bend, 0) * rise)) / (2 * rise))
-
-
-def round_up(size: Floats) -> Floats:
-    power = 10 ** np.floor(np.log10(size))
-    units = np.array(ROUND_UNITS)
-    return np.asarray(power * units[np.searchsorted(units, size / power, side="right").clip(1, 9)])
+def inverse_radius(linear: Floats, quadratic: Floats, height: Floats) -> Floats:
+    """1 / r, where linear * r + quadratic * r² reaches the height."""
+    root = np.sqrt(linear**2 + 4 * np.maximum(quadratic, 0) * height)
+    return np.asarray((linear + root) / (2 * height))

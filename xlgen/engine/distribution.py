@@ -1,5 +1,7 @@
 """The logistic function and the logistic distribution."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -22,3 +24,8 @@ def density(x: ArrayLike, mu: float, s: float) -> Floats:
 
 def quantile(p: ArrayLike, mu: float, s: float) -> Floats:
     return mu + s * logit(p)
+
+
+def deviation(s: float) -> float:
+    """The standard deviation."""
+    return s * math.pi / math.sqrt(3)

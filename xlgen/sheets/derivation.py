@@ -209,11 +209,10 @@ def _sigmoid_chart(book: Book, area: Area) -> Chart:
         row_of(gap, 0)._replace(color=purple, line=None, marker="circle", size=10),
         row_of(gap, 1)._replace(color=blue, line=None, marker="square", size=9),
     )
-    texts = (book.words(f"derivation.key_{key}") for key in ("y", "t", "gap"))
-    key = key_above(
-        book, "derivation_key", Z_REACH, list(zip(texts, (purple, blue, green), strict=True))
-    )
+    colors = {"y": purple, "t": blue, "gap": green}
+    entries = [(book.words(f"derivation.key_{key}"), color) for key, color in colors.items()]
     across, up = Axis("z", -Z_REACH, Z_REACH, 2), Axis(book.words("term.probability"), 0, 1, 0.25)
+    key = key_above(book, "derivation_key", across, up, entries)
     return Chart(area, "", across, up, (*series, *key), (62, 16, 40, 46))
 
 

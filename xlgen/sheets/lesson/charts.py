@@ -7,7 +7,7 @@ from xlgen.engine.axes import round_up
 from xlgen.layout import theme
 from xlgen.layout.page import Calc, Fixed
 from xlgen.layout.series import layered, row_of, text_at
-from xlgen.sheets.panels.chart_labels import KeyEntry, key_above, titles_at
+from xlgen.sheets.panels.chart_labels import HALO_TEXT, KeyEntry, key_above, titles_at
 from xlgen.workings import model_chart
 from xlgen.workings.axes import TICKS, DataAxes, axis_titles
 from xlgen.workings.learning_curve import ErrorChart, LearningCurve
@@ -23,7 +23,7 @@ _FEW_SAMPLES = 40
 _MANY_POINTS = 600
 # Tints of the classes' colours, one for each of LEVELS.
 _LEVEL_COLORS = ("0072B2", "3D94C4", "73B1D5", "A6CEE4", "F0C7A6", "E8A673", "DF853D", "D55E00")
-_BEFORE_COLOR, _AFTER_COLOR, _HALO_TEXT = "7B8794", theme.PREDICTION.strong, "9A7400"
+_BEFORE_COLOR, _AFTER_COLOR = "7B8794", theme.PREDICTION.strong
 _FRAME = Axis("", -1, 1, 2, numbered=False, gridlines=False)
 
 
@@ -42,7 +42,7 @@ def model(book: Book, area: Area) -> Chart:
     lines, labels = _plane(book) if d == 2 else _curve(book)
     across = Axis(book.words("lesson.z_axis"), -Z_REACH, Z_REACH, 2) if d > 2 else _FRAME
     up = _FRAME if d == 2 else Axis(book.words("term.probability"), 0, 1, 0.25)
-    labels += _key(book, Z_REACH if d > 2 else 1)
+    labels += _key(book, across, up)
     if d <= 2:
         labels += _data_axes(book, bottom=-1 if d == 2 else 0)
     return Chart(area, "", across, up, (*layered(*lines, halo, *classes), *labels), _MARGINS)
@@ -80,16 +80,16 @@ def _plane(book: Book) -> tuple[list[Series], list[Series]]:
     return lines, labels
 
 
-def _key(book: Book, half_width: float) -> list[Series]:
+def _key(book: Book, across: Axis, up: Axis) -> list[Series]:
     key = book.ask(model_chart.key)
-    colors = (*theme.CLASS_COLORS, _HALO_TEXT)
+    colors = (*theme.CLASS_COLORS, HALO_TEXT)
     entries: list[KeyEntry] = [(Part(key.name, row), color) for row, color in enumerate(colors)]
     if book.inputs == 1:
         entries += [
             (f"━ {book.words(f'lesson.{moment}')}", color)
             for moment, color in (("before", _BEFORE_COLOR), ("after", _AFTER_COLOR))
         ]
-    return key_above(book, "plot_key_places", half_width, entries)
+    return key_above(book, "plot_key_places", across, up, entries)
 
 
 def _data_axes(book: Book, bottom: float) -> list[Series]:

@@ -8,20 +8,23 @@ from xlgen.book import Book
 from xlgen.layout.page import Fixed, Named
 from xlgen.layout.series import row_of, text_at
 from xlgen.workings.axes import LIFT
-from xlgen.xlsx.description import Lettering, Part, Series
+from xlgen.xlsx.description import Axis, Lettering, Part, Series
 
 # A text or its cell, and its colour.
 KeyEntry = tuple[str | Part, str]
-# Where three entries stand, and five, from -1 at the left to 1 at the right.
-_KEY_PLACES = {3: (-0.7, -0.1, 0.6), 5: (-0.95, -0.6, -0.1, 0.47, 0.88)}
+# The yellow that marks the shown update, dark enough to read.
+HALO_TEXT = "9A7400"
+# Where three entries stand, and five, as shares of the plot's width.
+_KEY_PLACES = {3: (0.15, 0.45, 0.8), 5: (0.02, 0.2, 0.45, 0.73, 0.93)}
 
 
 def key_above(
-    book: Book, name: str, half_width: float, entries: Sequence[KeyEntry]
+    book: Book, name: str, across: Axis, up: Axis, entries: Sequence[KeyEntry]
 ) -> list[Series]:
-    """For a plot that is centred on 0, and whose top edge is at 1."""
-    places = np.array([(half_width * share, 1) for share in _KEY_PLACES[len(entries)]])
-    anchors = book.section("model_chart").add(Fixed(name, places))
+    """For a plot whose axes are both fixed."""
+    along = np.interp(_KEY_PLACES[len(entries)], (0, 1), (across.low or 0, across.high or 0))
+    places = np.column_stack(np.broadcast_arrays(along, up.high or 0))
+    anchors = book.section("chart_keys").add(Fixed(name, places))
     return [
         text_at(
             row_of(anchors, row),
