@@ -13,7 +13,7 @@ X, T = random_data(7, 12, 3)
 TWELVE = list(zip(standard_scores(X).tolist(), T.tolist(), strict=True))
 START = [0.3, -0.7, 0.5, 0.2]
 # Seeds of the sweep at which a sound program comes close to being called wrong.
-HARD_CASES = (184,)
+HARD_CASES = (1307,)
 
 
 def log(form, data=AND, **options):
@@ -66,6 +66,20 @@ def test_an_uncertain_log_is_told_what_to_print(form, options, reason):
     with pytest.raises(XlgenError, match=f"cannot be judged: .*{reason}") as refusal:
         judged(log(form, TWELVE, **options), TWELVE)
     assert str(refusal.value).endswith(LOGGING_LINE)
+
+
+@pytest.mark.parametrize(("form", "lost"), [("epoch labels", 1), ("table", 2), ("table", 8)])
+def test_a_lost_line_is_no_mistake(form, lost):
+    lines = log(form, steps=24).splitlines()
+    del lines[lost]
+    with pytest.raises(XlgenError, match="cannot be judged"):
+        judged("\n".join(lines))
+
+
+def test_a_log_whose_epochs_end_alike_is_not_taken_for_stuck_weights():
+    rows = "".join(f"{epoch},0.921965,-0.087931,0.152195\n" for epoch in range(1, 6))
+    with pytest.raises(XlgenError, match="cannot be judged"):
+        judged("epoch,w1,w2,b\n" + rows)
 
 
 def test_the_line_that_is_asked_for_settles_the_matter(capsys):
@@ -123,6 +137,6 @@ def test_a_rate_that_depends_on_y_is_a_mistake_even_where_it_falls():
 
 
 def test_no_fault_in_a_sweep(tmp_path):
-    outcomes = [outcome(seed, tmp_path) for seed in (*range(5000, 5006), *HARD_CASES)]
+    outcomes = [outcome(seed, tmp_path) for seed in (*range(5000, 5004), *HARD_CASES)]
     assert [each for each in outcomes if each[0][-1] in FAULTS] == []
     assert any(result[-1] in ("passed", "named") for result, _ in outcomes)

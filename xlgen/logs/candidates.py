@@ -48,6 +48,7 @@ def best_findings(readings: Readings) -> list[Finding]:
     return found or [
         finding._replace(scaling=key)
         for key, rescaled in _rescaled(long_enough, task, ("unscaled", "scaled"))
+        if rescaled.run.stride <= SLOW_STRIDE or rescaled.is_likely
         for finding in findings([rescaled], task)
     ]
 
@@ -114,7 +115,8 @@ def _rescaled(
 
 def _sound_scalings(readings: list[Reading], task: Task) -> Iterator[Finding]:
     right = Program(task.eta)
-    for key, reading in _rescaled(readings, task):
+    quick = [r for r in readings if r.run.stride <= SLOW_STRIDE or r.is_likely or _is_usual(r)]
+    for key, reading in _rescaled(quick, task):
         if search(reading, task).fits(right):
             in_turn = task.order == "random" and reading.samples == "sequential"
             name = f"{key}_sequential" if key == "unscaled" and in_turn else key

@@ -31,6 +31,8 @@ _FEWEST_ROWS = 3
 _SHORT_STRIDE = 4
 # And rows of more than this are slow to try with any program.
 SLOW_STRIDE = 50
+# Past this, a program takes a second to try, so only other rates and batches are tried.
+_SLOWEST_STRIDE = 2000
 
 
 class Cause(NamedTuple):
@@ -71,7 +73,9 @@ class CauseSearch:
         rows, width = self.run.x.shape
         # With z = 0 in doubt, a perceptron could always be said not to move.
         exact = replace(self, run=self.run.exact()) if self.run.is_still else self
-        for key, program in programs.mistaken(self.eta, rows, width - 1):
+        # A program that recomputes y for each weight costs as much as that many others.
+        singly = self.run.stride <= SLOW_STRIDE or self.run.stride * width <= _SLOWEST_STRIDE
+        for key, program in programs.mistaken(self.eta, rows, width - 1, singly=singly):
             if (exact if key == "thresholded_y" else self).fits(program):
                 yield Cause(key, program)
 
@@ -79,10 +83,11 @@ class CauseSearch:
         if self.run.is_still:
             return list(self.mistakes())
         rates = list(self.other_rates())
-        if rates and self.run.stride > SLOW_STRIDE and not self.run.is_coarse:
+        is_settled = rates and self.run.stride > SLOW_STRIDE and not self.run.is_coarse
+        if is_settled or self.run.stride > _SLOWEST_STRIDE:
             # Many digits that agree after many updates leave no rival, but for a better name.
             named = (Cause(key, each) for key, each in programs.misrated(self.eta, len(self.run.t)))
-            return [cause for cause in named if cause.program and self.fits(cause.program)] or rates
+            return [c for c in named if rates and c.program and self.fits(c.program)] or rates
         found = list(self.mistakes())
         if not any(cause.key in ("divided_by_n", "flipped_sign") for cause in found):
             found += rates

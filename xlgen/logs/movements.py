@@ -44,9 +44,8 @@ def movements(run: Run, eta: float, residual: Residual) -> Iterator[Movement | N
     weight = _Term(run.before, run.start_error)
     # After a gap or an unknown start, the previous change could be anything.
     is_unknown = ~run.continues & (run.begin > 0)
-    carried = _Term(
-        previous_change(run), np.roll(run.rounding, 1, axis=0) + 1e9 * is_unknown[:, None]
-    )
+    unknown = 10 * np.abs(run.change).max() * is_unknown[:, None]
+    carried = _Term(previous_change(run), np.roll(run.rounding, 1, axis=0) + unknown)
     in_epoch = (run.begin % len(run.t) > 0)[:, None]
     carried_in_epoch = _Term(carried.values * in_epoch, carried.errors * in_epoch)
     extras: tuple[dict[str, _Term], ...] = (

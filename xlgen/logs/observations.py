@@ -5,6 +5,7 @@ be missing before it, or the program may use a method that xlgen does not know.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -24,10 +25,14 @@ CLEARLY_OFF = 5
 # A row confirms a reading if it would agree by chance less often than this.
 _BY_CHANCE = 0.01
 _FEWEST_CONFIRMING_ROWS = 3
+# Wrong rows that make up no more than this share may each have a gap before them.
+_FEW = 0.2
 # The rows that are studied: this many in all, of which this many precede the first departure.
 _STUDIED_ROWS, _LEADING_ROWS = 160, 40
 # Inferring samples tries each one on each row. Large data get fewer rows, to bound this product.
 _MOST_TRIED_CELLS = 4_000_000
+# This many samples, and the likeliest, are tried as the first of two updates in a row.
+_MOST_FIRST_SAMPLES = 20
 # The usual momentums, and the 1 of a gradient that is never reset.
 _CARRIES = (0.9, 0.5, 0.8, 0.95, 0.99, 1.0)
 
@@ -92,7 +97,8 @@ class Observation:
         """Whether we know which number is which weight, and that the departure is no gap."""
         if self.run.stride > 1:
             return bool(self.reading.timing.stated and self._right_rows.mean() >= 0.8)
-        if self._weights_confirm or self.rates:
+        # What the right rows show says nothing about a few wrong ones, which may be gaps.
+        if self._departs.mean() > _FEW and (self._weights_confirm or self.rates):
             return True
         # The first row rests on the start, which the log does not show.
         if self.reading.start == "meant" and self.run.begin[self.first] == 0:
@@ -136,6 +142,7 @@ class Observation:
         """Whether some weight moves by one update's (t - y) in every row, in enough digits."""
         x, t, y = predictions(self.run)
         steps, rounding = np.abs(self._eta * (t - y)[:, None] * x), self.run.rounding
+        steps = steps * self.run.change.any(axis=1, keepdims=True)
         enough = max(_FEWEST_CONFIRMING_ROWS + 1, len(self.run) // 5)
         confirming = sum(
             (abs(movement.factor) * steps[:, movement.input] > 20 * rounding[:, j]).sum() >= enough
@@ -148,21 +155,30 @@ class Observation:
     @property
     def _other_rows_confirm(self) -> bool:
         """Whether right rows confirm the reading, and the first wrong row is one update as well."""
-        right, check, first = self._right_rows, self._check, self.first
+        right, first = self._right_rows, self.first
         if right.sum() < max(min(_FEWEST_CONFIRMING_ROWS, len(right) - 2), len(right) // 5, 1):
             return False
-        # Updates that are missing from the log would have moved all the weights.
-        is_one_update = self.wrong_cells[first].mean() <= 0.5 and check.excess[first] > CLEARLY_OFF
         # A sample number that starts again says nothing of how many epochs went by.
         timing, within_epoch = self.reading.timing, self.run.begin % len(self.run.t) > 0
         is_counted = timing.counted and (
             not timing.wraps or (self._departs & within_epoch)[first : first + 2].any()
         )
-        return bool(is_counted or is_one_update or self._points_along_x[first])
+        # Updates that are missing from the log would have moved all the weights, and off x.
+        is_one_update = self.wrong_cells[first].mean() <= 0.5 or self._points_along_x[first]
+        return bool(is_counted or (is_one_update and not self._is_two_updates(first)))
+
+    def _is_two_updates(self, row: int) -> bool:
+        """On sparse inputs, a row whose previous line is lost can look like one wrong update."""
+        samples, right = self._readings.task.samples, Program(self._eta)
+        firsts = np.append(samples.options[:_MOST_FIRST_SAMPLES], self.run.samples()[row])
+        tries = self.run[np.full(len(firsts), row)].with_samples(firsts[:, None, None])
+        rest = replace(tries, before=tries.advance(right, tries.before))
+        return any(samples.fits(rest[i : i + 1], right) for i in range(len(rest)))
 
     def cause(self) -> Cause:
         """The documented cause that the movements or the rates amount to, or `unknown`."""
-        if self.is_fully_described and not self.wrong_residual and (method := self._method()):
+        is_throughout = self.is_fully_described and self._departs.mean() > _FEW
+        if is_throughout and not self.wrong_residual and (method := self._method()):
             return method
         if self.rates and len(self.run) - self.first > _FEWEST_CONFIRMING_ROWS:
             values, errors = (each[self.first :] for each in self.rates)
@@ -202,7 +218,19 @@ class Observation:
         is_small = np.median(np.abs(left)) < MOST_SHRINKAGE * np.median(np.abs(run.before))
         if is_small and shrinks[self.wrong_cells].all():
             return "a penalty other than L2"
-        return "an optimiser such as Adam" if self._has_a_rate_per_weight() else ""
+        if self._has_a_rate_per_weight():
+            return "an optimiser such as Adam"
+        return "shuffled mini-batches" if self._mixes_samples() else ""
+
+    def _mixes_samples(self) -> bool:
+        """One sample's t decides which way the bias moves. A batch's first sample does not."""
+        _, t, _ = predictions(self.run)
+        bias = self.run.change[:, -1]
+        is_mixed = 0.05 < np.mean((bias > 0) == (t == 1)) < 0.95 and 0.1 < np.mean(bias > 0) < 0.9
+        is_mean = np.abs(bias).max() < self._eta
+        return bool(
+            is_mixed and is_mean and self._departs.mean() > 0.5 and not self._weights_confirm
+        )
 
     def _is_clipped(self) -> bool:
         """Whether the wrong rows are those whose step would have passed some largest size."""

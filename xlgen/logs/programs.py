@@ -100,8 +100,11 @@ def misrated(eta: float, rows: int) -> Iterator[tuple[str, Program]]:
     yield "divided_by_n", Program(eta / rows)
 
 
-def mistaken(eta: float, rows: int, inputs: int) -> Iterator[tuple[str, Program]]:
-    """Each mistake that has no parameter, in each of its forms."""
+def mistaken(eta: float, rows: int, inputs: int, *, singly: bool) -> Iterator[tuple[str, Program]]:
+    """Each mistake that has no parameter, in each of its forms.
+
+    `singly` adds the forms that recompute y after each single weight.
+    """
     yield from misrated(eta, rows)
     for key, factor in _INPUTS:
         yield key, Program(eta, _with_inputs(factor))
@@ -110,8 +113,8 @@ def mistaken(eta: float, rows: int, inputs: int) -> Iterator[tuple[str, Program]
         yield key, Program(eta, _with_residual(residual))
     for bias in (False, True):
         yield "integer_weights", Program(eta, partial(_truncated, bias=bias))
-    singly = [slice(j, j + 1) for j in range(inputs)]
-    for weights in ([slice(inputs)], singly)[: 1 + (inputs > 1)]:
+    one_by_one = [slice(j, j + 1) for j in range(inputs)]
+    for weights in ([slice(inputs)], one_by_one)[: 1 + (singly and inputs > 1)]:
         for groups in ([*weights, slice(inputs, None)], [slice(inputs, None), *weights]):
             yield "y_recomputed", Program(eta, partial(_in_turn, groups=groups))
 

@@ -109,7 +109,7 @@ class Readings:
             for timing in timings(counters, rows, len(task.t), start == "printed"):
                 sides = (timing.done[:-1], timing.done[1:], path[:-1], path[1:])
                 logged = Run(task.inputs, task.t, in_turn, *sides, error[:-1], error[1:])
-                for run in _judged_rows(logged[1:] if start == "unknown" else logged):
+                for run in _judged_rows(logged, start):
                     yield Reading(run, logged, layout, timing, start, start == starts[0], overflows)
 
     def _starts(self, weights: Floats, counters: list[Counter]) -> tuple[str, ...]:
@@ -203,11 +203,13 @@ def _repeats_last_row(weights: Floats, counters: list[Counter]) -> bool:
     return bool((weights[-1] == weights[-2]).all() and (weights[-2] != weights[-3]).any())
 
 
-def _judged_rows(run: Run) -> Iterator[Run]:
+def _judged_rows(logged: Run, start: str) -> Iterator[Run]:
     """The whole run, and then its single updates alone, if there are gaps between those."""
+    run = logged[1:] if start == "unknown" else logged
     yield run
     single = np.flatnonzero(run.end - run.begin == 1)
-    if _FEWEST_SINGLE_UPDATES <= len(single) < len(run):
+    # Without its first row, a run does not rest on the start that was meant.
+    if spans_gaps(run) and (single[0] == 0 or start != "meant"):
         yield run[single]
 
 

@@ -40,7 +40,7 @@ def timings(counters: list[Counter], rows: int, samples: int, has_start: bool) -
     running = list(_running_counts(counters, samples, has_start))
     nested = list(_counts_within_epochs(counters, samples, has_start))
     options = []
-    for count, kind in (*running, *((count, "nested") for count in nested)):
+    for count, kind in (*running, *nested):
         is_epoch = kind == "epoch"
         stride = count[1] - count[0] if len(count) > 1 else count[0] + 1
         # A counter may start at 0, and a row may be printed before its update.
@@ -49,9 +49,11 @@ def timings(counters: list[Counter], rows: int, samples: int, has_start: bool) -
             if done[0] > 0 and (done[0] <= stride or not has_start or is_after_gap):
                 usual = done[0] == (stride if count[0] else 1) or done is count
                 updates = done * (samples if is_epoch else 1)
-                options.append(Timing(updates, usual, is_epoch, True, kind == "wrapped"))
+                options.append(
+                    Timing(updates, usual, is_epoch, kind != "uneven", kind == "wrapped")
+                )
                 # Programs also call an epoch an iteration, and an update an epoch.
-                if kind != "nested":
+                if kind not in ("nested", "uneven"):
                     options.append(Timing(done * (1 if is_epoch else samples), False, not is_epoch))
     each = np.arange(1, rows - has_start + 1)
     options.append(Timing(each, not (running or nested)))
@@ -93,8 +95,13 @@ def _running_counts(
             yield count, kind
 
 
-def _counts_within_epochs(counters: list[Counter], samples: int, has_start: bool) -> Iterator[Ints]:
-    """Counts of updates for a log that has several rows in an epoch, and may leave epochs out."""
+def _counts_within_epochs(
+    counters: list[Counter], samples: int, has_start: bool
+) -> Iterator[tuple[Ints, str]]:
+    """Counts of updates for a log that has several rows in an epoch, and may leave epochs out.
+
+    Their kind is nested, or uneven if some epoch lacks rows and nothing says which.
+    """
     rows = slice(int(has_start), None)
     for counter in counters:
         if not _is_epoch_of_several_rows(counter, has_start):
@@ -105,14 +112,16 @@ def _counts_within_epochs(counters: list[Counter], samples: int, has_start: bool
         if position.max() > samples or (not counter.role and position.max() != samples):
             continue
         # Fewer rows than samples are the first updates of their epoch, or all its mini-batches.
-        options = [(position, samples), (position, int(position.max()))]
+        sizes = position[:-1][np.diff(epoch) > 0]
+        kind = "nested" if (sizes == position.max()).all() else "uneven"
+        options = [(position, samples, kind), (position, int(position.max()), kind)]
         for role, values in counters:
             inner, within = values[rows].astype(np.int64), np.diff(epoch) == 0
             rises = np.diff(inner)
             if role in ("step", "sample") and (rises[within] > 0).all() and (rises < 0).any():
-                options.insert(0, (inner + (inner.min() == 0), samples))
-        for place, per_epoch in options:
+                options.insert(0, (inner + (inner.min() == 0), samples, "nested"))
+        for place, per_epoch, kind in options:
             for first_epoch in (1, 0) if epoch[0] > 1 else (epoch[0],):
                 count = (epoch - first_epoch) * per_epoch + place
                 if (np.diff(count) > 0).all():
-                    yield count
+                    yield count, kind
