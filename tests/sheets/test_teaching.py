@@ -12,6 +12,10 @@ from pytest import approx
 from scipy import special, stats
 
 import xlgen
+from xlgen import sheets
+from xlgen.defaults import plan_book
+from xlgen.layout import theme
+from xlgen.source import load_source
 from xlgen.workings.model_chart import LEVELS
 
 # A learning rate that leaves the start weights as they are.
@@ -71,7 +75,7 @@ def test_a_workbook_opens_in_the_middle_of_its_run(build):
     ("w", "b", "threshold", "lines"),
     [
         ((1, 1), -1.5, 0.5, 6),
-        ((2, -7), 1, 0.8, 10),
+        ((2, -7), 1, 0.8, 6),
         ((2, 0), -1, 0.5, 6),
         ((0, 2), -1, 0.5, 6),
         ((1, 1e-12), -0.5, 0.5, 4),
@@ -152,15 +156,24 @@ def test_the_keys_name_only_what_is_drawn(gate):
     )
 
 
+@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize("inputs", [1, 2, 3, 8])
+def test_lesson_fits_a_projector(inputs, scale):
+    options = {"sheets": "lesson", "lang": "ja", "scale": scale, "steps": 2, "eta": 0.1, "room": 1}
+    book = sheets.describe(plan_book(load_source(random_data(1, 12, inputs), options)))
+    sheet = book.pages["lesson"].sheet
+    foot = max(block.area.last_row for block in sheet.blocks if block.area.column > 5)
+    assert sum(sheet.widths.values()) <= theme.SCREEN_PIXELS
+    assert sum(sheet.heights[row] for row in range(3, foot + 1)) <= 530
+
+
 def test_no_result_needs_its_braces(every_sheet):
     """Older Excel drops them when one cell is entered again. SUMPRODUCT needs none."""
     book = openpyxl.load_workbook(every_sheet)
-    sheets = (
-        book[title] for title in ("Lesson", "Derivation", "SGD", "Surface", "Batch", "Concepts")
-    )
+    own = (book[title] for title in ("Lesson", "Derivation", "SGD", "Surface", "Batch", "Concepts"))
     arrays = [
         sheet[at].value.text
-        for sheet in sheets
+        for sheet in own
         for at, cells in sheet.array_formulae.items()
         if ":" not in cells
     ]

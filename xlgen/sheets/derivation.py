@@ -38,7 +38,9 @@ def describe(book: Book) -> None:
     page, d, update = book.page("derivation", theme.ERROR), book.inputs, book.ask(ShownUpdate)
     listing = book.ask(SampleTerms).listing
     columns = _samples(book, Table(page, FIRST_ROW + 1))
-    widths = [30, *[52] * d, 26, 104, 104, 112, 112, 112, *[98] * min(d + 1, 3), *[84] * (d - 2)]
+    # With one input, z's column makes up the width that the chart beneath it needs.
+    z_pixels, gradient_pixels = 104 if d > 1 else 200, [98] * min(d + 1, 3) + [84] * (d - 2)
+    widths = [30, *[52] * d, 26, z_pixels, 104, 112, 112, 112, *gradient_pixels]
     page.set_widths(1, *stretched(widths, theme.SCREEN_PIXELS))
     top = _totals(book, page, columns)
 

@@ -22,10 +22,13 @@ _CURVE_POINTS = 49
 # The probabilities that get a line in the plane of two inputs. The boundaries follow them.
 LEVELS = (0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9)
 BEFORE, AFTER = len(LEVELS), len(LEVELS) + 1
-# Where along its line each label stands. Those of the boundaries must not cover each other.
-_LABEL_AT = {BEFORE: 0.22, AFTER: 0.78}
-# Where z changes faster across the frame, a level lies too close to the next to be labelled.
-_STEEPEST_LABELLED = (7, 3, 7, 3, 3, 7, 3, 7)
+# Where along its line a level's label stands, and the boundary's before and after the update.
+# A few samples lie at the corners, and many lie in the middle.
+_LABELS_AMONG_FEW, _LABELS_AMONG_MANY = (0.5, 0.22, 0.78), (0.05, 0.18, 0.92)
+FEW_SAMPLES = 40
+# A level is drawn only while z changes by less than this from the frame's centre to its edge.
+# Otherwise it would lie too close to the next line.
+_STEEPEST = (14, 3.6, 7, 3.6, 3.6, 7, 3.6, 14)
 # Keeps the logit of the threshold finite. As a power of 2, it leaves 1 - floor exact.
 _THRESHOLD_FLOOR = 2**-30
 # A line that nearly touches the frame's edge has ends that magnify any rounding.
@@ -155,10 +158,13 @@ class LevelLines:
         self._book, self._section = book, book.section("model_chart")
         self._lines = self._equations()
         across, up, offset = self._terms = [f"[{self._lines}(k,{j})]" for j in (1, 2, 3)]
-        self._crosses = self._section.calc(
-            "line_crosses",
-            f"IF(ABS({across})+ABS({up})-ABS({offset})>{boundary.NEGLIGIBLE:G},1,0)",
-            boundary.crosses_square(*self._lines.values.T),
+        crosses = f"ABS({across})+ABS({up})-ABS({offset})>{boundary.NEGLIGIBLE:G}"
+        tests = [f"AND({crosses},{across}^2+{up}^2<{each}^2)" for each in _STEEPEST]
+        is_gentle = np.hypot(*self._lines.values[AFTER, :2]) < [*_STEEPEST, np.inf, np.inf]
+        self._drawn = self._section.calc(
+            "line_drawn",
+            [f"IF({test},1,0)" for test in (*tests, crosses, crosses)],
+            boundary.crosses_square(*self._lines.values.T) * is_gentle,
         )
         # Each has a column for each end.
         self.u, self.v = self._ends()
@@ -185,23 +191,26 @@ class LevelLines:
         (across, up, offset), tiny, side = self._terms, f"{boundary.NEGLIGIBLE:G}", "(2*[j]-3)"
         ends = np.array([boundary.ends_in_square(*line) for line in self._lines.values])
 
-        def if_crossing(name: str, formula: str, values: Floats) -> Calc:
+        def if_drawn(name: str, formula: str, values: Floats) -> Calc:
             return self._section.calc(
                 name,
-                f"IF([{self._crosses}]=1,{formula},{OUTSIDE})",
-                np.where(self._crosses.values[:, None], values, OUTSIDE),
+                f"IF([{self._drawn}]=1,{formula},{OUTSIDE})",
+                np.where(self._drawn.values[:, None], values, OUTSIDE),
                 magnitude=_END_MAGNITUDE,
             )
 
         at_side = formulas.clamp(f"-({offset}+{across}*{side})/{up}", -1, 1)
-        v = if_crossing("line_v", f"IF(ABS({up})<{tiny},{side},{at_side})", ends[:, 1])
+        v = if_drawn("line_v", f"IF(ABS({up})<{tiny},{side},{at_side})", ends[:, 1])
         at_v = formulas.clamp(f"-({offset}+{up}*[{v}])/{across}", -1, 1)
         formula = f"IF(OR(ABS([{v}])<1,ABS({across})<{tiny}),{side},{at_v})"
-        return if_crossing("line_u", formula, ends[:, 0]), v
+        return if_drawn("line_u", formula, ends[:, 0]), v
 
     def _label_places(self) -> Calc:
-        shares = [_LABEL_AT.get(row, 0.5) for row in range(len(self._lines.values))]
-        along = self._section.add(Fixed("line_along", np.array(shares)))
+        are_few = self._book.plan.rows <= FEW_SAMPLES
+        shares = np.repeat(
+            _LABELS_AMONG_FEW if are_few else _LABELS_AMONG_MANY, (len(LEVELS), 1, 1)
+        )
+        along = self._section.add(Fixed("line_along", shares))
         ends = self.u, self.v
         return self._section.calc(
             "line_label_places",
@@ -213,21 +222,11 @@ class LevelLines:
         )
 
     def _labels(self) -> Calc:
-        book, (across, up, _) = self._book, self._terms
-        crosses, nothing = f"[{self._crosses}]=1", phrases.fixed(NO_LABEL)
-        slope = np.hypot(*self._lines.values[AFTER, :2])
+        texts = [phrases.fixed(str(level)) for level in LEVELS]
+        texts += [self._book.say("lesson.before"), self._book.say("lesson.after")]
         labels = [
-            phrases.when(
-                f"AND({crosses},{across}^2+{up}^2<{steepest**2})",
-                self._crosses.values[row] and slope < steepest,
-                phrases.fixed(str(level)),
-                nothing,
-            )
-            for row, (level, steepest) in enumerate(zip(LEVELS, _STEEPEST_LABELLED, strict=True))
-        ]
-        labels += [
-            phrases.when(crosses, self._crosses.values[row], book.say(f"lesson.{key}"), nothing)
-            for row, key in ((BEFORE, "before"), (AFTER, "after"))
+            phrases.when(f"[{self._drawn}]=1", is_drawn, text, phrases.fixed(NO_LABEL))
+            for text, is_drawn in zip(texts, self._drawn.values, strict=True)
         ]
         return self._section.add(phrases.column("line_labels", labels))
 

@@ -17,8 +17,6 @@ from xlgen.xlsx.description import Area, Axis, Chart, Lettering, Marker, Part, S
 
 _MARGINS = (62, 18, 40, 46)
 _CLASS_MARKERS: tuple[Marker, Marker] = ("circle", "triangle")
-# More samples than this get small markers.
-_FEW_SAMPLES = 40
 # A curve through more points than this gets a thin line.
 _MANY_POINTS = 600
 # Tints of the classes' colours, one for each of LEVELS.
@@ -29,7 +27,7 @@ _FRAME = Axis("", -1, 1, 2, numbered=False, gridlines=False)
 
 def model(book: Book, area: Area) -> Chart:
     points, d = book.ask(Points), book.inputs
-    size = 11 if book.plan.rows <= _FEW_SAMPLES else 5
+    size = 11 if book.plan.rows <= model_chart.FEW_SAMPLES else 5
     classes = [
         Series(Part(points.all.name, column=0), Part(points.by_class.name, column=t))._replace(
             color=theme.CLASS_COLORS[t], line=None, marker=marker, size=size
@@ -39,7 +37,7 @@ def model(book: Book, area: Area) -> Chart:
     halo = row_of(points.current)._replace(
         color=theme.HALO, line=None, marker="circle", size=size + 9
     )
-    lines, labels = _plane(book) if d == 2 else _curve(book)
+    lines, labels = _plane(book) if d == 2 else (_curves(book), [])
     across = Axis(book.words("lesson.z_axis"), -Z_REACH, Z_REACH, 2) if d > 2 else _FRAME
     up = _FRAME if d == 2 else Axis(book.words("term.probability"), 0, 1, 0.25)
     labels += _key(book, across, up)
@@ -48,18 +46,19 @@ def model(book: Book, area: Area) -> Chart:
     return Chart(area, "", across, up, (*layered(*lines, halo, *classes), *labels), _MARGINS)
 
 
-def _curve(book: Book) -> tuple[list[Series], list[Series]]:
+def _curves(book: Book) -> list[Series]:
     lines = [row_of(book.ask(model_chart.threshold_line))._replace(color=theme.MUTED, size=0.75)]
     if book.inputs > 2:
         z, y = book.ask(model_chart.sigmoid_curve)
-        return [*lines, Series(z.name, y.name, "", _AFTER_COLOR, size=3)], []
+        return [*lines, Series(z.name, y.name, "", _AFTER_COLOR, size=3)]
     x, y = book.ask(model_chart.curves)
     before = Series(x.name, Part(y.name, column=0), "", _BEFORE_COLOR, size=1.5)
     after = Series(x.name, Part(y.name, column=1), "", _AFTER_COLOR, size=3)
-    return [*lines, before, after], []
+    return [*lines, before, after]
 
 
 def _plane(book: Book) -> tuple[list[Series], list[Series]]:
+    """The lines of equal probability, and their labels."""
     levels = book.ask(LevelLines)
 
     def line(row: int, color: str, size: float) -> Series:

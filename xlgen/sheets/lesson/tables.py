@@ -98,8 +98,8 @@ class SampleList:
         self._book, self._listing = book, Listing(book, "listed", length)
         words, listed, role = book.words, self._listing, theme.PREDICTION
         before, after, predicted = listing.predictions(book, listed)
-        # Scaling adds a column to the weights, which takes the room of one input here.
-        shown_inputs = book.columns if book.inputs + book.plan.scale <= 2 else ()
+        # There is room for two inputs, unless scaling adds its column to the weights.
+        shown_inputs = book.columns if book.inputs <= 2 and not book.plan.scale else ()
         typed = [("n", listed.n), *((f"x{j}", listed.typed_x(j)) for j in shown_inputs)]
         self._columns = [
             *(

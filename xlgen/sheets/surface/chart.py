@@ -32,8 +32,8 @@ def chart(book: Book, area: Area, weight_labels: Calc) -> Chart:
 
     series = layered(
         *contours,
-        row_of(found.batch)._replace(color=blue, size=4),
-        row_of(found.sgd)._replace(color=orange, size=0.5),
+        row_of(found.batch)._replace(color=blue, size=3),
+        row_of(found.sgd)._replace(color=orange, size=0.75),
         mark(found.sgd, 0, "square", 8),
         row_of(found.update)._replace(color=theme.INK, size=2),
         mark(found.update, 1, "diamond", 15),
