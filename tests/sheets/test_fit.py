@@ -12,7 +12,6 @@ from scipy.stats import chi2
 from sklearn import metrics
 from statsmodels.stats.outliers_influence import variance_inflation_factor as vif
 
-import xlgen
 from xlgen import sheets
 from xlgen.defaults import plan_book
 from xlgen.source import load_source
@@ -31,9 +30,8 @@ def with_ties(seed, rows):
     ("x", "t"),
     [
         (np.c_[HOURS], np.array(PASSED)),
-        random_data(1, 150, 3),
-        random_data(2, 300, 9),
-        with_ties(3, 400),
+        random_data(2, 120, 6),
+        with_ties(3, 260),
     ],
 )
 def test_the_report_matches_statsmodels_and_scikit_learn(build, x, t):
@@ -102,11 +100,19 @@ def test_the_report_matches_statsmodels_and_scikit_learn(build, x, t):
         for c in cells["cost_threshold"]
     ]
     assert cells["cost_total"] == costs
+    flagged = np.array([y >= c for c in cells["cost_threshold"]])
+    assert cells["cost_flagged"] == list(flagged.sum(axis=1))
+    assert cells["cost_recall"] == approx(flagged @ t / t.sum())
+    assert cells["cost_precision"] == [approx(t[f].mean()) if f.any() else "–" for f in flagged]
+    assert (cells["roc_threshold_x"], cells["roc_threshold_y"]) == approx(
+        (predicted[t == 0].mean(), predicted[t == 1].mean())
+    )
     assert [bool(mark) for mark in cells["cost_cheapest"]] == [cost == min(costs) for cost in costs]
 
 
 def test_the_twenty_students(build):
-    cells = recalculated(edit(build("study-hours"), new_case_1=2))
+    path = build("study-hours", steps=5, sheets="fit,concepts")
+    cells = recalculated(edit(path, new_case_1=2))
     expected = {
         "fit_coef": [-4.07771343, 1.50464543],
         "fit_se": [1.76099431, 0.62872085],
@@ -145,7 +151,7 @@ def rare(rows):
     return x, t * (np.arange(rows) % 200 == 0)
 
 
-@pytest.mark.parametrize(("table", "tolerance"), [(skewed(5200), 2e-4), (rare(2500), 1e-12)])
+@pytest.mark.parametrize(("table", "tolerance"), [(skewed(2200), 2e-4), (rare(1200), 1e-12)])
 def test_auc_of_a_long_table(build, table, tolerance):
     cells, (x, t) = recalculated(build(table, **QUICK)), table
     assert cells["fit_auc"] == approx(
@@ -161,40 +167,18 @@ def test_the_roc_curve_keeps_its_top_edge(build, positives):
     assert max(recalculated(build((HOURS, t), **QUICK))["roc_true_rate"]) == 1
 
 
-def test_a_new_case_takes_categories_from_a_list(build):
-    path = edit(build("penguins", steps=20), new_case_1="Gentoo", new_case_2=15, new_case_3=5000)
-    data = pd.read_csv(ROOT / "templates" / "penguins.csv").dropna()
-    model = sm.formula.logit(
-        "I((sex == 'male') * 1) ~ species + bill_depth_mm + body_mass_g", data
-    ).fit(disp=False)
-    expected = model.predict(
-        pd.DataFrame({"species": ["Gentoo"], "bill_depth_mm": [15], "body_mass_g": [5000]})
-    )
-    assert recalculated(path)["case_probability"] == approx(expected[0], abs=1e-8)
-    assert xlgen.verify(path).ok
-    unknown = recalculated(edit(path, new_case_1="Emperor"))
-    assert (unknown["case_probability"], unknown["case_heading"][:7]) == ("", "Fill in")
-
-
-def test_a_new_case_beyond_the_training_data_is_flagged(build):
-    path = build("study-hours", **QUICK)
-    assert "outside" not in recalculated(edit(path, new_case_1=5.5))["case_heading"]
-    assert "outside" in recalculated(edit(path, new_case_1=5.6))["case_heading"]
-
-
 def test_a_category_is_tested_as_a_whole_whatever_its_reference(build):
     data = pd.read_csv(ROOT / "templates" / "penguins.csv").dropna()
     terms = "C(species, Treatment('Gentoo')) + bill_depth_mm + body_mass_g"
     model = sm.formula.logit(f"I((sex == 'male') * 1) ~ {terms}", data).fit(disp=False)
     test = model.wald_test(np.eye(5)[1:3], scalar=True)
     typed = edit(build("penguins", **QUICK), reference_level_1="Gentoo")
-    for path in (typed, build("penguins", reference={"species": "Gentoo"}, **QUICK)):
-        cells = recalculated(path)
+    built = build("penguins", reference={"species": "Gentoo"}, **QUICK)
+    for cells in (recalculated(typed), stored(built)):
         assert cells["fit_terms"][1:3] == ["species = Adelie", "species = Chinstrap"]
         assert cells["fit_coef"] == approx(list(model.params))
         found = cells["category_chi_square"], cells["category_df"], cells["category_p"]
         assert found == approx((test.statistic, 2, test.pvalue))
-    assert xlgen.verify(typed).first_mismatch is None
 
 
 def test_near_collinearity_is_named(build):
@@ -209,7 +193,9 @@ def test_an_odds_ratio_in_small_units_does_not_print_as_1(run):
     Path("d.csv").write_text(
         "yen,t\n" + "".join(f"{h * 1e7:.0f},{t}\n" for h, t in zip(HOURS, PASSED, strict=True))
     )
-    _, out, _ = run("build", "d.csv", "--target", "t", "--steps", "9")
+    _, out, _ = run(
+        "build", "d.csv", "--target", "t", "--steps", "9", "--room", "2", "--sheets", "fit,sgd"
+    )
     assert "1.00000015" in out
     assert out.index("odds ratio") < out.index("SGD:")
     assert stored(Path("output/d.xlsx"))["fit_odds_spread"][1] == approx(

@@ -59,7 +59,7 @@ PROSE = Style(fit="wrap")
 TITLE = Style(size=16, bold=True, fit="shrink")
 NOTE = Style(MUTED, size=10)
 WRAPPED_NOTE = NOTE._replace(fit="wrap")
-PARAGRAPH = WRAPPED_NOTE._replace(at_top=True)
+FOOTNOTE = WRAPPED_NOTE._replace(size=9, at_top=True)
 SECTION = Style("FFFFFF", WEIGHT.strong, bold=True, fit="shrink")
 INPUT = Style("0000CC", "FFF8D6", "E0C65A", align="right", fit="shrink")
 # The text format stops a program from reading a category such as 1-2 as a date.

@@ -122,7 +122,8 @@ def _column(book: Book, page: Page, i: int, field: Field) -> Area:
     if field is data.target:
         labels = list(map(as_text, field.levels))
         plain = labels == ["0", "1"]
-        role = words("role.successes") if not labels else role if plain else f"t = 1: {labels[1]}"
+        if not plain:
+            role = words("role.event", label=labels[1]) if labels else words("role.successes")
     message = words("rule.enter", rule=words.rule(rule)) if rule else ""
     style = settings.level_style(field) if rule else theme.PLAIN.word._replace(align="left")
     entry = Entry("", padded(field.cells, book.plan.room), rule, message)
@@ -140,7 +141,7 @@ def _column(book: Book, page: Page, i: int, field: Field) -> Area:
 
 
 def _answers(book: Book, page: Page) -> None:
-    """Each row's state, probability and class: the fit's where there is one, and else SGD's."""
+    """Each row's state, probability and class: the fit's, or else SGD's if that is shown."""
     rows, samples = book.ask(Rows), book.ask(Samples)
     words, target = book.words, book.data.target
     _, y, predicted = book.ask(predictions.after_sgd)
@@ -153,8 +154,11 @@ def _answers(book: Book, page: Page) -> None:
         fit = book.ask(Fit)
         models.append(book.ask(roc.fitted)[1:])
         choice, chosen = f"1+{fit.exists}", 1 + fit.ok
+        if not book.plan.shows("sgd"):
+            models, choice, chosen = models[1:], str(fit.exists), int(fit.ok)
+            source = book.say("data.no_fit")
         source = phrases.when(f"{fit.exists}=1", fit.ok, book.say("data.by_fit"), source)
-    # With no samples it is 0, for which CHOOSE fails and the cells stay blank.
+    # With no samples or no model it is 0, for which CHOOSE fails and the cells stay blank.
     formula = f"IF({samples.count}=0,0,{choice})"
     model = book.section("counts").add(Calc("data_model", formula, chosen * bool(samples.size)))
     # These formulas stand in every row, so they are kept short.
@@ -163,7 +167,7 @@ def _answers(book: Book, page: Page) -> None:
         f"CHOOSE({model},{','.join(map(pick, each))})" for each in zip(*models, strict=True)
     )
     y, predicted = models[chosen - 1]
-    known = (rows.complete.values == 1) & bool(samples.size)
+    known = (rows.complete.values == 1) & bool(model.number)
     labels = np.array([*(target.levels or (0.0, 1.0)), ""], dtype=object)
     classes = labels[np.where(known, predicted.values, 2).astype(int)]
     if target.levels:

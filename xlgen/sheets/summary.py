@@ -25,6 +25,9 @@ _WIDTHS = (204, 66, 62, 186, 58, 256, 16, 110, 86, 86)
 _TABLE, _SIDE = (1, 6), (8, 3)
 # The plot's axis needs these rows beneath the table, and its labels this room at each side.
 _AXIS_ROWS, _PLOT_MARGIN = 2, 0.1
+# So many rows still fit on a screen when they are this tall.
+_ROOMY_ROWS, _ROOMY_PIXELS = 19, 24
+_NOTE_ROWS = 9
 _P_VALUE = '[<0.001]"<0.001";0.000'
 _INDENTED = '"     "@'
 _RIGHT, _CENTRED = theme.LABEL._replace(align="right"), theme.LABEL._replace(align="center")
@@ -40,12 +43,15 @@ def describe(book: Book) -> None:
     top = Panel(page, FIRST_ROW, 1, len(_WIDTHS))
     top.text(phrases.with_figures("summary_sentence", _sentence(book)), theme.LABEL, 26)
     _status(book, top)
-    top.gap(8)
+    top.gap(4)
     table, side = Panel(page, top.row, *_TABLE), Panel(page, top.row, *_SIDE)
     _regression_table(book, table)
     _performance(book, side)
     _notes(book, side)
-    page.print_on_one_page(max(table.row, side.row))
+    end = max(table.row, side.row)
+    if end - top.row <= _ROOMY_ROWS:
+        page.sheet.heights |= dict.fromkeys(range(top.row, end), _ROOMY_PIXELS)
+    page.print_on_one_page(end)
 
 
 def _sentence(book: Book) -> Phrase:
@@ -74,7 +80,7 @@ def _sentence(book: Book) -> Phrase:
 def _status(book: Book, panel: Panel) -> None:
     warnings = advice.warnings(book)
     text = phrases.either(warnings, book.say("summary.all_well")).named("summary_status")
-    area = panel.text(text, theme.WRAPPED_NOTE._replace(color=theme.CHANGE.strong), 40)
+    area = panel.text(text, theme.WRAPPED_NOTE._replace(color=theme.CHANGE.strong), 50)
     panel.page.highlight(area, f'{warnings.formula}<>""', theme.CAUTION._replace(bold=False))
 
 
@@ -145,6 +151,7 @@ def _forest_plot(book: Book, area: Area) -> Chart:
         Series(plot.axis_x.name, plot.axis_y.name, color=theme.MUTED, size=1),
         Series(plot.x.name, plot.y.name, "", ink, None, bars=(plot.left.name, plot.right.name)),
         Series(plot.x.name, plot.square.name, "", ink, None, "square", 7),
+        Series(plot.x.name, plot.reference.name, "", theme.MUTED, None, "circle", 5),
         Series(plot.low.name, plot.cut_low.name, "", theme.MUTED, None, "triangle", 6),
         Series(plot.high.name, plot.cut_high.name, "", theme.MUTED, None, "triangle", 6),
     )
@@ -187,11 +194,11 @@ def _notes(book: Book, panel: Panel) -> None:
         book.say("summary.method"),
         phrases.when(f"{is_cut}=1", is_cut.number, book.say("summary.cut")),
     )
-    fit, rows = book.ask(Fit), 10
+    fit = book.ask(Fit)
     shown = phrases.with_figures("summary_notes", phrases.when(f"{fit.exists}=1", fit.ok, notes))
     panel.gap()
-    panel.page.put(panel.row, panel.column, shown, theme.PARAGRAPH, panel.width, rows)
-    panel.row += rows
+    panel.page.put(panel.row, panel.column, shown, theme.FOOTNOTE, panel.width, _NOTE_ROWS)
+    panel.row += _NOTE_ROWS
 
 
 TAB = Tab(describe, needs=lambda _: ("fit",), cells=lambda plan: 150 * plan.inputs, place=BEFORE)

@@ -44,7 +44,3 @@ def weights_text(values: Iterable[float]) -> str:
 
 def text_width(text: str) -> int:
     return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)
-
-
-def right_aligned(text: str, width: int) -> str:
-    return " " * max(width - text_width(text), 1) + text

@@ -27,7 +27,7 @@ def warnings(book: Book) -> Phrase:
         Status.OK: phrases.NOTHING,
         Status.PARTIAL: phrases.joined(
             say("advice.partial"),
-            book.ask(status.decider),
+            status.if_decided(book, "advice.decides"),
             phrases.when(f"{fit.unbounded}>0", fit.unbounded.number, say("advice.unbounded")),
         ),
         Status.SEPARATED: separated,
@@ -35,8 +35,8 @@ def warnings(book: Book) -> Phrase:
     texts = [own.get(each) or say(f"advice.{each.name.lower()}") for each in Status]
     cautions = phrases.joined(
         phrases.when(f"{fit.testable}=0", not fit.testable.number, say("advice.penalised")),
-        _small_reference(book),
-        _few_events(book),
+        # With few events in all, every reference level is small.
+        phrases.either(_few_events(book), _small_reference(book)),
         status.if_collinear(book, "advice.collinear"),
     )
     text = phrases.joined(

@@ -4,6 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
+from xlgen.arrays import Floats
 from xlgen.book import Book
 from xlgen.layout import phrases
 from xlgen.layout.page import Calc
@@ -12,6 +13,9 @@ from xlgen.workings.case import Case
 from xlgen.workings.design import Design
 from xlgen.workings.fit import Fit
 from xlgen.workings.lines import Line, Lines, looked_up
+
+# Of the 15 digits that a spreadsheet shows.
+_KEPT_DIGITS = 13
 
 
 class Hint(IntEnum):
@@ -60,17 +64,29 @@ class CaseInputs:
         hints = [phrases.chosen(f"[{self.hint}]", hint, texts) for hint in self.hint.values]
         self.hints = phrases.column("calculator_hints", hints)
 
-    def _by_input(self, name: str, template: str, values: np.ndarray) -> Calc:
+    def _by_input(
+        self, name: str, template: str, values: Floats, sizes: Floats | float = 1
+    ) -> Calc:
         """Lists something of each term, after a 0 for the intercept, and looks up each input's."""
-        cells = ["0", *(template.format(j=j) for j in self._book.columns)]
-        by_term = self._section.calc(f"case_term_{name}", cells, np.append(0, values))
+        by_term = self._section.calc(
+            f"case_term_{name}",
+            ["0", *(template.format(j=j) for j in self._book.columns)],
+            np.append(0, values),
+            magnitude=np.append(1, np.broadcast_to(sizes, values.shape)),
+        )
         return looked_up(f"calculator_{name}", by_term, self._term, skip=1)
 
     def _extreme(self, name: str, centred: Calc) -> Calc:
-        book, centre, kind = self._book, self._book.ask(Design).centre, self._kind
-        template = f"[{centred}(1,{{j}})]+[{centre}(1,{{j}})]"
-        own = self._by_input(name, template, centred.values + centre.values)
-        fit = book.ask(Fit)
+        """Adding the centre back leaves noise in the last digits, so they are rounded away."""
+        book, kind = self._book, self._kind
+        fit, centre = book.ask(Fit), book.ask(Design).centre
+        offset, middle = (f"[{each}(1,{{j}})]" for each in (centred, centre))
+        places = f"{_KEPT_DIGITS - 1}-INT(LOG10(MAX(ABS({offset}),ABS({middle}),1E-15)))"
+        sizes = np.maximum(np.abs(centred.values), np.abs(centre.values)).clip(1e-15)
+        decimals = _KEPT_DIGITS - 1 - np.floor(np.log10(sizes)).astype(int)
+        exact = centred.values + centre.values
+        rounded = np.array([list(map(round, exact[0].tolist(), decimals[0].tolist()))])
+        own = self._by_input(name, f"ROUND({offset}+{middle},{places})", rounded, sizes)
         return guards.only_if(
             book,
             f"AND([{kind}]={Line.NUMBER},{fit.exists}=1)",

@@ -10,6 +10,7 @@ from xlgen.book import Book
 from xlgen.layout import phrases
 from xlgen.layout.page import Calc, Fixed, Phrase
 from xlgen.workings import formulas
+from xlgen.workings.lines import Line
 from xlgen.workings.regression_table import RegressionTable
 
 # The plot takes the first row of ticks that holds every interval, or else the last.
@@ -73,6 +74,12 @@ class Forest:
         self.right = calc("forest_right", f"[{self.high}]-[{x}]", self.high.values - x.values)
         estimated = table.estimated
         self.y = height("forest_y", f"[{estimated}]=1", estimated.values == 1)
+        kind = table.kind
+        self.reference = height(
+            "forest_reference",
+            f"AND([{kind}]={Line.REFERENCE},MAX({estimated})=1)",
+            (kind.values == Line.REFERENCE) & estimated.values.any(),
+        )
         # An estimate beyond the axis has no square, and an interval that is cut has a mark there.
         self.square = height(
             "forest_square",

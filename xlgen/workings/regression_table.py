@@ -164,16 +164,24 @@ class RegressionTable:
         wanted = f"1-INT(LOG10([{width}])+{_NUDGE:G})"
         is_wide = (width.values > _NUDGE) & (high.values > _SMALLEST)
         figures = 1 - np.floor(np.log10(np.where(is_wide, width.values, 1)) + _NUDGE)
-        return self._section.calc(
-            "table_decimals",
+        places = self._section.calc(
+            "table_places",
             f"IF(AND([{width}]>{_NUDGE:G},[{high}]>{_SMALLEST}),"
             f"{formulas.clamp(wanted, _DECIMALS, _MOST_DECIMALS)},{_DECIMALS})",
             np.clip(figures, _DECIMALS, _MOST_DECIMALS),
         )
+        # A limit that reads as 1.00 would not say on which side of 1 it lies, so it gets one more.
+        nearest = np.minimum(np.abs(low.values - 1), np.abs(high.values - 1))
+        return self._section.calc(
+            "table_decimals",
+            f"[{places}]+IF(AND([{self.margin}]>0,"
+            f"MIN(ABS([{low}]-1),ABS([{high}]-1))*10^[{places}]<0.5),1,0)",
+            places.values + ((self.margin.values > 0) & (nearest * 10**places.values < 0.5)),
+        )
 
     def _odds_ratios(self) -> Calc:
         """Such as "0.51 (0.27 to 0.95)", or why the line has no estimate."""
-        book, say, testable = self._book, self._book.say, self._book.ask(Fit).testable
+        say, fit = self._book.say, self._book.ask(Fit)
         numbers = [
             self._ratio(f"table_{key}", sign)
             for key, sign in (("odds", 0), ("low", -1), ("high", 1))
@@ -189,7 +197,7 @@ class RegressionTable:
         def text(i: int) -> Phrase:
             ratio, low, high = (_printed(_cell(each, i), _cell(decimals, i)) for each in numbers)
             interval = say("summary.interval", ratio=ratio, low=low, high=high)
-            estimate = phrases.when(f"{testable}=1", testable.number, interval, ratio)
+            estimate = phrases.when(f"{fit.testable}=1", fit.testable.number, interval, ratio)
             by_state = [
                 (reasons | {State.ESTIMATED: estimate}).get(s, phrases.NOTHING) for s in State
             ]
@@ -199,9 +207,9 @@ class RegressionTable:
                 kind.number in (Line.NUMBER, Line.LEVEL),
                 phrases.chosen(f"[{self._state}]", self._state.values[i], by_state),
                 phrases.when(
-                    f"{kind}={Line.REFERENCE}",
-                    kind.number == Line.REFERENCE,
-                    book.say("summary.reference"),
+                    f"AND({kind}={Line.REFERENCE},{fit.exists}=1)",
+                    kind.number == Line.REFERENCE and fit.ok,
+                    say("summary.reference"),
                 ),
             )
 

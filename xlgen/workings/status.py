@@ -26,7 +26,7 @@ def message(book: Book) -> Phrase:
     fit = book.ask(Fit)
     partial = phrases.joined(
         book.say("status.partial", count=phrases.whole(fit.lacking)),
-        book.ask(decider),
+        if_decided(book, "status.decides"),
         phrases.when(f"{fit.unbounded}>0", fit.unbounded.number, book.say("status.unbounded")),
     )
     separated = naming_the_separator(book, "status.separated_by", "status.separated")
@@ -47,12 +47,15 @@ def term_notes(book: Book) -> Calc:
     )
 
 
-def decider(book: Book) -> Phrase:
-    """Names the term that alone decides the class of the most samples, if any does."""
+def _decider(book: Book) -> Phrase:
+    return _last_term_near_the_top(book, "newton_decider", book.ask(DecidedRows).samples, share=1)
+
+
+def if_decided(book: Book, key: str) -> Phrase:
+    """A text that names the term which alone decides the most samples, if any does."""
     decided = book.ask(DecidedRows).samples
     most = Fixed(f"MAX({decided})", decided.values.max())
-    term = _last_term_near_the_top(book, "newton_decider", decided, share=1)
-    text = book.say("status.decides", column=term, samples=phrases.whole(most))
+    text = book.say(key, column=book.ask(_decider), samples=phrases.whole(most))
     return phrases.when(f"{most}>0", most.values, text)
 
 

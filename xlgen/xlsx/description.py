@@ -131,7 +131,7 @@ class Block:
 
 
 class Highlight(NamedTuple):
-    """A conditional format. Only the style's colours, boldness and number format apply."""
+    """A conditional format. Only the style's colours, border, boldness and number format apply."""
 
     area: Area
     condition: str

@@ -43,7 +43,9 @@ def build_skeleton(
         page = book.create_sheet(sheet.title)
         _size_columns(page, sheet, styles)
         _lay_out(page, sheet)
-        _set_up_printing(page, sheet)
+        # LibreOffice prints even a hidden sheet if it has a print area.
+        if not sheet.hidden:
+            _set_up_printing(page, sheet)
         for block in sheet.blocks:
             if block.rule:
                 page.add_data_validation(_validation(block))
