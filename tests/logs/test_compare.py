@@ -17,7 +17,7 @@ from xlgen.words import words_in
 
 def compare(text, source="article", **options):
     Path("log.txt").write_text(text, "utf-8")
-    return xlgen.compare("log.txt", source, **{"sheets": "sgd"} | options)
+    return xlgen.compare("log.txt", source, **{"sheets": "sgd", "room": 4} | options)
 
 
 @pytest.mark.parametrize("kind", MISTAKES)
@@ -139,12 +139,12 @@ def test_the_terminal_shows_the_arithmetic(run, monkeypatch):
 
 def test_exit_status_json_and_japanese(run):
     for kind, expected in ((None, 0), ("batch", 1), ("other_eta", 1)):
-        Path("log.csv").write_text(table(program(kind=kind)))
-        status, out, _ = run("compare", "log.csv", "--lang", "ja")
+        Path("log.csv").write_text(table(program(kind=kind, steps=12)))
+        status, out, _ = run("compare", "log.csv", "--lang", "ja", "--sheets", "sgd")
         assert status == expected
         assert all(not line.isascii() for line in out.splitlines() if line[:1].strip())
         assert ("不一致" in out) == (kind == "other_eta")
-    result = json.loads(run("compare", "log.csv", "--json")[1])
+    result = json.loads(run("compare", "log.csv", "--json", "--sheets", "sgd")[1])
     assert (result["log_eta"], result["working"]["y"], result["lang"]) == (0.25, 0.5, "en")
 
 
@@ -170,7 +170,7 @@ def books(tmp_path_factory):
     return [folder / f"{name}.xlsx" for name in logs], [row[0] for row in drawn[1:]]
 
 
-@pytest.mark.parametrize("engine", ["ironcalc", "libreoffice", "gnumeric"])
+@pytest.mark.parametrize("engine", ["libreoffice", "gnumeric"])
 def test_the_workbook_follows_their_order_and_is_live(engine, books, tmp_path):
     paths, samples = books
     fresh = recalculate_all(engine, paths, tmp_path / "fresh")

@@ -51,7 +51,7 @@ def program(data=AND, kind=None, eta=0.1, steps=120, order="in turn", start=0.0,
             kind, y
         )
         t = 2 * t - 1 if kind == "plus_minus_labels" else t
-        return (t - y) * {"squared_error": y * (1 - y), "rate_by_y": 2 * (1 - y)}.get(kind, 1)
+        return (t - y) * {"squared_error": y * (1 - y), "rate_by_y": 1.5 - y}.get(kind, 1)
 
     def scheduled(k):
         epoch, position = divmod(k, len(data))

@@ -10,14 +10,14 @@ from functools import cached_property
 
 import numpy as np
 
-from xlgen.arrays import Floats
-from xlgen.engine.logistic import sigmoid
+from xlgen.logs import unchecked_methods as signs
 from xlgen.logs.causes import Cause
-from xlgen.logs.movements import Movement, movements, previous_change
+from xlgen.logs.movements import Movement, movements
 from xlgen.logs.programs import MOST_SHRINKAGE, WRONG_RESIDUALS, Program, right_residual
 from xlgen.logs.rates import Rates, factor_of_y, predictions, row_rates
 from xlgen.logs.readings import Reading, Readings, spans_gaps
-from xlgen.logs.run import FLOAT32, Mask, Run
+from xlgen.logs.run import Mask, Run
+from xlgen.logs.sample_guesses import guessed_samples
 from xlgen.logs.sample_order import SampleAlternatives
 
 # A row is clearly off past this many times what rounding allows.
@@ -33,8 +33,6 @@ _STUDIED_ROWS, _LEADING_ROWS = 160, 40
 _MOST_TRIED_CELLS = 4_000_000
 # This many samples, and the likeliest, are tried as the first of two updates in a row.
 _MOST_FIRST_SAMPLES = 20
-# The usual momentums, and the 1 of a gradient that is never reset.
-_CARRIES = (0.9, 0.5, 0.8, 0.95, 0.99, 1.0)
 
 
 class Observation:
@@ -208,72 +206,25 @@ class Observation:
         """A kind of sound method that xlgen cannot check and that the rows suit, in words."""
         if self.run.stride > 1 or self.is_fully_described or self._departs.sum() < 3:
             return ""
-        run, check = self.run, self._check
-        if self._is_clipped():
+        run, is_inferred = self.run, bool(self.reading.alternatives)
+        if signs.is_clipped(run, self._check):
             return "gradient clipping"
         if self._any_rates:
-            return "" if self._rate_is_erratic(self._any_rates) else "a schedule for the rate"
-        left = run.after - check.expected
-        shrinks = (left * run.before < 0) | (left * check.expected < 0)
-        is_small = np.median(np.abs(left)) < MOST_SHRINKAGE * np.median(np.abs(run.before))
-        if is_small and shrinks[self.wrong_cells].all():
+            is_schedule = signs.is_schedule(run, self._any_rates, is_inferred=is_inferred)
+            return "a schedule for the rate" if is_schedule and not self.factor_of_y else ""
+        if signs.is_penalised(run, self._check):
             return "a penalty other than L2"
-        if self._has_a_rate_per_weight():
+        if self._weights_confirm or self._departs.mean() <= 0.5:
+            return ""
+        if signs.is_adaptive(run, self._eta):
             return "an optimiser such as Adam"
-        return "shuffled mini-batches" if self._mixes_samples() else ""
-
-    def _mixes_samples(self) -> bool:
-        """One sample's t decides which way the bias moves. A batch's first sample does not."""
-        _, t, _ = predictions(self.run)
-        bias = self.run.change[:, -1]
-        is_mixed = 0.05 < np.mean((bias > 0) == (t == 1)) < 0.95 and 0.1 < np.mean(bias > 0) < 0.9
-        is_mean = np.abs(bias).max() < self._eta
-        return bool(
-            is_mixed and is_mean and self._departs.mean() > 0.5 and not self._weights_confirm
-        )
-
-    def _is_clipped(self) -> bool:
-        """Whether the wrong rows are those whose step would have passed some largest size."""
-        changes, meant = self.run.change, self._check.expected - self.run.before
-        for norm in (2, np.inf):
-            size, wanted = (np.linalg.norm(each, norm, axis=1) for each in (changes, meant))
-            is_cut = (size > 0.99 * size.max()) & (size < wanted)
-            if (is_cut & (changes * meant >= 0).all(axis=1))[self._departs].all():
-                return True
-        return False
-
-    def _rate_is_erratic(self, rates: Rates) -> bool:
-        """Whether the rate depends on the sample, and so is no schedule."""
-        floor, ceiling = rates.values - rates.errors, rates.values + rates.errors
-        if (ceiling < 0).mean() > 0.1 or self.factor_of_y:
-            return True
-        # A schedule may rise for a while, as in a warm-up, and at one place in each epoch.
-        rises = np.append(False, floor[1:] > ceiling[:-1])
-        turns = rises & ~np.roll(rises, 1)
-        by_position = np.bincount(self.run.begin[turns] % len(self.run.t), minlength=1)
-        scheduled = by_position.max() if self.reading.alternatives else by_position[0]
-        return bool(turns.sum() - scheduled > max(len(turns) / 10, 2))
+        return "shuffled mini-batches" if signs.mixes_samples(run, self._eta) else ""
 
     @cached_property
     def factor_of_y(self) -> str | None:
         if not self.rates or len(self.rates.known_within(0.005)) < len(self.run) / 2:
             return None
         return factor_of_y(self.run, self.rates)
-
-    def _has_a_rate_per_weight(self) -> bool:
-        """AdaGrad, RMSProp and Adam give each weight a rate of its own, which changes slowly."""
-        x, t, y = predictions(self.run)
-        gradients = (t - y)[:, None] * x
-        # Momentum is nearly always 0.9. Nesterov's also looks ahead by the previous gradient.
-        carried = 0.9 * previous_change(self.run)
-        look_ahead = 0.9 * self._eta * np.roll(gradients, 1, axis=0)
-        for inherited in () if self._weights_confirm else (0, carried, carried - look_ahead):
-            rates = (self.run.change - inherited) / gradients
-            own = [column[np.isfinite(column)] for column in rates.T]
-            jumps = [np.median(np.abs(np.diff(r)) / np.abs(r[1:])) for r in own if len(r) > 2]
-            if jumps and np.median(rates[:, -1]) > 0 and np.median(jumps) < 0.2:
-                return True
-        return False
 
 
 def observations(readings: Readings) -> Iterator[Observation]:
@@ -297,35 +248,7 @@ def observations(readings: Readings) -> Iterator[Observation]:
             rows = int(np.clip(_MOST_TRIED_CELLS // run.x.size, 12, rows))
         run = run[max(first - rows * _LEADING_ROWS // _STUDIED_ROWS, 0) :][:rows]
         if isinstance(alternatives, SampleAlternatives):
-            guesses = list(_guessed_samples(run, alternatives, readings.task.eta))
+            guesses = list(guessed_samples(run, alternatives, readings.task.eta))
         else:
             guesses = [alternatives.match(run, right).run if alternatives else run]
         yield from (Observation(readings, reading, guess) for guess in guesses)
-
-
-def _guessed_samples(run: Run, samples: SampleAlternatives, eta: float) -> Iterator[Run]:
-    """The run with samples that suit some of its weights, or the direction of each change."""
-    yield _most_agreeing(run, run.change, eta)
-    # The change may point either way, be the new weights themselves, or carry the previous one.
-    for change in (run.change, -run.change, run.after):
-        yield samples.by_direction(run, change)
-    for carry in _CARRIES:
-        guess = samples.by_direction(run, change := run.change - carry * previous_change(run))
-        if np.median(_cosines(change, predictions(guess)[0])) > 0.9999:
-            yield from (guess, _most_agreeing(run, change, eta))
-
-
-def _cosines(a: Floats, b: Floats) -> Floats:
-    return np.asarray(np.abs((a * b).sum(axis=1)) / np.sqrt((a * a).sum(1) * (b * b).sum(1)))
-
-
-def _most_agreeing(run: Run, changes: Floats, eta: float) -> Run:
-    """The run with, in each row, the sample whose right update explains the most changes."""
-    residuals = run.t - sigmoid(run.before @ run.x.T)
-    steps, change = eta * residuals[:, :, None] * run.x, changes[:, None, :]
-    y_error = run.start_error @ np.abs(run.x.T) / 4 + FLOAT32
-    allowed = 2 * run.rounding[:, None, :] + eta * y_error[:, :, None] * np.abs(run.x)
-    excess = np.abs(change - steps) / allowed
-    # A weight that moves rightly says more than one that rightly stays, and closeness breaks ties.
-    votes = np.where(excess <= 1, 1 + (change != 0) - excess / 10, 0).sum(axis=2)
-    return run.with_samples(votes.argmax(axis=1)[:, None, None])

@@ -102,7 +102,7 @@ def predictions(run: Run) -> tuple[Floats, Floats, Floats]:
 
 
 def factor_of_y(run: Run, rates: Rates) -> str | None:
-    """The function of y to which the rates are proportional, as a formula, if there is one."""
+    """The function of y that the rates follow, up to a factor. It is given as a formula."""
     _, t, y = predictions(run)
     for formula, factor in (
         ("y(1−y)", y * (1 - y)),
@@ -116,6 +116,14 @@ def factor_of_y(run: Run, rates: Rates) -> str | None:
         low, high = ((rates.values + side * rates.errors) / factor for side in (-2, 2))
         if np.fmax.reduce(low) <= np.fmin.reduce(high):
             return formula
+    # Two coefficients fit a few or imprecise rates by chance.
+    is_precise = len(rates.known_within(0.005)) > max(len(run) / 2, 2 * _FEWEST_ROWS)
+    for name, term in (("y", y), ("|t−y|", np.abs(t - y))) if is_precise else ():
+        terms = np.column_stack([np.ones(len(y)), term]) / rates.errors[:, None]
+        line = np.linalg.lstsq(terms, rates.values / rates.errors, rcond=None)[0]
+        is_sloped = abs(line[1]) * np.ptp(term) > 20 * np.median(rates.errors)
+        if is_sloped and (np.abs(terms @ line - rates.values / rates.errors) <= 2).all():
+            return f"{line[0]:.3g} {'+' if line[1] > 0 else '−'} {abs(line[1]):.3g}·{name}"
     return None
 
 

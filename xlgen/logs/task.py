@@ -50,6 +50,6 @@ class Task:
             ("other_scaling", centred / span),
             ("other_scaling", self.x / np.where(largest, largest, 1)),
         ):
-            if not any(np.array_equal(x, each) for each in seen):
+            if not any(np.allclose(x, each, rtol=1e-12, atol=1e-15) for each in seen):
                 seen.append(x)
                 yield key, with_bias_input(x)
