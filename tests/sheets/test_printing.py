@@ -5,7 +5,7 @@ import subprocess
 
 import openpyxl
 import pytest
-from books import ALL_SHEETS, need, random_data
+from books import ALL_SHEETS, need, parts, random_data
 from openpyxl.utils import coordinate_to_tuple, range_boundaries
 
 import xlgen
@@ -39,6 +39,17 @@ def test_the_workings_are_hidden_and_so_do_not_print(wide):
     assert hidden == ["Rows", "Newton", "Plots"]
 
 
+def test_a_long_summary_prints_upright_on_one_page_and_hidden_sgd_does_not_print(build, wide):
+    table = {"kind": [f"k{i % 29}" for i in range(58)], "t": [0] * 29 + [1] * 29}
+    table["other"] = [f"o{i // 2}" for i in range(58)]
+    path = build(table, target="t", features="kind,other", sheets="fit", steps=1, eta=0.1, room=1)
+    sheets = parts(path)
+    setup = re.search("<pageSetup [^>]*", sheets["xl/worksheets/sheet1.xml"])[0]
+    assert 'orientation="portrait"' in setup and 'fitToHeight="1"' in setup
+    assert wide["Summary"].page_setup.orientation == "landscape"
+    assert not re.search("_xlnm.Print_Area[^<]*SGD", sheets["xl/workbook.xml"])
+
+
 def test_no_freeze_line_cuts_a_text_or_a_chart(wide):
     assert coordinate_to_tuple(wide["SGD"].freeze_panes)[1] == 2
     for sheet in wide:
@@ -52,7 +63,7 @@ def test_no_freeze_line_cuts_a_text_or_a_chart(wide):
 
 
 def test_fills_hide_the_page_breaks(wide):
-    for title in ("Lesson", "Surface", "Fit", "Batch"):
+    for title in ("Lesson", "Surface", "Summary", "Fit", "Batch"):
         sheet = wide[title]
         columns = sheet.column_dimensions.values()
         covered = {
@@ -62,11 +73,11 @@ def test_fills_hide_the_page_breaks(wide):
         assert all(cell.fill.fill_type for row in sheet.rows for cell in row if cell.value)
 
 
-def test_libreoffice_prints_a_short_handout(build, tmp_path):
+def test_libreoffice_prints_a_page_for_each_visible_sheet(build, tmp_path):
     need("libreoffice")
-    path = build("study-hours", lang="ja", steps=200)
+    path = build("study-hours", lang="ja", sheets="fit", steps=200)
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     command = [find_libreoffice(), profile, "--headless", "--convert-to", "pdf", path]
     subprocess.run(command, check=True, capture_output=True, cwd=tmp_path)
     pages = re.findall(rb"/Type\s*/Page\b", path.with_suffix(".pdf").read_bytes())
-    assert 9 <= len(pages) <= 12
+    assert len(pages) == 6

@@ -173,6 +173,18 @@ def test_an_odds_ratio_has_the_digits_that_it_needs(build, counts, lang, expecte
     assert stored(path)["summary_odds_ratios"][2] == expected
 
 
+def test_a_rare_indicator_is_counted_and_not_rescaled(build):
+    """`share` also lies from 0 to 1, and `trace` spans much less than 1."""
+    table = {"smoker": [0, 0, 1, 1, 0, 0], "share": [0, 1, 0, 0, 0.5, 0], "t": [0, 1, 0, 1, 0, 1]}
+    table |= {"trace": [0.01, 0.02, 0.02, 0.01, 0.05, 0.06], "n": [300, 200, 2, 3, 200, 200]}
+    cells = recalculated(build(table, target="t", count="n", **QUICK))
+    assert [row[:3] for row in cells["summary_table"][1:]] == [
+        ["smoker = 1 (against 0)", 5, 3],
+        ["share", 905, 403],
+        ["trace, per 0.01", 905, 403],
+    ]
+
+
 def test_a_line_with_no_estimate_says_why(build):
     kind = ["a", "a", "b"] * 6 + ["c"] * 2
     table = {"hours": HOURS, "twice": np.multiply(HOURS, 2), "kind": kind, "t": PASSED}

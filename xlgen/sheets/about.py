@@ -11,7 +11,7 @@ from xlgen.version import __version__
 from xlgen.workings import reference
 
 _WIDTHS = (230, 130, 130, 110, 90, 440)
-_LINE_PIXELS = 20
+_LINE_PIXELS, _GAP_PIXELS = 20, 8
 _BOLD = theme.TEXT._replace(bold=True)
 _COLOR_KEY = (
     ("input", theme.INPUT._replace(align="center")),
@@ -36,6 +36,7 @@ def describe(book: Book) -> None:
     guide = [(words(f"{key}.tab"), words(f"{key}.about")) for key in tabs]
     _paragraphs(panel, words("about.how"), [("", words("about.use")), *guide])
     _paragraphs(panel, words("about.workings"), [("", words("about.hidden"))])
+    panel.gap(_GAP_PIXELS)
     panel.heading(words("about.colors"))
     # The colours of the maths belong to the sheets that teach it.
     teaches = book.plan.shows("sgd")
@@ -57,6 +58,7 @@ def describe(book: Book) -> None:
 
 def _paragraphs(panel: Panel, heading: str, items: list[tuple[str, str]]) -> None:
     """A section of texts, some with a label."""
+    panel.gap(_GAP_PIXELS)
     panel.heading(heading)
     for label, text in items:
         skipped = int(bool(label))

@@ -26,7 +26,7 @@ _TABLE, _SIDE = (1, 6), (8, 3)
 # The plot's axis needs these rows beneath the table, and its labels this room at each side.
 _AXIS_ROWS, _PLOT_MARGIN = 2, 0.1
 # So many rows still fit on a screen when they are this tall.
-_ROOMY_ROWS, _ROOMY_PIXELS = 19, 24
+_ROOMY_ROWS, _ROOMY_PIXELS = 20, 24
 _NOTE_ROWS = 9
 _P_VALUE = '[<0.001]"<0.001";0.000'
 _INDENTED = '"     "@'
@@ -156,10 +156,8 @@ def _forest_plot(book: Book, area: Area) -> Chart:
         Series(plot.high.name, plot.cut_high.name, "", theme.MUTED, None, "triangle", 6),
     )
     edge = REACH + _PLOT_MARGIN
-    x, y = (
-        Axis("", *ends, numbered=False, gridlines=False)
-        for ends in ((-edge, edge), (-area.height, 0))
-    )
+    x = Axis("", -edge, edge, numbered=False, gridlines=False)
+    y = x._replace(low=-area.height, high=0)
     return Chart(area, "", x, y, series, margins=(0, 0, 0, 0), transparent=True)
 
 

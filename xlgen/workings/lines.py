@@ -8,15 +8,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from xlgen.arrays import Floats
 from xlgen.book import Book
 from xlgen.inputs import USE_INPUT, reference_input
-from xlgen.layout.page import Calc, Named
+from xlgen.layout.page import Calc
 from xlgen.rules import as_text
 from xlgen.workings.design import Design
 from xlgen.workings.names import Names
 from xlgen.workings.rows import Rows
 from xlgen.workings.samples import Samples
 from xlgen.workings.terms import Terms
+
+# Far above the rounding of a sum of zeros and ones, and far below any real value between them.
+_ROUNDING = 1e-6
 
 
 class Line(IntEnum):
@@ -39,10 +43,6 @@ def _constant(value: int) -> _Cell:
     return _Cell(str(int(value)), value)
 
 
-def _named(cell: Named) -> _Cell:
-    return _Cell(cell.name, cell.number)
-
-
 class _Row(NamedTuple):
     # The input that it belongs to, from 1.
     feature: _Cell = _constant(0)
@@ -50,7 +50,7 @@ class _Row(NamedTuple):
     label: _Cell = _Cell('""', "")
     # Its model column, from 1. A category's own line has its first, and a reference level has 0.
     term: _Cell = _constant(0)
-    # Among the training samples.
+    # Among the training samples. A number that is always 0 or 1 counts those in which it is 1.
     samples: _Cell = _constant(0)
     events: _Cell = _constant(0)
 
@@ -59,7 +59,7 @@ class Lines:
     """The last line is always unused, so that a lookup that finds nothing can point at it."""
 
     def __init__(self, book: Book) -> None:
-        self._book, self._samples, self._rows = book, book.ask(Samples), book.ask(Rows)
+        self._book, self._rows = book, book.ask(Rows)
         rows = [row for i in range(book.plan.features) for row in self._of_feature(i)]
         self.feature, self.kind, self.label, self.term, self.samples, self.events = (
             self._column(key, cells)
@@ -85,13 +85,17 @@ class Lines:
     def _of_feature(self, i: int) -> list[_Row]:
         book, field = self._book, self._book.data.features[i]
         first = next(j for j, term in enumerate(self._rows.terms, 1) if term.feature == i)
+        # A category counts every sample, as the intercept does.
+        place = 0 if field.levels else first
         own = _Row(
             _constant(i + 1),
             self._kind(i, _constant(Line.CATEGORY if field.levels else Line.NUMBER)),
             _Cell(*book.ask(Names).features[i]),
             _constant(first),
-            _named(self._samples.count),
-            _named(self._samples.positives),
+            *(
+                _Cell(f"[{each}({place + 1})]", each.values[place])
+                for each in book.ask(_counts_by_term)
+            ),
         )
         levels = range(1, field.width + 2) if field.levels else ()
         return [own, *(self._of_level(i, level, own) for level in levels)]
@@ -127,20 +131,40 @@ class Lines:
         )
 
 
-def _counts_by_term(book: Book) -> tuple[Calc, Calc]:
-    """The training samples, and the events, at each level that has a term. The intercept comes
-    first, and a number's term has 0."""
-    design, samples, gram = book.ask(Design), book.ask(Samples), book.ask(Terms).gram
-    is_level = [False, *(bool(term.level) for term in book.ask(Rows).terms)]
-    centres, ones = np.append(0, design.centre.values), samples.training.ones
+def _indicators(book: Book) -> Calc:
+    """1 for each term that is 0 in some training samples and 1 in all the others."""
+    design, gram, n = book.ask(Design), book.ask(Terms).gram, book.ask(Samples).count
 
-    def column(name: str, centred_sum: str, sums: np.ndarray, total: Calc) -> Calc:
-        # The design's columns are centred, so each sum gets its centre back.
-        cells = [
-            f"{centred_sum.format(j=j + 1)}+[{design.centre}(1,{j})]*{total}" if each else "0"
-            for j, each in enumerate(is_level)
-        ]
-        return book.section("lines").calc(name, cells, (sums + centres * total.number) * is_level)
+    def test(j: int) -> str:
+        c, low, high = (f"[{each}(1,{j})]" for each in (design.centre, design.low, design.high))
+        # Σx(1 − x), from the centred sums. Between 0 and 1, only those two values add nothing.
+        between = f"{c}*(1-{c})*{n}+(1-2*{c})*[{gram}(1,{j + 1})]-[{gram}({j + 1},{j + 1})]"
+        return f"IF(MAX(ABS({low}+{c}),ABS({high}+{c}-1),ABS({between}))<{_ROUNDING:G},1,0)"
+
+    c, sums, squares = design.centre.values[0], gram.values[0, 1:], np.diag(gram.values)[1:]
+    between = c * (1 - c) * n.number + (1 - 2 * c) * sums - squares
+    gaps = np.abs([design.low.values[0] + c, design.high.values[0] + c - 1, between])
+    return book.section("lines").calc(
+        "term_is_indicator", list(map(test, book.columns)), gaps.max(axis=0) < _ROUNDING
+    )
+
+
+def _counts_by_term(book: Book) -> tuple[Calc, Calc]:
+    """The training samples, and the events, in which a level's term or an indicator is 1. The
+    intercept comes first. It counts them all, as does any other number."""
+    design, samples, gram = book.ask(Design), book.ask(Samples), book.ask(Terms).gram
+    indicators, ones = _indicators(book), samples.training.ones
+    is_level = np.array([bool(term.level) for term in book.ask(Rows).terms])
+
+    def column(name: str, centred_sum: str, centred_sums: Floats, total: Calc) -> Calc:
+        cells = [total.name]
+        for j in book.columns:
+            # The design's columns are centred, so each sum gets its centre back.
+            own = f"{centred_sum.format(j=j + 1)}+[{design.centre}(1,{j})]*{total}"
+            cells.append(own if is_level[j - 1] else f"IF([{indicators}({j})]=1,{own},{total})")
+        sums = centred_sums[1:] + design.centre.values[0] * total.number
+        counts = np.where(is_level | (indicators.values == 1), sums, total.number)
+        return book.section("lines").calc(name, cells, np.append(total.number, counts))
 
     events = f"SUMPRODUCT({ones},[{design.matrix}(:,{{j}})])"
     return (

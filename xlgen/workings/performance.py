@@ -37,6 +37,11 @@ class Measures:
         self._among = samples.held if held_out else samples.training
         self.count = samples.held_count if held_out else samples.count
         self.events = samples.held_positives if held_out else samples.positives
+        self.negatives = book.calc(
+            f"{self._scope}_negatives",
+            f"{self.count}-{self.events}",
+            self.count.number - self.events.number,
+        )
         self._exist = f"IF({fit.exists}=1,{self.count}>0,FALSE)"
         self._do_exist = fit.ok and self.count.number > 0
         self.auc = book.ask(Roc).auc(f"{self._scope}_auc", held_out)
@@ -68,7 +73,7 @@ class Measures:
         self.tp = self._measure("tp", f"SUMPRODUCT({ones},{predicted}){checked}", tp)
         self.fp = self._measure("fp", f"SUMPRODUCT({count},{predicted})-{self.tp}", fp)
         self.fn = self._measure("fn", f"{self.events}-{self.tp}", fn)
-        self.tn = self._measure("tn", f"{self.count}-{self.events}-{self.fp}", tn)
+        self.tn = self._measure("tn", f"{self.negatives}-{self.fp}", tn)
 
         def rate(key: str, right: list[Calc], wrong: list[Calc]) -> Calc:
             part, whole = ("+".join(map(str, cells)) for cells in (right, right + wrong))
@@ -86,7 +91,7 @@ class Measures:
         book, calc = self._book, self._book.section("performance").calc
         tallies = book.ask(Roc).held if held_out else book.ask(Roc).training
         scope, band = "roc_held" if held_out else "roc", book.ask(_drawn_bands)
-        others = f"({self.count}-{self.events})"
+        others = self.negatives
         self.has_curve = drawn = calc(
             f"{scope}_drawn",
             f"IF({self._exist},SIGN({self.events}*{others}),0)",

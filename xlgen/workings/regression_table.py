@@ -11,10 +11,11 @@ from xlgen.workings.design import Design
 from xlgen.workings.fit import Fit, State
 from xlgen.workings.lines import Line, Lines, looked_up
 from xlgen.workings.odds_ratios import OddsRatios, critical_z
+from xlgen.workings.samples import Samples
 
-# An input whose standard deviation has its first digit in one of these places, from tenths to
-# tens, is reported per 1. For any other, one unit is too small or too large a step to read.
-_PLAIN_POWERS = range(-1, 2)
+# One unit is too small a step to read if an input's standard deviation is in the hundreds or
+# above. It is too large if that is in the hundredths or below, and the input spans less than 1.
+_LARGE_POWER, _SMALL_POWER = 2, -2
 # A step beyond this power of ten, either way, is written with an exponent.
 _LONGEST_STEP = 9
 # Journals print two decimals. An interval that is narrow gets more, up to the second figure.
@@ -110,20 +111,35 @@ class RegressionTable:
 
     def _powers_of_ten(self) -> Calc:
         """The step in which each term is reported, as a power of ten. The intercept comes first."""
-        spread, plain = self._book.ask(Design).spread, _PLAIN_POWERS
-        powers = [f"INT(LOG10([{spread}(1,{j})])+{_NUDGE:G})" for j in self._book.columns]
-        values = np.floor(np.log10(spread.values[0]) + _NUDGE)
+        design = self._book.ask(Design)
+        spread, low, high = design.spread, design.low, design.high
+
+        def power(j: int) -> str:
+            own = f"INT(LOG10([{spread}(1,{j})])+{_NUDGE:G})"
+            is_narrow = f"[{high}(1,{j})]-[{low}(1,{j})]<{1 - _NUDGE}"
+            return f"IF(OR({own}>={_LARGE_POWER},AND({own}<={_SMALL_POWER},{is_narrow})),{own},0)"
+
+        own = np.floor(np.log10(spread.values[0]) + _NUDGE)
+        is_narrow = (high.values - low.values)[0] < 1 - _NUDGE
         return self._section.calc(
             "term_power",
-            ["0", *(f"IF(AND({p}>={plain[0]},{p}<={plain[-1]}),0,{p})" for p in powers)],
-            np.append(0, np.where(np.isin(values, plain), 0, values)),
+            ["0", *map(power, self._book.columns)],
+            np.append(0, own * ((own >= _LARGE_POWER) | ((own <= _SMALL_POWER) & is_narrow))),
         )
 
     def _labels(self) -> Calc:
         label, power = looked_up("", self._lines.label, self._line), f"[{self._power}]"
 
-        def labelled(text: str, exponent: float) -> Phrase:
+        counted, total = (
+            looked_up("", self._lines.samples, self._line),
+            self._book.ask(Samples).count,
+        )
+        is_indicator = f"IFERROR(AND([{self.kind}]={Line.NUMBER},{counted.formula}<{total}),FALSE)"
+        indicators = (self.kind.values == Line.NUMBER) & (counted.values < total.number)
+
+        def labelled(text: str, exponent: float, indicates: bool) -> Phrase:
             name = Phrase(str(label.formula), text)
+            against_0 = self._book.say("summary.indicator", name=name)
             step = phrases.when(
                 f"ABS({power})>{_LONGEST_STEP}",
                 abs(exponent) > _LONGEST_STEP,
@@ -134,9 +150,10 @@ class RegressionTable:
                 ),
             )
             per_step = self._book.say("summary.per", name=name, step=step)
-            return phrases.when(f"{power}=0", not exponent, name, per_step)
+            per_unit = phrases.when(is_indicator, indicates, against_0, name)
+            return phrases.when(f"{power}=0", not exponent, per_unit, per_step)
 
-        rows = map(labelled, label.values, self._power.values)
+        rows = map(labelled, label.values, self._power.values, indicators)
         return phrases.with_figures("summary_labels", *rows)
 
     def _count(self, name: str, column: Calc) -> Calc:

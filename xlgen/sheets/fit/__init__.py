@@ -42,7 +42,7 @@ def describe(book: Book) -> None:
 def _status(book: Book, page: Page) -> int:
     code, panel = book.ask(Fit).code, Panel(page, FIRST_ROW, 1, len(_WIDTHS))
     message = book.ask(status.message).named("fit_status")
-    area = panel.text(message, theme.PROSE._replace(bold=True), 36)
+    area = panel.text(message, theme.PROSE._replace(bold=True), 42)
     page.highlight(area, f'AND({code}=0,alert="")', theme.GOOD)
     page.highlight(area, f"{code}>0", theme.CAUTION)
     remarks = book.ask(status.remarks).named("fit_remarks")

@@ -26,20 +26,15 @@ def describe(book: Book, panel: Panel) -> None:
     headings = Fixed("", [[words("term.training"), words("term.held_out")]])
     page.put(panel.row, panel.column + 1, headings, theme.SAMPLE.heading)
     panel.gap()
-    counts = (
-        (own.count.copy("fit_trained_on"), held.count.copy("test_rows")),
-        tuple(
-            Calc(f"{scope}_negatives", f"{m.count}-{m.events}", m.count.number - m.events.number)
-            for scope, m in (("fit", own), ("test", held))
-        ),
-        (own.events.copy("fit_positives"), held.events.copy("test_positives")),
-    )
-    labels = (
+    without, with_event = (
         phrases.joined(phrases.fixed("   "), label).named(f"fit_class_{t}")
         for t, label in enumerate(classes.labels(book))
     )
-    for label, (first, second) in zip((words("fit.samples"), *labels), counts, strict=True):
-        line(label, (first, second), theme.SAMPLE, theme.COUNT)
+    sizes = own.count.copy("fit_trained_on"), held.count.copy("test_rows")
+    events = own.events.copy("fit_positives"), held.events.copy("test_positives")
+    line(words("fit.samples"), sizes, theme.SAMPLE, theme.COUNT)
+    line(without, (own.negatives, held.negatives), theme.SAMPLE, theme.COUNT)
+    line(with_event, events, theme.SAMPLE, theme.COUNT)
     line(words("fit.log_loss"), (own.log_loss, held.log_loss), theme.ERROR, theme.DECIMALS)
     line(words("fit.auc"), (own.auc, held.auc), theme.PREDICTION, theme.DECIMALS)
     for key in ("accuracy", "precision", "recall", "specificity"):
