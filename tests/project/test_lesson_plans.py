@@ -1,4 +1,4 @@
-"""Follows the lesson plans as a teacher would: by the labels on the screen, in both languages."""
+"""Follows the lesson plans as a teacher would, by the labels on the screen."""
 
 import re
 import shlex
@@ -6,17 +6,23 @@ from functools import cache
 
 import openpyxl
 import pytest
-from books import ROOT
+from books import ROOT, parts
 from open_book import OpenBook
 
 from xlgen import cli
+from xlgen.words import words_in
 
-PLANS = sorted((ROOT / "docs" / "guide").glob("lesson-plan*.md"))
-PARTS = {
-    f"{path.stem}-{part.partition('.')[0]}": (path, part)
-    for path in PLANS
-    for part in path.read_text("utf-8").split("\n## ")[1:]
-}
+PLANS = {"lesson-plan": 60, "lesson-plan-overfitting": 20}
+
+
+def text_of(plan):
+    return (ROOT / "docs" / "guide" / f"{plan}.md").read_text("utf-8")
+
+
+def parts_of(plan):
+    return text_of(plan).split("\n## ")[1:]
+
+
 # A label that needs scrolling does not count as on the screen.
 ROWS, COLUMNS = 29, 24
 
@@ -48,6 +54,7 @@ def headings(path, sheet):
 class Screen:
     def __init__(self, path):
         self.path, self.book = path, OpenBook(path)
+        self.titles = re.findall(r'<sheet name="([^"]+)"', parts(path)["xl/workbook.xml"])
 
     def cells(self, sheet):
         """What is filled in, column by column."""
@@ -93,17 +100,20 @@ def built(tmp_path_factory):
 
     @cache
     def build(plan, name):
-        (command,) = re.findall(rf"(?m)^xlgen (build .* -o) {name}$", plan.read_text("utf-8"))
+        (command,) = re.findall(rf"(?m)^xlgen (build .* -o) {name}$", text_of(plan))
         path = tmp_path_factory.mktemp("plan") / name
         assert cli.run([*shlex.split(command), str(path)]) == 0
         return path
 
-    return build
+    return lambda plan, part: build(plan, re.search(r"[a-z]+\.xlsx", part)[0])
 
 
-@pytest.mark.parametrize(("plan", "part"), PARTS.values(), ids=PARTS)
-def test_each_step_shows_what_the_plan_says(built, plan, part):
-    screen = Screen(built(plan, re.search(r"[a-z]+\.xlsx", part)[0]))
+@pytest.mark.parametrize(
+    ("plan", "number"), [(plan, i) for plan in PLANS for i in range(1, len(parts_of(plan)) + 1)]
+)
+def test_each_step_shows_what_the_plan_says(built, plan, number):
+    part = parts_of(plan)[number - 1]
+    screen = Screen(built(plan, part))
     assert steps(part)
     for typed, seen in steps(part):
         if edits := screen.edits(typed):
@@ -117,17 +127,27 @@ def test_each_step_shows_what_the_plan_says(built, plan, part):
                 assert any(label in str(text) for text in screen.cells(sheet).values()), label
 
 
-@pytest.mark.parametrize(
-    ("name", "minutes"), [("lesson-plan", 60), ("lesson-plan-overfitting", 20)]
-)
-def test_both_languages_give_the_same_steps_in_the_stated_time(name, minutes):
-    def numbers(text):
-        cells = (cell for part in text.split("\n## ")[1:] for step in steps(part) for cell in step)
-        return [re.findall(r"-?[\d.]+", str([v for _, _, v in items(cell)])) for cell in cells]
+@pytest.mark.parametrize("plan", PLANS)
+def test_the_japanese_plan_has_the_same_values_in_the_same_cells(built, plan):
+    catalogue = " ".join(words_in("ja").texts.values())
 
-    texts = [
-        (ROOT / "docs" / "guide" / f"{name}{end}.md").read_text("utf-8") for end in ("", "-ja")
-    ]
-    assert numbers(texts[0]) == numbers(texts[1])
-    for text in texts:
-        assert sum(map(int, re.findall(r"(?m)^## .*[(（](\d+) ", text))) == minutes
+    def cells(plan):
+        screens = cache(Screen)
+        for part in parts_of(plan):
+            screen = screens(built(plan, part))
+            for sheet, label, values in (
+                item for step in steps(part) for cell in step for item in items(cell)
+            ):
+                if values:
+                    places = [at[1:] for at, _ in screen.beside(sheet, label)[: len(values)]]
+                    yield screen.titles.index(sheet), places, re.findall(r"-?[\d.]+", str(values))
+                elif plan.endswith("-ja"):
+                    assert label in catalogue
+
+    assert list(cells(f"{plan}-ja")) == list(cells(plan))
+
+
+@pytest.mark.parametrize("language", ["", "-ja"])
+@pytest.mark.parametrize(("plan", "minutes"), PLANS.items())
+def test_the_parts_add_up_to_the_stated_time(plan, minutes, language):
+    assert sum(map(int, re.findall(r"(?m)^## .*[(（](\d+) ", text_of(plan + language)))) == minutes
