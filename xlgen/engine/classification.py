@@ -6,7 +6,7 @@ from xlgen.arrays import Floats, Ints
 from xlgen.engine.logistic import distinct
 
 # Keys are rounded to 12 decimals, so a limit this far from one falls between it and the next.
-BESIDE = 3e-13
+KEYS_PER_UNIT, BESIDE = 1e12, 3e-13
 # Beyond any key, on either side.
 FAR = 1000
 # A group whose variance is lower holds only perfect predictions, and tests nothing.
@@ -17,7 +17,7 @@ GOLDEN_RATIO = 987, 1597
 
 def keys(z: Floats) -> Floats:
     """In the order of z, but small, and tied in every program wherever z is tied exactly."""
-    return np.asarray(np.round(np.arcsinh(z), 12))
+    return np.asarray(np.floor(np.arcsinh(z) * KEYS_PER_UNIT + 0.5) / KEYS_PER_UNIT)
 
 
 def stratified_picks(total: int, picks: int) -> Ints:

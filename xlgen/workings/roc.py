@@ -12,7 +12,7 @@ import numpy as np
 
 from xlgen.book import ROWS, Book
 from xlgen.engine import classification
-from xlgen.engine.classification import BESIDE, FAR
+from xlgen.engine.classification import BESIDE, FAR, KEYS_PER_UNIT
 from xlgen.layout.page import Calc, Fixed, Named
 from xlgen.layout.section import Section
 from xlgen.workings import predictions
@@ -46,8 +46,10 @@ def fitted(book: Book) -> predictions.Predictions:
 
 def sort_key(book: Book) -> Calc:
     z = book.ask(Fit).z
-    formula = f"ROUND(ASINH([{z}]),12)"
-    return book.section("fit", ROWS).calc("fitted_key", formula, classification.keys(z.values))
+    # ROUND does not work element by element in every program.
+    formula = f"INT(ASINH({z})*{KEYS_PER_UNIT:G}+0.5)/{KEYS_PER_UNIT:G}"
+    keys = classification.keys(z.values)
+    return book.section("fit", ROWS).calc("fitted_key", formula, keys, array="whole")
 
 
 class Roc:
@@ -71,11 +73,10 @@ class Roc:
 
     def _tickets(self) -> Calc:
         """The running total of the rows' tickets in the draw for edges."""
-        calc, samples = self._section.calc, self._samples
-        every, ones = samples.per_row, (samples.training.ones, samples.held.ones)
-        row_ones, total = ones[0].values + ones[1].values, samples.count.number
-        positives = samples.positives.number + samples.held_positives.number
-        negatives = total + samples.held_count.number - positives
+        calc, samples, every = self._section.calc, self._samples, self._samples.per_row
+        ones = f"({samples.training.ones}+{samples.held.ones})"
+        row_ones = samples.training.ones.values + samples.held.ones.values
+        positives, negatives = row_ones.sum(), every.values.sum() - row_ones.sum()
         class_sizes = calc(
             "edge_class_size",
             [f"SUM({every})-[edge_class_size(2)]", f"{samples.positives}+{samples.held_positives}"],
@@ -84,12 +85,11 @@ class Roc:
         rarer = calc(
             "edge_rarer", f"IF([{class_sizes}(2)]<=[{class_sizes}(1)],1,0)", positives <= negatives
         )
-        own_ones = f"([{ones[0]}]+[{ones[1]}])"
-        of_rarer = f"IF({rarer}=1,{own_ones},[{every}]-{own_ones})"
+        of_rarer = f"IF({rarer}=1,{ones},{every}-{ones})"
         in_rarer = row_ones if rarer.number else every.values - row_ones
         if self._book.ask(Rows).counted:
             # The calibration's groups are cut at the edges too, so they want every row.
-            wanted, is_wanted = f"SIGN([{every}])", every.values > 0
+            wanted, is_wanted = f"SIGN({every})", every.values > 0
             rows = f"SUMPRODUCT(({every}>0)*1)"
         else:
             rows, wanted, is_wanted = f"MIN({class_sizes})", of_rarer, in_rarer > 0
@@ -100,13 +100,15 @@ class Roc:
             f"IF({rows}<={self._size},-1,INT(MAX({class_sizes})/MAX(MIN({class_sizes}),1))-1)",
             -1 if is_wanted.sum() <= self._size else larger // max(smaller, 1) - 1,
         )
-        tickets = is_wanted if extra.number < 0 else every.values + extra.number * in_rarer
-        return self._book.section("fit", ROWS).calc(
+        per_row = self._book.section("fit", ROWS).calc
+        tickets = per_row(
             "fitted_tickets",
-            f"[fitted_tickets(k-1)]+IF({extra}<0,{wanted},[{every}]+{extra}*{of_rarer})",
-            np.cumsum(tickets),
-            start=0,
+            f"IF({extra}<0,{wanted},{every}+{extra}*{of_rarer})",
+            is_wanted if extra.number < 0 else every.values + extra.number * in_rarer,
+            array="whole",
         )
+        running = f"[fitted_tickets_so_far(k-1)]+[{tickets}]"
+        return per_row("fitted_tickets_so_far", running, np.cumsum(tickets.values), start=0)
 
     def _picked(self, tickets: Calc) -> Calc:
         """The keys of the rows whose tickets are drawn."""
