@@ -46,6 +46,9 @@ def test_a_long_summary_prints_upright_on_one_page_and_hidden_sgd_does_not_print
     sheets = parts(path)
     setup = re.search("<pageSetup [^>]*", sheets["xl/worksheets/sheet1.xml"])[0]
     assert 'orientation="portrait"' in setup and 'fitToHeight="1"' in setup
+    # The forest plot stays in line with its rows only if none of them can grow.
+    rows = re.findall("<row [^>]*", sheets["xl/worksheets/sheet1.xml"])
+    assert all("customHeight" in row for row in rows)
     assert wide["Summary"].page_setup.orientation == "landscape"
     assert not re.search("_xlnm.Print_Area[^<]*SGD", sheets["xl/workbook.xml"])
 

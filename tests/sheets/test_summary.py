@@ -147,6 +147,12 @@ def test_the_calculator_gives_a_probability_with_its_interval(book):
     assert cells.errors() == []
 
 
+def test_a_bad_reference_level_stops_the_model(book):
+    cells = recalculated(edit(book, reference_level_2="south"))
+    assert cells["summary_status"].startswith("There is no model until")
+    assert {*cells["summary_odds_ratios"], cells["case_probability"]} == {""}
+
+
 def test_a_penalty_leaves_the_odds_ratios_without_intervals(book):
     cells = recalculated(edit(book, penalty=2))
     heading, first, *_ = cells["summary_table"]
@@ -191,7 +197,7 @@ def test_a_line_with_no_estimate_says_why(build):
     cells = recalculated(build(table, target="t", features="hours,twice,kind", **QUICK))
     texts = dict(zip(cells["summary_labels"], cells["summary_odds_ratios"], strict=True))
     assert texts["twice"] == "no estimate: repeats others"
-    assert texts["c"] == "no estimate: predicts perfectly"
+    assert texts["c"] == "no finite estimate"
     assert "kind = c alone predicts 2 of the samples" in cells["summary_status"]
     assert [y < 0 for y in cells["forest_y"]] == [True, False, False, False, True, False]
 

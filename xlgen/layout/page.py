@@ -204,8 +204,13 @@ class Page:
         return name
 
     def print_on_one_page(self, rows: int) -> None:
-        """The paper stands upright if that many rows are taller than the sheet is wide."""
-        height = sum(self.sheet.heights.get(row, ROW_PIXELS) for row in range(1, rows + 1))
+        """The paper stands upright if that many rows are taller than the sheet is wide.
+
+        Their heights are fixed too. LibreOffice would grow those that hold Japanese, and a chart
+        would then be out of line with them.
+        """
+        self.sheet.heights = dict.fromkeys(range(1, rows + 1), ROW_PIXELS) | self.sheet.heights
+        height = sum(self.sheet.heights.values())
         self.sheet.one_page, self.sheet.portrait = True, height > sum(self.sheet.widths.values())
 
     def highlight(self, area: Area, condition: str, style: Style) -> None:

@@ -102,11 +102,20 @@ def _regression_table(book: Book, panel: Panel) -> None:
         page.put(panel.row, column, heading, role.heading._replace(align=style.align, border=""))
         body = page.put(panel.row + 1, column, content, style)
     plot = body.moved(1)
-    page.put(panel.row, plot.column, words("summary.plot"), role.heading._replace(border=""))
+    page.put(panel.row, plot.column, _plot_heading(book), role.heading._replace(border=""))
     page.name("summary_table", page.area(panel.row, panel.column), body)
     _emphasise(page, table, page.area(body.row, panel.column).through(plot))
     page.sheet.charts.append(_forest_plot(book, plot._replace(height=plot.height + _AXIS_ROWS)))
     panel.row = body.last_row + 1 + _AXIS_ROWS
+
+
+def _plot_heading(book: Book) -> Calc:
+    """It gives the ends of the axis, which may lie below the screen."""
+    ticks = book.ask(Forest).tick_labels
+    low, high = (Phrase(f"[{ticks}({i})]", ticks.values[i - 1]) for i in (1, len(ticks.values)))
+    with_ends = book.say("summary.plot_range", low=low, high=high)
+    heading = phrases.when(f'{low.formula}<>""', low.text, with_ends, book.say("summary.plot"))
+    return phrases.with_figures("summary_plot_heading", heading)
 
 
 def _emphasise(page: Page, table: RegressionTable, body: Area) -> None:

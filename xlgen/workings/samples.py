@@ -11,7 +11,7 @@ from xlgen.inputs import SEED
 from xlgen.layout.page import Calc, Fixed, Named
 from xlgen.workings import formulas, holdout
 from xlgen.workings.rows import Kind, Rows
-from xlgen.workings.workarounds import after_chain
+from xlgen.workings.workarounds import after_chain, failing_with
 
 # With more rows than this, Rows lists each sample's place, since ironcalc searches slowly.
 _MOST_ROWS_SEARCHED = 1500
@@ -98,8 +98,9 @@ class Samples:
         count = self.training.count
         # Whatever looks up a sample needs N first, so the places are worked out from their top.
         in_order = "+0*MAX(path_place)" if self._is_listed else ""
-        # Every result stands on N, so a fault in the table stops them all.
-        formula = f"IF(data_fault=0,SUM({count}){in_order},NA())"
+        # Every result stands on N, so a fault in the table or a bad reference level stops them all.
+        levels = failing_with("SUM(term_level)")
+        formula = f"IF(data_fault=0,SUM({count}){in_order}{levels},NA())"
         self.count = self._counts.calc("sample_count", formula, count.values.sum())
         self.size = int(self.count.number)
         self.divisor = self._counts.calc(
