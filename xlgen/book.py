@@ -1,6 +1,6 @@
 """A workbook under construction: what every sheet and every working is handed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from string import Formatter
 from typing import Any, NamedTuple, TypeVar, Unpack
 
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from xlgen.dataset import Dataset
 from xlgen.inputs import Input
-from xlgen.layout import phrases, theme
+from xlgen.layout import index, phrases, theme
 from xlgen.layout.page import FIRST_ROW, Calc, Details, Entry, Fixed, Named, Page, Phrase
 from xlgen.layout.section import Section, side_by_side
 from xlgen.plan import Log, Plan
@@ -19,6 +19,7 @@ from xlgen.xlsx.description import Area, Sheet, Style
 
 T = TypeVar("T")
 # The hidden sheets: Rows has a row for each row of Data, Newton the fit, and Plots all the rest.
+# A plain workbook has only Plots.
 HIDDEN_SHEETS = ROWS, NEWTON, PLOTS = "rows", "newton", "plots"
 PRINTED_ROWS = 50
 
@@ -49,8 +50,11 @@ class Book:
         self.entered: dict[str, Entered] = {}
         # The texts that formulas hold. The workbook records them, for `verify`.
         self.wording: dict[str, str] = {}
+        # What to make in place of some workings, when those are asked for.
+        self.stand_ins: dict[Callable[..., Any], Callable[..., Any]] = {}
         self._workings: dict[Callable[..., Any], Any] = {}
         self._sections: dict[str, dict[str, Section]] = {key: {} for key in HIDDEN_SHEETS}
+        self._unnamed: set[str] = set()
 
     def has(self, sheet: str) -> bool:
         return sheet in self.plan.sheets
@@ -58,7 +62,7 @@ class Book:
     def ask(self, working: Callable[["Book"], T]) -> T:
         """A working, which is made the first time that anything asks for it."""
         if working not in self._workings:
-            self._workings[working] = working(self)
+            self._workings[working] = self.stand_ins.get(working, working)(self)
         return self._workings[working]  # type: ignore[no-any-return]
 
     def was_asked(self, working: Callable[["Book"], Any]) -> bool:
@@ -72,6 +76,7 @@ class Book:
 
     def section(self, key: str, sheet: str = PLOTS, start_rows: int = 1) -> Section:
         """The part of a hidden sheet that is titled `section.<key>` in the catalogues."""
+        sheet = PLOTS if self.plan.plain else sheet
         sections = self._sections[sheet]
         if key not in sections:
             page = Page(self.words(f"{sheet}.tab"), theme.PLAIN, self.words.lang == "ja")
@@ -92,6 +97,14 @@ class Book:
         """The hidden sheets that hold something so far."""
         return [key for key, sections in self._sections.items() if sections]
 
+    def define_fewer_names(self, public: Collection[str]) -> None:
+        """Call this once every block has been placed, and before the workings are laid out."""
+        section = self.section("index")
+        visible = [page.sheet for page in self.pages.values()]
+        hidden = [sheet for sheet in self.placed() if sheet not in visible]
+        self._unnamed, entries = index.leave_unnamed(visible, hidden, public)
+        section.add(entries)
+
     def lay_out_workings(self) -> None:
         """Put the sections on their sheets. Nothing can be added to them afterwards."""
         for key in self.hidden:
@@ -101,6 +114,8 @@ class Book:
             page.put(2, 1, Fixed(f"{key}_workings", self.words(f"{key}.subtitle")), theme.NOTE)
             side_by_side(self._sections[key].values(), page)
             page.sheet.frozen, page.sheet.hidden = (FIRST_ROW + 2, 0), True
+        for page in self.pages.values():
+            page.sheet.unnamed = sorted(self._unnamed.intersection(page.sheet.names))
 
     def sheets(self) -> list[Sheet]:
         """In the order of their tabs."""
@@ -117,6 +132,11 @@ class Book:
         sheet = self.pages[key].sheet
         sheet.last_printed = last._replace(height=min(last.height, PRINTED_ROWS))
         sheet.print_note = self.words("printing.excerpt", rows=sheet.last_printed.height)
+
+    def text_key(self, key: str) -> str:
+        """A fixed table has texts of its own wherever the usual ones speak of adding rows."""
+        own = f"{key}_fixed"
+        return own if self.plan.is_fixed and own in self.words.texts else key
 
     def say(self, key: str, /, **fields: object) -> Phrase:
         """A text from the catalogue for a formula to give. Fields that are phrases stay live."""

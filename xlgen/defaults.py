@@ -1,5 +1,6 @@
 """Fills in a recipe's defaults, and refuses a workbook that would be too large."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from xlgen.errors import XlgenError
 from xlgen.plan import HOMEWORK_ALONE, Plan, homework_plan, shapes_of
 from xlgen.results import Witness
 from xlgen.source import Source
+from xlgen.workings import plain
 from xlgen.workings.design import Design
 from xlgen.workings.loss import Loss
 from xlgen.workings.samples import Samples
@@ -42,13 +44,15 @@ def plan_book(source: Source) -> Book:
         batch_steps=recipe.batch_steps or 1,
         scale=recipe.scale is not False,
         rows=rows,
-        room=rows + (recipe.room or max(_SPARE_ROWS, rows // 4)),
+        room=rows + _spare_rows(rows, recipe.room),
         columns=shapes_of(data),
         captions=source.captions,
     )
     plan = require_cells(sheets.with_needs(plan))
     given = dict(recipe.settings)
-    book = Book(plan, data, Witness(given, source.earlier), source.log)
+    witness = Witness(given, source.earlier)
+    plan = replace(plan, plain=plain.is_possible(plan, data, witness))
+    book = plain.simplify(Book(plan, data, witness, source.log))
     if len(start := given.get(inputs.INITIAL_W.name, [0] * plan.inputs)) != plan.inputs:
         raise XlgenError(
             f"initial_w needs {plan.inputs} values, one per model column, not {len(start)}."
@@ -63,15 +67,23 @@ def plan_book(source: Source) -> Book:
     return book
 
 
-def idle_settings(source: Source, book: Book) -> list[str]:
-    """A note for each setting that was given, but whose sheet the workbook lacks."""
+def _spare_rows(rows: int, room: int | None) -> int:
+    if room is None:
+        return max(_SPARE_ROWS, rows // 4)
+    if not room and rows < 2:
+        raise XlgenError("A fixed table (--room 0) needs at least two rows. Give it some room.")
+    return room
+
+
+def idle_settings(source: Source, book: Book, keys: Container[str]) -> list[str]:
+    """A note for each setting among `keys` that was given, but whose sheet the workbook lacks."""
     given = [
         (c.key, c.sheet) for c in inputs.SETTINGS if c.key and c.name in source.recipe.settings
     ]
     return [
         book.words("built.idle_setting", setting=key, sheet=sheet)
         for key, sheet in given
-        if not book.has(sheet)
+        if key in keys and not book.has(sheet)
     ]
 
 

@@ -43,6 +43,13 @@ class Plan:
     problems: str = "exercise"
     # Those of the sheets that were not asked for, and that this workbook's reader has no use for.
     hidden: tuple[str, ...] = ()
+    # Whether SGD reads Data itself, with no Rows sheet, switches or hold-out.
+    plain: bool = False
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether Data has no spare rows."""
+        return 0 < self.rows == self.room
 
     @property
     def is_homework(self) -> bool:

@@ -56,9 +56,10 @@ class Recipe:
     batch_steps: int | None = _key(one_to(limits.BATCH_STEPS))
     scale: bool | None = _key(bool, help="standardise the inputs (default: on)")
     room: int | None = _key(
-        Interval(1, limits.DATA_ROWS, whole=True),
+        Interval(0, limits.DATA_ROWS, whole=True),
         "ROWS",
-        "the spare rows on Data (default: the larger of 250 and a quarter of the table)",
+        "the spare rows on Data, or 0 for a fixed table "
+        "(default: the larger of 250 and a quarter of the table)",
     )
 
     # A column's name or, in Python, the target values themselves.

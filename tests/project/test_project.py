@@ -94,6 +94,7 @@ def test_no_text_in_the_catalogue_is_unused(monkeypatch):
         xlgen.build(source, **small)
     xlgen.build(table, target="died", trials="n", keep="id", **small | {"sheets": "exercise"})
     xlgen.build(sheets="homework")
+    xlgen.build(output="plain.xlsx", steps=9)
     # Only when a workbook of 0.2.0 is verified does About list Homework.
     used.add("homework.about")
     xlgen.compare(np.array([[0, 0, -0.05], [0, -0.04875, 1.5]]))

@@ -63,11 +63,17 @@ def rewrite(path, change, target=None):
     return target or path
 
 
-def names(path):
-    """Each defined name's sheet and (left, top, right, bottom)."""
+def names(path, indexed=True):
+    """Each defined name's sheet and (left, top, right, bottom). With `indexed`, also those of the
+    blocks that a plain workbook only lists in its index."""
+    xml = parts(path)
     found = re.findall(
-        r'name="(\w+)"[^>]*>\'?([^<!\']+)\'?!([^<]+)</definedName>', parts(path)["xl/workbook.xml"]
+        r'name="(\w+)"[^>]*>\'?([^<!\']+)\'?!([^<]+)</definedName>', xml["xl/workbook.xml"]
     )
+    if indexed and (home := next((s for name, s, _ in found if name == "block_index"), None)):
+        entry = r"IF\(ROWS\((?:'?([^<!']+)'?!)?([$A-Z\d:]+)\)&gt;0,(?:\"|&quot;)(\w+)"
+        listed = re.findall(entry, "".join(xml.values()))
+        found += [(name, sheet or home, cells) for sheet, cells, name in listed]
     return {name: (sheet, range_boundaries(cells)) for name, sheet, cells in found}
 
 

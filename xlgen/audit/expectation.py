@@ -14,6 +14,7 @@ from xlgen.saved.contents import Restored
 from xlgen.saved.package import deletion
 from xlgen.saved.restore import require_seal, restore
 from xlgen.words import words_in
+from xlgen.workings import plain
 from xlgen.workings.encoding import Mark
 from xlgen.workings.rows import Kind, Rows
 from xlgen.workings.samples import Samples
@@ -54,10 +55,11 @@ def _checked_book(restored: Restored) -> Book:
             )
     fields = tuple(replace(field, cells=field.cells[: plan.room]) for field in whole.fields)
     data = replace(whole, fields=fields, lines=whole.lines[: plan.room])
-    book = Book(plan, data, restored.witness, restored.log, restored.witness.words)
+    book = plain.simplify(Book(plan, data, restored.witness, restored.log, restored.witness.words))
     rows, as_saved = book.ask(Rows), dict(zip(fields, whole.fields, strict=True))
     _require_values_under_headings(restored)
-    for row in np.flatnonzero(rows.kind.expected == Kind.BAD).tolist():
+    is_bad = rows.values.marks.any(axis=1) if plan.plain else rows.kind.expected == Kind.BAD
+    for row in np.flatnonzero(is_bad).tolist():
         field = rows.values.fields[int((rows.values.marks[row] == Mark.BAD).argmax())]
         rule = (
             Choice(field.levels) if field.levels else NUMBER if field.role == "feature" else COUNT
@@ -73,9 +75,9 @@ def _checked_book(restored: Restored) -> Book:
             place = restored.place(as_saved[field], plan.room + int(beyond[0])).place()
             raise XlgenError(
                 f"{place} lies below the table's {plan.room:,} rows. Clear it, or give it room "
-                "with xlgen build on this workbook."
+                "with xlgen build on this workbook and --room 100."
             )
-    if plan.rows and rows.kind.expected.max() > Kind.EMPTY:
+    if plan.rows and not plan.plain and rows.kind.expected.max() > Kind.EMPTY:
         for field in data.features:
             if field not in off and not field.filled.any():
                 raise XlgenError(

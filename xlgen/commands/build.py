@@ -13,6 +13,7 @@ from xlgen.book import Book
 from xlgen.defaults import idle_settings, plan_book
 from xlgen.errors import XlgenError
 from xlgen.layout.page import Calc
+from xlgen.recipe import KEYS, examples
 from xlgen.source import load_source
 from xlgen.workings import scores, title
 from xlgen.workings.design import Design
@@ -99,6 +100,9 @@ def build(
     cells = write_book(book, path, force, progress)
     if book.plan.is_homework:
         return _homework_result(book, path, cells)
+    # An example also has settings for the sheets that a user may add to it.
+    is_example = isinstance(source, str) and source in examples()
+    chosen = [key for key in KEYS if options.get(key) is not None or not is_example]
     training = book.ask(Sgd)
     *weights, bias = training.final.tolist()
     *original_weights, original_bias = book.ask(Design).in_data_units(training.final)[0].tolist()
@@ -106,7 +110,7 @@ def build(
         path=path,
         sheets=tuple(sheet.title for sheet in book.sheets() if not sheet.hidden),
         cells=cells,
-        notes=(*map(book.words.note, book.data.notes), *idle_settings(loaded, book)),
+        notes=(*map(book.words.note, book.data.notes), *idle_settings(loaded, book, chosen)),
         columns=tuple(term.text for term in book.ask(Names).terms),
         rows=book.ask(Samples).size,
         eta=training.eta,

@@ -19,6 +19,7 @@ from xlgen.saved.sheet_xml import (
     Scan,
     area_at,
     formulas_written,
+    indexed,
     last_row,
     rows_alone,
     scan,
@@ -26,6 +27,7 @@ from xlgen.saved.sheet_xml import (
 )
 from xlgen.xlsx.description import LAST_ROW, Area
 
+_ON_PLOTS = "plots_workings"
 _REFERENCE = re.compile(r"=?(?:'((?:[^']|'')+)'|([^'!]+))!([A-Z$]+[\d$]*(?::[A-Z$]+[\d$]*)?)")
 
 
@@ -65,9 +67,21 @@ class Package:
             for name in book.iterfind(".//{*}definedName")
             if "localSheetId" not in name.attrib
         }
+        defined = self._indexed(defined.get(_ON_PLOTS)) | defined
         self.names = {name: a for name, a in defined.items() if a and a.sheet in self._parts}
         # A name outlives the deletion of its cells.
         self.broken_names = defined.keys() - self.names.keys()
+
+    def _indexed(self, plots: Area | None) -> dict[str, Area | None]:
+        """The blocks that have no defined name, but an entry in the index on Plots."""
+        if not plots or plots.sheet not in self._parts:
+            return {}
+        with explaining_damage(), ZipFile(self.path) as package:
+            listed = indexed(package.read(self._parts[plots.sheet]))
+        own = plots.absolute().rpartition("!")[0]
+        return {
+            n: _area_of(cells if "!" in cells else f"{own}!{cells}") for n, cells in listed.items()
+        }
 
     @property
     def own_titles(self) -> list[str]:

@@ -101,7 +101,8 @@ def _source(path: Path, restored: Restored, options: Mapping[str, Any]) -> Sourc
         steps=plan.steps,
         batch_steps=plan.batch_steps if "batch" in chosen else None,
         scale=plan.scale,
-        room=plan.room - plan.rows or None,
+        # Format 1 had no spare rows, though nobody had asked for a fixed table.
+        room=plan.room - plan.rows if restored.manifest.format > 1 else None,
         settings=settings,
     ).updated(options)
     notes += _formula_notes(data, computed, "fit" in (recipe.sheets or ()))

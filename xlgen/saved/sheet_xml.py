@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from html import unescape
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,8 @@ _NAME = re.compile(
     rb'"[^"]*+"|&quot;.*?&quot;|\'[^\']*+\'(?:![$A-Z\d:]++)?|&apos;.*?&apos;|&\w+;|(?<![\w\x80-\xff])[a-z]\w*+(?![!(\x80-\xff])',
     re.DOTALL,
 )
+# An entry of the index that `layout/index.py` writes: a reference, and a name.
+_INDEX_ENTRY = re.compile(rb'>IF\(ROWS\(([^<]+?)\)(?:&gt;|>)0,(?:"|&quot;)(\w+)')
 _ROW = re.compile(rb'<row [^>]*?r="(\d+)"')
 _ARRAY = re.compile(rb't="array"')
 _EXTENT = re.compile(rb'ref="([A-Z\d:]+)"')
@@ -70,6 +73,11 @@ def last_row(sheet: bytes) -> int:
     end = max(sheet.rfind(b"</v>"), sheet.rfind(b"</is>"))
     found = _ROW.match(sheet, max(sheet.rfind(b"<row ", 0, end), 0))
     return int(found[1]) if found else LAST_ROW
+
+
+def indexed(sheet: bytes) -> dict[str, str]:
+    """The reference of each name that a sheet's index lists."""
+    return {name.decode(): unescape(cells.decode()) for cells, name in _INDEX_ENTRY.findall(sheet)}
 
 
 def without_readings(texts: bytes) -> bytes:

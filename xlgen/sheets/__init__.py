@@ -11,7 +11,7 @@ from xlgen.errors import XlgenError, listing, suggestion
 from xlgen.layout.page import Fixed
 from xlgen.plan import HOMEWORK_ALONE, Plan
 from xlgen.sheets.tab import AFTER, BEFORE, Tab
-from xlgen.workings import alerts
+from xlgen.workings import alerts, plain
 from xlgen.workings.wake_up import wake_arrays
 
 # Every workbook but homework has these. About is described last, since it checks all the rest.
@@ -107,6 +107,8 @@ def describe(book: Book) -> Book:
     if not book.plan.is_homework:
         alerts.check_inputs(book)
     wake_arrays(book)
+    if book.plan.plain:
+        book.define_fewer_names(plain.PUBLIC_NAMES)
     book.lay_out_workings()
     _record_manifest(book)
     defined = {name for sheet in book.sheets() for name in sheet.names}

@@ -33,7 +33,7 @@ def describe(book: Book) -> None:
     source = (book.plan.caption("credit"), *map(words.note, book.data.notes))
     _paragraphs(panel, words("about.data"), [("", text) for text in source if text])
     tabs = [key for key in book.plan.sheets if book.plan.shows(key) and key != "about"]
-    guide = [(words(f"{key}.tab"), words(f"{key}.about")) for key in tabs]
+    guide = [(words(f"{key}.tab"), words(book.text_key(f"{key}.about"))) for key in tabs]
     _paragraphs(panel, words("about.how"), [("", words("about.use")), *guide])
     _paragraphs(panel, words("about.workings"), [("", words("about.hidden"))])
     panel.gap(_GAP_PIXELS)

@@ -136,11 +136,11 @@ def _workings(book: Book, table: Table, rows: _Rows, log: Log) -> None:
     samples = book.ask(Samples)
     words, d = book.words, book.inputs
     table.group(words("compare.workings"))
-    place = Calc(
-        "log_place", samples.place_formula("[log_n]"), samples.visits(log.samples).rows + 1
-    )
-    table.add(words("sgd.place"), words("sgd.place_note"), theme.PLAIN, place, theme.WHOLE)
-    inputs = [*[book.ask(Design).model_x_formula(f"[{place}]", "j")] * d, "1"]
+    place = "log_n" if book.plan.plain else "log_place"
+    if not book.plan.plain:
+        found = Calc(place, samples.place_formula("[log_n]"), samples.visits(log.samples).rows + 1)
+        table.add(words("sgd.place"), words("sgd.place_note"), theme.PLAIN, found, theme.WHOLE)
+    inputs = [*book.ask(Design).model_x_formulas(f"[{place}]"), "1"]
     x = Calc("log_x", inputs, logistic.with_bias_input(rows.x), by_column=True)
     table.add([*book.numbered("x{j}"), "1"], "", theme.SAMPLE, x, book.x_format)
     t = Calc("log_t", samples.t_formula(f"[{place}]", "[log_n]"), rows.t)

@@ -45,7 +45,7 @@ def describe(book: Book) -> None:
     page.put(_HEADINGS + 1, 1, lines, theme.PLAIN.word._replace(color=theme.MUTED))
     # A table that was typed in has no source file, and so no lines to show.
     page.set_widths(1, 0 if np.isnan(book.data.lines).all() else 72, 176, 110, 96)
-    _answers(book, page)
+    (_plain_answers if book.plan.plain else _answers)(book, page)
 
     headings = Fixed("data_headings", [[field.name for field in fields]])
     corner = page.put(_HEADINGS, _FIRST_TYPED, headings, _heading(theme.SAMPLE))
@@ -78,6 +78,8 @@ def _heading(role: theme.Role) -> Style:
 
 def _remark(book: Book, page: Page) -> Phrase:
     """What may puzzle someone who has edited the table, though the results are right."""
+    if book.plan.plain:
+        return phrases.NOTHING
     kind, filled = book.ask(Rows).kind, book.witness.filled
 
     # Descending, the spare rows' empty texts sort before every probability.
@@ -180,14 +182,10 @@ def _answers(book: Book, page: Page) -> None:
     area = page.put(FIRST_ROW, _STATE + 1, above.named("data_source"), style, across=2)
     page.highlight(area, is_empty, theme.CURRENT)
 
-    def add(column: int, title: Named, content: Calc, role: theme.Role, style: Style) -> Area:
-        content.details["under"] = title.name
-        page.put(_HEADINGS, column, title, _heading(role))
-        return page.put(_HEADINGS + 1, column, content, style)
-
     found = book.ask(RowStates)
     state = or_blank(f"INDEX({found.texts},{pick(found.place)})")
-    states = add(
+    states = _answer(
+        page,
         _STATE,
         Fixed("data_state_heading", words("data.state")),
         Calc("data_state", state, found.in_words),
@@ -200,20 +198,45 @@ def _answers(book: Book, page: Page) -> None:
         states, f"IFERROR(OR({kind}>={Kind.INCOMPLETE},@={outside}),FALSE)", theme.CAUTION
     )
     chances = np.where(known, y.values, np.nan)
-    add(
-        _STATE + 1,
-        Fixed("data_probability_heading", words("data.probability")),
-        Calc("data_probability", or_blank(probability), chances, otherwise=""),
-        theme.PREDICTION,
-        theme.PREDICTION.number()._replace(align="center"),
+    _predictions(book, page, (probability, chances), (its_class, classes))
+
+
+def _plain_answers(book: Book, page: Page) -> None:
+    """Every row is a sample, so its number n takes the place of its state."""
+    _, y, predicted = book.ask(predictions.after_sgd)
+    n = Calc("data_n", _HERE, np.arange(1, book.plan.rows + 1))
+    _answer(page, _STATE, Fixed("data_n_heading", "n"), n, theme.SAMPLE, theme.SAMPLE.word)
+    page.set_widths(_STATE, 60)
+    style = theme.PREDICTION.equation._replace(fit="shrink")
+    page.put(FIRST_ROW, _STATE + 1, book.words("data.by_sgd"), style, across=2)
+    _predictions(
+        book,
+        page,
+        (f"INDEX(sample_y,{_HERE})", y.values),
+        (f"INDEX(sample_class,{_HERE})", predicted.values),
     )
-    add(
-        _STATE + 2,
-        Fixed("data_class_heading", words("term.class")),
-        Calc("data_class", or_blank(its_class), classes, otherwise=""),
-        theme.PREDICTION,
-        theme.PREDICTION.word,
+
+
+def _predictions(
+    book: Book, page: Page, probability: tuple[str, np.ndarray], its_class: tuple[str, np.ndarray]
+) -> None:
+    """Each comes as a formula and its values. A row for which the formula fails stays blank."""
+    role = theme.PREDICTION
+    columns = (
+        ("probability", "data.probability", probability, role.number()._replace(align="center")),
+        ("class", "term.class", its_class, role.word),
     )
+    for column, (name, key, (formula, values), style) in enumerate(columns, _STATE + 1):
+        content = Calc(f"data_{name}", f'IFERROR({formula},"")', values, otherwise="")
+        _answer(page, column, Fixed(f"data_{name}_heading", book.words(key)), content, role, style)
+
+
+def _answer(
+    page: Page, column: int, title: Named, content: Calc, role: theme.Role, style: Style
+) -> Area:
+    content.details["under"] = title.name
+    page.put(_HEADINGS, column, title, _heading(role))
+    return page.put(_HEADINGS + 1, column, content, style)
 
 
 def _cells(plan: Plan) -> int:

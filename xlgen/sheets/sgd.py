@@ -38,8 +38,9 @@ def describe(book: Book) -> None:
     faint = theme.PLAIN.number(theme.WHOLE)._replace(color=theme.MUTED)
     state = words("sgd.state"), words("sgd.state_note")
     table.add(*state, theme.PLAIN, run.state, faint, run.start_state)
-    place = table.add(words("sgd.place"), words("sgd.place_note"), theme.PLAIN, run.place, faint)
-    table.name_from_start("sgd_path_place", place)
+    if not book.plan.plain:
+        place = words("sgd.place"), words("sgd.place_note")
+        table.name_from_start("sgd_path_place", table.add(*place, theme.PLAIN, run.place, faint))
 
     tail = page.name("sgd_tail", first._replace(row=first.last_row, height=2))
     filled_down = book.witness.largest(tail) > steps

@@ -15,6 +15,8 @@ ALERT = "alert"
 
 
 def no_samples(book: Book) -> Phrase:
+    if book.plan.plain:
+        return phrases.NOTHING
     count = book.ask(Samples).count
     advice = book.say("data.no_samples" if book.plan.rows else "data.begin")
     notice = phrases.when(f"IF(ISNUMBER({count}),{count}=0,FALSE)", not count.number, advice)

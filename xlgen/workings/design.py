@@ -63,16 +63,14 @@ class Design:
         calc, rows, samples = self._statistics.calc, self._rows, self._samples
         centred, count, divisor = self.centred, samples.training.count, samples.divisor
         x, column = centred.values, f"[{centred}(:,j)]"
-        idle = self._book.section("counts").calc(
-            "rows_idle",
-            f"SUMPRODUCT(({rows.kind}>{Kind.EMPTY})*({count}=0))",
-            ((rows.kind.values > Kind.EMPTY) & (count.values == 0)).sum(),
-        )
+        idle = None if self._book.plan.plain else self._idle_rows()
         # A gap counts as the median here, which lies between the two.
         self.least = calc("term_least", f"MIN({column})", [x.min(axis=0)], magnitude=0)
         self.most = calc("term_most", f"MAX({column})", [x.max(axis=0)], magnitude=0)
 
         def extreme(name: str, of_all: Calc, function: str, values: Floats) -> Calc:
+            if not idle:
+                return of_all
             # Pushing the other rows far away is quicker than an IF over the column.
             far = f"{'+' if function == 'MIN' else '-'}{_FAR:G}*({count}=0)"
             of_trained = f"IF({samples.count}=0,0,{function}({column}{far}))"
@@ -108,7 +106,8 @@ class Design:
         if not rows.counted:
             # With every row counted once, the median lies within one standard deviation of the
             # mean, so this subtraction loses no digits. It reads only the column that was edited.
-            variance = f"IF({idle}=0,{squares}/{divisor}-{self.offset}^2,{variance})"
+            quick = f"{squares}/{divisor}-{self.offset}^2"
+            variance = f"IF({idle}=0,{quick},{variance})" if idle else quick
         deviation = np.sqrt(count.values @ (x - self.offset.values) ** 2 / divisor.number)
         # The standard deviation, or 1 for a constant column.
         self.spread = calc(
@@ -121,6 +120,15 @@ class Design:
         # The largest size of each column of the design: among the training samples, and in any row.
         self.reach = self._largest("term_reach", self.low, self.high)
         self.extent = self._largest("term_extent", self.least, self.most)
+
+    def _idle_rows(self) -> Calc:
+        """How many rows hold something, but no training sample."""
+        kind, count = self._rows.kind, self._samples.training.count
+        return self._book.section("counts").calc(
+            "rows_idle",
+            f"SUMPRODUCT(({kind}>{Kind.EMPTY})*({count}=0))",
+            ((kind.values > Kind.EMPTY) & (count.values == 0)).sum(),
+        )
 
     def _with_intercept(self, name: str, first: int, rest: list[str], values: Floats) -> Calc:
         cells = [str(first), *rest]
@@ -158,14 +166,14 @@ class Design:
         """Inputs as SGD and batch descent train on them."""
         return (x - self.mean.values[0]) / self.spread.values[0] if self._book.plan.scale else x
 
-    def to_model_formula(self, x: str, j: int | str) -> str:
-        """`j` is the input's number, or the letter j or k."""
+    def to_model_formula(self, x: str, j: int) -> str:
         scaled = f"({x}-[{self.mean}(1,{j})])/[{self.spread}(1,{j})]"
         return scaled if self._book.plan.scale else x
 
-    def model_x_formula(self, place: object, j: int | str) -> str:
-        """Input j of the sample at a place, as SGD trains on it."""
-        return self.to_model_formula(self._samples.x_formula(place, j), j)
+    def model_x_formulas(self, place: object) -> list[str]:
+        """Each input of the sample at a place, as SGD trains on it."""
+        typed = self._samples.x_formula
+        return [self.to_model_formula(typed(place, j), j) for j in self._book.columns]
 
     def model_magnitude(self, x: Floats) -> Floats | float:
         return _SAVED * np.abs(x) / self.spread.values[0] if self._book.plan.scale else 0

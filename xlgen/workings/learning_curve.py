@@ -36,6 +36,16 @@ class LearningCurve:
         places = book.witness.positions("sgd_path_k", k.values)
         row = section.calc("curve_row", update_row(f"[{k}]"), places)
         weights = section.calc("curve_weights", f"INDEX(sgd_path,[{row}],[j])", run.path[k.values])
+        self.held_error: Calc | None = None
+        if plan.plain:
+            self.error = section.calc(
+                "curve_error",
+                f"0{after_chain(run.b)}+{loss.mean_formula(weights)}",
+                loss.mean(weights.values),
+                magnitude=loss.magnitude(weights.values),
+                array="whole",
+            )
+            return
         sets = samples.training, samples.held
         counts = np.column_stack([each.count.values for each in sets])
         means = [
@@ -69,17 +79,18 @@ class ErrorChart:
     def __init__(self, book: Book) -> None:
         self._book, self._section = book, book.section("error_chart")
         curve, now, k = book.ask(LearningCurve), book.ask(shown.scored), book.ask(ShownUpdate).k
-        errors = now.mean_error, now.held_error
+        errors = [each for each in (now.mean_error, now.held_error) if each]
+        curves = [each for each in (curve.error, curve.held_error) if each]
         heights = self._section.calc(
             "marker_errors",
             [f"IF(ISNUMBER({each}),{each},{OUT_OF_SIGHT})" for each in errors],
             np.nan_to_num([each.number for each in errors], nan=OUT_OF_SIGHT),
         )
-        highest = max(each.values.max() for each in (curve.error, curve.held_error))
+        highest = max(each.values.max() for each in curves)
         # The axis keeps still while k rises, unless an error lies above all those that are drawn.
         top = self._section.calc(
             "marker_top",
-            f"MAX({_HEADROOM}*MAX({curve.error},{curve.held_error}),{heights})",
+            f"MAX({_HEADROOM}*MAX({','.join(map(str, curves))}),{heights})",
             max(_HEADROOM * highest, *heights.values),
         )
         self.points = self._block("marker_points", k, f"[{heights}]", heights.values)
@@ -107,10 +118,9 @@ class ErrorChart:
     def _key(self) -> Calc:
         """It names each line only while that is drawn."""
         book, samples = self._book, self._book.ask(Samples)
-        tests = {
-            "training": (f"{samples.count}>0", samples.count.number > 0),
-            "held_out": (f"{samples.held_count}>0", samples.held_count.number > 0),
-        }
+        tests = {"training": (f"{samples.count}>0", samples.count.number > 0)}
+        if not book.plan.plain:
+            tests["held_out"] = f"{samples.held_count}>0", samples.held_count.number > 0
         if self.lowest:
             tests["lowest"] = f"[{self.lowest}(1,2)]>=0", self.lowest.values[0, 1] >= 0
         entries = [

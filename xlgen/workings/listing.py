@@ -10,7 +10,7 @@ from xlgen import inputs
 from xlgen.book import Book
 from xlgen.engine import logistic
 from xlgen.layout import phrases
-from xlgen.layout.page import Calc, Details, Fixed, Phrase
+from xlgen.layout.page import Calc, Details, Fixed, Named, Phrase
 from xlgen.workings import formulas
 from xlgen.workings.design import Design
 from xlgen.workings.samples import Samples
@@ -45,17 +45,16 @@ class Listing:
         i = np.arange(1, length + 1)
         self._filled = skipped.number + i <= total.number
         numbers = np.where(self._filled, int(skipped.number) + i, 0)
-        # Sample 0 stands in for a blank row.
-        wanted = section.calc(f"{scope}_wanted", f"IF([k]>{total},0,[{skipped}(1)]+[k])", numbers)
-        self._place = section.calc(
-            f"{scope}_place",
-            self._samples.place_formula(f"[{wanted}]"),
-            self._samples.visits(numbers).rows + 1,
-        )
+        if book.plan.plain:
+            self.n = wanted = Calc(f"{scope}_n", f"{skipped}+[k]", numbers)
+        else:
+            # Sample 0 stands in for a blank row.
+            formula = f"IF([k]>{total},0,[{skipped}(1)]+[k])"
+            wanted = section.calc(f"{scope}_wanted", formula, numbers)
+            formula = f'IF([{wanted}]=0,"",[{wanted}])'
+            self.n = Calc(f"{scope}_n", formula, self._blanked(numbers), otherwise="")
+        self._place = self._samples.places(section, f"{scope}_place", wanted)
         self._typed_x, targets = self._samples.listed(numbers)
-        self.n = Calc(
-            f"{scope}_n", f'IF([{wanted}]=0,"",[{wanted}])', self._blanked(numbers), otherwise=""
-        )
         self.t = self.column(
             "t", self._samples.t_formula(f"[{self._place}]", f"[{self.n}]"), targets
         )
@@ -69,12 +68,11 @@ class Listing:
         self, key: str, formula: str | Sequence[str], values: ArrayLike, **details: Unpack[Details]
     ) -> Calc:
         """Formulas for each listed sample. Several formulas make several columns."""
-        blank = f'IF([{self.n}]="","",'
+        # A plain workbook always has enough samples to fill the list.
+        guard = "{}" if self._book.plan.plain else f'IF([{self.n}]="","",{{}})'
         details["otherwise"], details["by_column"] = "", not isinstance(formula, str)
         guarded = (
-            f"{blank}{formula})"
-            if isinstance(formula, str)
-            else [f"{blank}{each})" for each in formula]
+            guard.format(formula) if isinstance(formula, str) else [*map(guard.format, formula)]
         )
         return self._book.calc(f"{self._scope}_{key}", guarded, self._blanked(values), **details)
 
@@ -88,12 +86,12 @@ class Listing:
         design = self._book.ask(Design)
         return self.column(
             "x",
-            design.model_x_formula(f"[{self._place}]", "j"),
+            design.model_x_formulas(f"[{self._place}]"),
             design.to_model(self._typed_x),
             magnitude=design.model_magnitude(self._typed_x),
         )
 
-    def weighted_sum(self, x: Calc, weights: Calc) -> tuple[str, Any, Any]:
+    def weighted_sum(self, x: Named, weights: Calc) -> tuple[str, Any, Any]:
         """The formula of z, its values and their magnitudes."""
         pairs = ((f"[{x}(k,{j})]", f"[{weights}({j})]") for j in self._book.columns)
         return (
@@ -113,9 +111,10 @@ class Listing:
         return phrases.when(longer, total.number > self.length, text, otherwise)
 
 
-def predictions(book: Book, listing: Listing) -> tuple[Calc, Calc, Calc]:
-    """Each listed sample's probability before and after the shown update, and its class after."""
-    update, x = book.ask(ShownUpdate), book.section("listing").add(listing.model_x())
+def predictions(book: Book, listing: Listing, shown_x: Named | None) -> tuple[Calc, Calc, Calc]:
+    """Each listed sample's probability before and after the shown update, and its class after.
+    `shown_x` holds their inputs, if the sheet lists those that SGD trains on."""
+    update, x = book.ask(ShownUpdate), shown_x or book.section("listing").add(listing.model_x())
 
     def probability(key: str, weights: Calc) -> Calc:
         formula, z, sizes = listing.weighted_sum(x, weights)

@@ -64,9 +64,7 @@ class Points:
         self._section, update = book.section("model_chart"), book.ask(ShownUpdate)
         samples, calc, n = self._samples, self._section.calc, self._picks()
         numbers = n.values.astype(int)
-        place = calc(
-            "plot_place", samples.place_formula(f"[{n}]"), samples.visits(numbers).rows + 1
-        )
+        place = samples.places(self._section, "plot_place", n)
         t = calc("plot_t", samples.t_formula(f"[{place}]", f"[{n}]"), samples.listed(numbers)[1])
         self.all = self._located("plot_points", place, numbers, t)
         self.current = self._located(
@@ -94,7 +92,8 @@ class Points:
         book, samples = self._book, self._samples
         if book.inputs > 2:
             z, rows = book.ask(shown.every_z), np.maximum(samples.visits(n).rows, 1)
-            columns = [formulas.clamp(f"INDEX({z},MAX([{place}]-1,1))", -Z_REACH, Z_REACH)]
+            row = samples.row_formula(f"[{place}]")
+            columns = [formulas.clamp(f"INDEX({z},{row})", -Z_REACH, Z_REACH)]
             values, magnitude = np.clip(z.values[rows - 1], -Z_REACH, Z_REACH), np.ones(1)
         else:
             frame = book.ask(DataAxes)

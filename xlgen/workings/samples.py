@@ -9,6 +9,7 @@ from xlgen.book import ROWS, Book
 from xlgen.engine import order
 from xlgen.inputs import SEED
 from xlgen.layout.page import Calc, Fixed, Named
+from xlgen.layout.section import Section
 from xlgen.workings import formulas, holdout
 from xlgen.workings.rows import Kind, Rows
 from xlgen.workings.workarounds import after_chain, failing_with
@@ -145,13 +146,22 @@ class Samples:
             return f"INDEX(path_place,{n}+1)"
         return f"MATCH({n}-0.5,{self._before_with_start},1)"
 
-    def x_formula(self, place: object, j: int | str) -> str:
-        """An input as it was typed. `j` is a number, or the letter j or k."""
+    def places(self, section: Section, name: str, n: Calc) -> Calc:
+        """Add the places of some samples to a section."""
+        places = self.visits(n.values.astype(int)).rows + 1
+        return section.calc(name, self.place_formula(f"[{n}]"), places)
+
+    def row_formula(self, place: object) -> str:
+        """The row of the table at a place. The first row stands in for the start row."""
+        return f"MAX({place}-1,1)"
+
+    def x_formula(self, place: object, j: int) -> str:
+        """Input j, from 1, as it was typed."""
         x = self._rows.values.x_with_start
         if self._is_long:
             # LibreOffice goes over all that INDEX is given, once for each column of formulas.
             return f"INDEX([{x}(:,{j})],{place})"
-        return f"INDEX({x},{place},{j if isinstance(j, int) else f'[{j}]'})"
+        return f"INDEX({x},{place},{j})"
 
     def t_formula(self, place: object, n: object) -> str:
         if not self._rows.has_trials:

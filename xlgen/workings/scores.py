@@ -24,7 +24,8 @@ class Scores(NamedTuple):
     """For a sheet to place. Each shows a dash while it has no samples."""
 
     mean_error: Calc
-    held_error: Calc
+    # A plain workbook has no hold-out.
+    held_error: Calc | None
     log_likelihood: Calc
     likelihood: Calc
     accuracy: Calc
@@ -33,13 +34,13 @@ class Scores(NamedTuple):
 def measured(book: Book, prefix: str, weights: Floats, z: Calc, wrong: Calc) -> Scores:
     """From the z that the weights give each row. `wrong` counts the misclassified samples."""
     samples = book.ask(Samples)
-    count = samples.count
+    count, plain = samples.count, book.plan.plain
 
     def score(
         name: str, formula: str, value: ArrayLike, of: Calc = count, **details: Unpack[Details]
     ) -> Calc:
         details["otherwise"] = UNDEFINED
-        guarded = f"IF({of}=0,{quote(UNDEFINED)},{formula})"
+        guarded = formula if plain else f"IF({of}=0,{quote(UNDEFINED)},{formula})"
         return book.calc(prefix + name, guarded, value if of.number else np.nan, **details)
 
     def mean_error(name: str, among: Weights, of: Calc, magnitude: ArrayLike) -> Calc:
@@ -48,16 +49,34 @@ def measured(book: Book, prefix: str, weights: Floats, z: Calc, wrong: Calc) -> 
         mean = logistic.row_errors(z.values, *among.values).sum() / (of.number or 1)
         return score(name, formula, mean, of, magnitude=magnitude, array="whole")
 
-    error = mean_error("mean_error", samples.training, count, book.ask(Loss).magnitude(weights))
-    size = np.asarray(z.magnitude) @ samples.held.count.values / (samples.held_count.number or 1)
-    held_error = mean_error("held_error", samples.held, samples.held_count, size)
+    held_error = None
+    if plain:
+        # The long formulas go to the hidden sheet, so that those on Lesson can be read.
+        errors, wrong = _errors_and_mistakes(book, prefix or "final_", z, wrong)
+        error = score("mean_error", f"SUM({errors})/{count}", errors.values.mean())
+    else:
+        error = mean_error("mean_error", samples.training, count, book.ask(Loss).magnitude(weights))
+        held, held_count = samples.held, samples.held_count
+        size = np.asarray(z.magnitude) @ held.count.values / (held_count.number or 1)
+        held_error = mean_error("held_error", held, held_count, size)
     total = score(
         "log_likelihood", f"-{count}*{error}", -count.number * error.number, magnitude=count.number
     )
     product = score("likelihood", f"EXP({total})", np.exp(total.number))
     right = 1 - wrong.number / samples.divisor.number
-    accuracy = score("accuracy", f"1-({wrong.formula})/{count}", right, **wrong.details)
+    mistakes, details = (wrong.name, Details()) if plain else (f"({wrong.formula})", wrong.details)
+    accuracy = score("accuracy", f"1-{mistakes}/{count}", right, **details)
     return Scores(error, held_error, total, product, accuracy)
+
+
+def _errors_and_mistakes(book: Book, prefix: str, z: Calc, wrong: Calc) -> tuple[Calc, Calc]:
+    """Each sample's error, and the number of samples in the wrong class."""
+    calc, (count, t) = book.section("scores").calc, book.ask(Samples).training
+    errors = logistic.row_errors(z.values, count.values, t.values)
+    return (
+        calc(f"{prefix}errors", formulas.row_errors(z, 1, t), errors, array="whole"),
+        calc(f"{prefix}misclassified", wrong.formula, wrong.values, **wrong.details),
+    )
 
 
 def final(book: Book) -> Scores:

@@ -61,14 +61,18 @@ class Sgd:
             picks.append(f"INDEX(log_path_n,[{self.k}]+1)")
             n = book.log.samples if samples.size and self.order == inputs.LOGGED_ORDER else n
         picked = f"CHOOSE({book.checked(inputs.ORDER)},{','.join(picks)})"
-        self.n = Calc("sgd_n", f"IF({count}=0,0,{picked})", n)
         self._visits = rows, places, x, t = samples.visits(n)
-        self.place = Calc("sgd_place", samples.place_formula(f"[{self.n}]"), rows + 1)
+        if book.plan.plain:
+            self.n = self.place = Calc("sgd_n", picked, n)
+        else:
+            self.n = Calc("sgd_n", f"IF({count}=0,0,{picked})", n)
+            self.place = Calc("sgd_place", samples.place_formula(f"[{self.n}]"), rows + 1)
         self.x = book.calc(
             "sgd_x",
-            design.model_x_formula(f"[{self.place}]", "j"),
+            design.model_x_formulas(f"[{self.place}]"),
             design.to_model(x[places - 1]),
             magnitude=design.model_magnitude(x[places - 1]),
+            by_column=True,
         )
         self.t = book.calc(
             "sgd_t", samples.t_formula(f"[{self.place}]", f"[{self.n}]"), t[places - 1]
@@ -107,10 +111,15 @@ class Sgd:
         self.b = book.calc(
             "sgd_b", f"[sgd_b(k-1)]+eta*[{residual}]", after[:, -1], magnitude=sizes[-1]
         )
-        valid = failing_with(book.checked(inputs.ETA))
-        start_w, start_b = book.checked(inputs.INITIAL_W), book.checked(inputs.INITIAL_B)
-        self.start_w = Calc("sgd_start_w", f"[{start_w}(j)]{valid}", [self.start[:-1]])
-        self.start_b = Calc("sgd_start_b", f"{start_b}{valid}", self.start[-1])
+        self.start_w = Calc("sgd_start_w", self._start(inputs.INITIAL_W), [self.start[:-1]])
+        self.start_b = Calc("sgd_start_b", self._start(inputs.INITIAL_B), self.start[-1])
+
+    def _start(self, cell: inputs.Input) -> str:
+        """A bad start weight or eta must stop the run. In a plain workbook, N sees to that."""
+        if self._book.plan.plain:
+            return f"[{cell.name}(j)]"
+        checked = self._book.checked
+        return f"[{checked(cell)}(j)]{failing_with(checked(inputs.ETA))}"
 
     def _path(self) -> Floats:
         """`verify` checks each update from the workbook's own row before it."""

@@ -36,19 +36,21 @@ class ShownUpdate:
         book, run, k = self._book, self._run, self.k
         section, i = book.section("shown"), int(k.values) - 1
         around = book.witness.positions("sgd_path_k", np.array([i, i + 1]))
-        rows = section.calc("shown_rows", [update_row(f"({k}-1)"), update_row(k)], around)
-        self.place = place = section.calc(
-            "shown_place", f"INDEX(sgd_path_place,[{rows}(2)])", run.place.values[i]
-        )
-        self.n = Calc("shown_n", f"INDEX(sgd_path_n,[{rows}(2)])", run.n.values[i])
+        above = section.calc("row_before_k", update_row(f"({k}-1)"), around[0])
+        row = section.calc("row_of_k", update_row(k), around[1])
+        self.n = self.place = Calc("shown_n", f"INDEX(sgd_path_n,{row})", run.n.values[i])
+        if not book.plan.plain:
+            formula = f"INDEX(sgd_path_place,{row})"
+            self.place = section.calc("shown_place", formula, run.place.values[i])
+        place = self.place
         self.t = book.calc("shown_t", book.ask(Samples).t_formula(place, self.n), run.t.values[i])
         self.x = book.calc(
             "shown_x",
-            [*[book.ask(Design).model_x_formula(place, "k")] * book.inputs, "1"],
+            [*book.ask(Design).model_x_formulas(place), "1"],
             np.append(run.x.values[i], 1),
         )
         self.before = book.calc(
-            "shown_before", f"INDEX(sgd_path,[{rows}(1)],[k])", run.path[i], magnitude=0
+            "shown_before", f"INDEX(sgd_path,{above},[k])", run.path[i], magnitude=0
         )
 
     def _predict(self) -> None:

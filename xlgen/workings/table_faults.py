@@ -19,22 +19,22 @@ def message(book: Book) -> Phrase:
     """This also defines `data_fault`, which is 0 if the table can be used. No workbook is built or
     verified with a fault, so the engine's values are those of a sound table."""
     names, section = book.ask(Names), book.section("faults")
-    too_many = f"SUM({book.ask(Samples).per_row})>{limits.SAMPLES}"
-    faults = [
-        _spilt_values(book),
-        _bad_value(book),
-        _beyond_the_room(book),
-        (too_many, book.say("data.too_many", most=limits.SAMPLES)),
-    ]
-    if book.plan.rows:
-        faults.append(_emptied_column(book))
+    faults = [_spilt_values(book)]
+    if book.plan.plain:
+        faults += [_beyond_the_room(book), _missing_number(book)]
+    else:
+        too_many = f"SUM({book.ask(Samples).per_row})>{limits.SAMPLES}"
+        faults += [_bad_value(book), _beyond_the_room(book)]
+        faults.append((too_many, book.say("data.too_many", most=limits.SAMPLES)))
+        faults += [_emptied_column(book)] if book.plan.rows else []
     # Only a deleted heading row or column leaves an error in these.
     joined = "&".join(names.heading(field).formula for field in names.fields)
     headings = section.add(Calc("all_headings", f"LEN({joined})*0", 0))
     tests, texts = zip(*faults, strict=True)
     first = formulas.first_that_holds(dict(enumerate(tests, 1)), 0)
     fault = section.add(Calc("data_fault", f"IFERROR({first}+{headings},{len(faults) + 1})", 0))
-    return phrases.chosen(fault.name, 0, [phrases.NOTHING, *texts, book.say("data.deleted")])
+    deleted = book.say("data.deleted_plain" if book.plan.plain else "data.deleted")
+    return phrases.chosen(fault.name, 0, [phrases.NOTHING, *texts, deleted])
 
 
 def _live(formula: str) -> Phrase:
@@ -59,8 +59,18 @@ def _bad_value(book: Book) -> tuple[str, Phrase]:
     return f"MAX({rows.kind})={Kind.BAD}", text
 
 
+def _missing_number(book: Book) -> tuple[str, Phrase]:
+    """In a plain workbook, every cell of the table needs a number."""
+    names, span = book.ask(Names), book.ask(Rows).values.span
+    formula = f"IFERROR(MATCH({encoding.BAD},[{span}(:,k)],0),0)"
+    rows = book.section("faults").add(Calc("first_bad_row", formula, [0] * len(names.fields)))
+    row = _live(f"({names.heading_row}+MAX({rows}))")
+    column = _live(f"INDEX(column_heading,MATCH(MAX({rows}),{rows},0))")
+    return f"MAX({rows})>0", book.say("data.needs_number", row=row, column=column)
+
+
 def _if_in_use(book: Book, field: Field, formula: str) -> str:
-    if field.role != "feature":
+    if field.role != "feature" or book.plan.plain:
         return formula
     return f"IF([use_input_checked({book.data.features.index(field) + 1})]=0,0,{formula})"
 
@@ -77,7 +87,7 @@ def _beyond_the_room(book: Book) -> tuple[str, Phrase]:
     cells = list(map(beyond, names.fields, names.places))
     counts = book.section("faults").add(Calc("column_beyond", cells, [0] * len(cells)))
     last = _live(f"({names.heading_row}+{book.plan.room})")
-    return f"SUM({counts})>0", book.say("data.beyond", row=last)
+    return f"SUM({counts})>0", book.say(book.text_key("data.beyond"), row=last)
 
 
 def _emptied_column(book: Book) -> tuple[str, Phrase]:

@@ -207,6 +207,8 @@ class Sheet:
     blocks: list[Block] = field(default_factory=list)
     # Defined names for areas that are not one block.
     spans: dict[str, Area] = field(default_factory=dict)
+    # The names that only templates know. The file has their addresses instead.
+    unnamed: list[str] = field(default_factory=list)
     merges: list[Area] = field(default_factory=list)
     highlights: list[Highlight] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)

@@ -3,7 +3,7 @@
 This is the only notation that templates have. Functions are upper case and names are lower case.
 With k and j the row and column within the block:
 
-    eta           a whole named area, written as its defined name
+    eta           a whole named area, written as its defined name if it has one
     [sgd_z]       the matching cell; a single row or column is repeated, as in NumPy
     [sgd_w(k-1)]  the cell above that; and (:k-1) is all such cells so far
     [sgd_w(k,2)]  a row and a column: each is k, j, a number from 1, a run such as 2:5, or : for all
@@ -40,13 +40,20 @@ def names_used(*templates: str) -> Iterator[tuple[str, str]]:
                 yield name or whole, row or ("k" if name else ":")
 
 
+def names_spelled(*templates: str) -> set[str]:
+    """The names that stand in templates for a whole area, with no brackets."""
+    return {whole for template in templates for *_, whole in _TOKEN.findall(template) if whole}
+
+
 class Resolver:
     """Knows where every name in a workbook lies."""
 
     def __init__(self, sheets: Iterable[Sheet]) -> None:
         self.areas: dict[str, Area] = {}
+        self.unnamed: set[str] = set()
         self._parsed = cache(self._parse)
         for sheet in sheets:
+            self.unnamed.update(sheet.unnamed)
             named = [(block.name, block.area) for block in sheet.blocks if block.name]
             for name, area in [*named, *sheet.spans.items()]:
                 if name in self.areas:
@@ -97,7 +104,9 @@ class Resolver:
 
         def field(token: re.Match[str]) -> str:
             name, row, column, whole = token.groups("")
-            if whole:
+            if whole in self.unnamed:
+                name, row, column = whole, ":", ":"
+            elif whole:
                 self._area(whole)
             return (
                 f"{{{symbols.setdefault((name, row, column), len(symbols))}}}" if name else token[0]

@@ -96,6 +96,7 @@ def _with_names(book: bytes, resolver: Resolver) -> bytes:
     names = "".join(
         f'<definedName name="{name}">{escape(area.absolute())}</definedName>'
         for name, area in sorted(resolver.areas.items())
+        if name not in resolver.unnamed
     )
     return head + names.encode() + _END_OF_NAMES + tail
 

@@ -118,7 +118,7 @@ def error(book: Book, area: Area) -> Chart:
     series = layered(
         row_of(marks.line)._replace(color=theme.HALO, size=1.5),
         *([row_of(marks.lowest)._replace(color=colors[2], size=1.25)] if marks.lowest else []),
-        line(curve.held_error, colors[1]),
+        *([line(curve.held_error, colors[1])] if curve.held_error else []),
         line(curve.error, colors[0]),
         row_of(marks.points)._replace(color=theme.INK, line=None, marker="diamond", size=10),
     )

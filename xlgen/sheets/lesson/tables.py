@@ -6,7 +6,7 @@ import numpy as np
 
 from xlgen.book import Book
 from xlgen.layout import theme
-from xlgen.layout.page import Calc, Content, Page
+from xlgen.layout.page import Calc, Content, Named, Page
 from xlgen.workings import listing
 from xlgen.workings.formulas import SIGMOID_EQUATION
 from xlgen.workings.listing import Listing
@@ -97,10 +97,13 @@ class SampleList:
         length = int(np.clip(book.inputs + 2, _LEAST_LISTED, _MOST_LISTED))
         self._book, self._listing = book, Listing(book, "listed", length)
         words, listed, role = book.words, self._listing, theme.PREDICTION
-        before, after, predicted = listing.predictions(book, listed)
         # There is room for two inputs, unless scaling adds its column to the weights.
         shown_inputs = book.columns if book.inputs <= 2 and not book.plan.scale else ()
-        typed = [("n", listed.n), *((f"x{j}", listed.typed_x(j)) for j in shown_inputs)]
+        x = {f"x{j}": listed.typed_x(j) for j in shown_inputs}
+        values = np.transpose([each.values for each in x.values()])
+        self._x = Named("listed_x", values) if x else None
+        before, after, predicted = listing.predictions(book, listed, self._x)
+        typed = [("n", listed.n), *x.items()]
         self._columns = [
             *(
                 _Column(symbol, "", 30, theme.SAMPLE, each, theme.AS_TYPED)
@@ -122,6 +125,8 @@ class SampleList:
             column.place(page, top, at, column.style)
             for at, column in enumerate(self._columns, left)
         )
+        if self._x:
+            page.name(self._x.name, first.moved(1), first.moved(book.inputs))
         page.highlight(predicted, f"@<>[{listed.t}]", theme.CAUTION)
         page.highlight(first.through(probability), listed.is_current, theme.CURRENT)
         page.highlight(first.through(predicted), listed.is_blank, Style(fill="FFFFFF"))

@@ -19,7 +19,7 @@ def open_page(
     page = book.pages[key]
     heading = title.named(f"{key}_title") if isinstance(title, Phrase) else title
     page.put(1, left, heading or book.words(f"{key}.title"), theme.TITLE, across)
-    shown = subtitle = book.say(f"{key}.subtitle")
+    shown = subtitle = book.say(book.text_key(f"{key}.subtitle"))
     for phrase in (remark, book.ask(no_samples), Phrase(ALERT, "")):
         shown = phrases.either(phrase, shown)
     style = theme.NOTE._replace(fit="shrink")

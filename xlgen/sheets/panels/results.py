@@ -19,6 +19,8 @@ def describe(book: Book, panel: Panel, *earlier: tuple[Content, Scores]) -> None
         page.put(panel.row, column, heading, theme.WEIGHT.heading)
     panel.gap()
     for key, *cells in zip(Scores._fields, *(each for _, each in columns), strict=True):
+        if None in cells:
+            continue
         role, shown = theme.ERROR, theme.DECIMALS
         if key == "accuracy":
             role, shown = theme.PREDICTION, theme.PERCENT
@@ -28,6 +30,8 @@ def describe(book: Book, panel: Panel, *earlier: tuple[Content, Scores]) -> None
             page.allow_exponents(area)
     if book.has("fit"):
         panel.line(words("inputs.lowest"), (book.ask(scores.lowest_error), theme.PLAIN.number()))
+    if book.plan.plain:
+        return
     left_out = book.ask(Rows).incomplete.copy("results_incomplete")
     area = panel.line(words("term.incomplete"), (left_out, theme.PLAIN.number(theme.COUNT)))
     page.highlight(area, "@>0", theme.CAUTION)

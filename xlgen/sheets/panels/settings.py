@@ -19,7 +19,8 @@ def list_inputs(book: Book, panel: Panel, *names: str) -> None:
     """A line for each setting of some panels."""
     for name in names:
         for cell in inputs.SETTINGS:
-            if cell.within(book.plan).panel == name:
+            is_left_out = book.plan.plain and cell is inputs.HOLDOUT
+            if cell.within(book.plan).panel == name and not is_left_out:
                 panel.line(*book.line(cell))
 
 
@@ -68,7 +69,7 @@ def training(book: Book, panel: Panel, *first: Input) -> None:
 
 def switches(book: Book, panel: Panel) -> None:
     """The switches and reference levels, for a workbook without Fit."""
-    if not book.has("fit"):
+    if not (book.has("fit") or book.plan.plain):
         panel.heading(book.words("inputs.switches"))
         features(book, panel)
 
