@@ -23,6 +23,14 @@ MISSING_TEXTS = (
 DASHES = ("-", "--", "–", "—", "―", "−", "ー")
 # These mean "no value" among numbers only, since each could be a category's level.
 MISSING_AMONG_NUMBERS = (*DASHES, "None", "Na", "Nan", "missing", "Missing", "MISSING", "不明")
+_PAIRS = (
+    "0 1; -1 1; - +; false true; f t; no yes; n y; fail pass; failed passed; failure success; "
+    "negative positive; falsch wahr; nein ja; 不合格 合格; 否 合; いいえ はい; 偽 真; 無 有; "
+    "なし あり; 無し 有り; なし 有り; 無し あり; ない ある; 非該当 該当; "
+    " 陰性 陽性; 失敗 成功; 不可 可; × ○; × 〇; × ◯; ✕ ○"
+)
+# Each is (negative, positive).
+KNOWN_PAIRS = [tuple(pair.split()) for pair in _PAIRS.split("; ")]
 
 
 class Note(NamedTuple):

@@ -15,6 +15,7 @@ from xlgen.plan import HOMEWORK_ALONE, Plan, homework_plan, shapes_of
 from xlgen.results import Witness
 from xlgen.source import Source
 from xlgen.workings import plain
+from xlgen.workings.blank import with_stand_ins
 from xlgen.workings.design import Design
 from xlgen.workings.loss import Loss
 from xlgen.workings.samples import Samples
@@ -47,12 +48,13 @@ def plan_book(source: Source) -> Book:
         room=rows + _spare_rows(rows, recipe.room),
         columns=shapes_of(data),
         captions=source.captions,
+        term_room=source.term_room,
     )
     plan = require_cells(sheets.with_needs(plan))
     given = dict(recipe.settings)
     witness = Witness(given, source.earlier)
     plan = replace(plan, plain=plain.is_possible(plan, data, witness))
-    book = plain.simplify(Book(plan, data, witness, source.log))
+    book = with_stand_ins(plain.simplify(Book(plan, data, witness, source.log)))
     if len(start := given.get(inputs.INITIAL_W.name, [0] * plan.inputs)) != plan.inputs:
         raise XlgenError(
             f"initial_w needs {plan.inputs} values, one per model column, not {len(start)}."

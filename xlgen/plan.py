@@ -45,6 +45,13 @@ class Plan:
     hidden: tuple[str, ...] = ()
     # Whether SGD reads Data itself, with no Rows sheet, switches or hold-out.
     plain: bool = False
+    # In the blank workbook, the room for model columns. Formulas give them to the pasted columns,
+    # whose roles in `columns` mean nothing.
+    term_room: int = 0
+
+    @property
+    def is_blank(self) -> bool:
+        return bool(self.term_room)
 
     @property
     def is_fixed(self) -> bool:
@@ -59,7 +66,7 @@ class Plan:
     @property
     def inputs(self) -> int:
         """The number of model columns."""
-        return sum(column.terms for column in self.columns)
+        return self.term_room or sum(column.terms for column in self.columns)
 
     @property
     def features(self) -> int:

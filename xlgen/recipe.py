@@ -247,7 +247,8 @@ _TEXTS = dict.fromkeys(("target", "predict"), Key(str))
 
 def _check_samples(recipe: Recipe) -> None:
     given = [each is not None for each in (recipe.data or None, recipe.columns, recipe.rows)]
-    if given not in ([True, False, False], [False, True, True]):
+    is_blank = given == [False, False, True] and not recipe.rows
+    if given not in ([True, False, False], [False, True, True]) and not is_blank:
         raise XlgenError('Give the samples either as data = "FILE", or as columns and rows.')
     width = len(recipe.columns or ())
     for number, row in enumerate(recipe.rows or (), 1):

@@ -21,6 +21,8 @@ from xlgen.results import Witness
 from xlgen.words import LANGUAGES
 
 _LONGEST_CREDIT = 2000
+# The blank workbook's room. Every edit pays for all of it, whether it is used or not.
+PASTED_COLUMNS, PASTED_TERMS = 20, 24
 
 
 @dataclass(eq=False, repr=False)
@@ -37,6 +39,8 @@ class Source:
     log: Log | None = None
     # The name of the problems that homework is to set.
     problems: str = HOMEWORK.name
+    # As in Plan.
+    term_room: int = 0
 
     @property
     def lang(self) -> str:
@@ -65,8 +69,11 @@ def load_source(source: Any, options: Mapping[str, Any]) -> Source:
         files += filter(None, [stored.data, stored.predict])
     sheets, notes = stored_sheets(stored.sheets or (), given)
     recipe = replace(stored, sheets=sheets or None).updated(options)
-    if stored.rows == ():
-        data = _blank(recipe)
+    is_blank = stored.rows == () and stored.columns is None
+    if is_blank:
+        data = room_to_paste(recipe)
+    elif stored.rows == ():
+        data = _without_rows(recipe)
     else:
         data = load_dataset(
             path if path and not label else source, recipe, label=label * (not stored.data)
@@ -75,7 +82,8 @@ def load_source(source: Any, options: Mapping[str, Any]) -> Source:
     fields = tuple(replace(f, name=tidy(names.get(f.name, f.name))) for f in data.fields)
     name, files = (path.stem, [path, *files]) if path else ("model", files)
     data = replace(data, fields=fields, notes=(*opening, *data.notes, *notes))
-    return Source(name, recipe, data, tuple(files), _captions(stored, given, {}))
+    captions = _captions(stored, given, {})
+    return Source(name, recipe, data, tuple(files), captions, term_room=PASTED_TERMS * is_blank)
 
 
 def stored_sheets(sheets: tuple[str, ...], given: Recipe) -> tuple[tuple[str, ...], list[Note]]:
@@ -98,8 +106,16 @@ def _locate(source: str | os.PathLike[str]) -> Path:
     return path
 
 
-def _blank(recipe: Recipe) -> Dataset:
-    """Columns with no rows yet: numbers, and a target of 0 and 1."""
+def room_to_paste(recipe: Recipe) -> Dataset:
+    """The blank workbook's columns. One will be the target, and the others inputs."""
+    if recipe.target is not None:
+        raise XlgenError("The blank workbook's target is chosen on its Data sheet, so name none.")
+    inputs = (Field("", "feature", np.empty(0)) for _ in range(PASTED_COLUMNS - 1))
+    return Dataset((Field("", "target", np.empty(0)), *inputs), np.empty(0))
+
+
+def _without_rows(recipe: Recipe) -> Dataset:
+    """A recipe's columns with no rows yet: numbers, and a target of 0 and 1."""
     names = recipe.columns or ()
     if recipe.target not in names or len(names) < 2 or recipe.target not in (names[0], names[-1]):
         raise XlgenError("With no rows, the target must be the first or last of the columns.")

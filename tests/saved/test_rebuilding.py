@@ -166,8 +166,8 @@ def test_columns_started_beside_the_table_are_kept_and_can_become_inputs(clinic)
 
 def test_the_blank_workbook_is_built_again_empty_or_filled(build):
     path = build("blank", steps=8, room=40, sheets="data,fit")
-    empty = again(path, lang="ja", room=9, exclude="x10")
-    assert np.shape(empty["data_rows"]) == (9, 11)
+    empty = again(path, lang="ja", room=9)
+    assert np.shape(empty["data_rows"]) == (9, 20)
     assert "E5" in empty["data_banner"]
     rows = [["ill", "dose", "age"], *([int(r[3] == "yes"), *r[1:3]] for r in patients(1, ROWS))]
     edit(path, data_headings=typed_from(0, rows))

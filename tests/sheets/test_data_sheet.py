@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from books import edit, recalculate_all, recalculated, stored
-from clinic import HEADINGS, columns, patients, typed_from
+from clinic import HEADINGS, columns, patients
 
 import xlgen
 
@@ -103,14 +103,7 @@ def test_the_empty_blank_workbook_shows_how_to_begin_and_no_errors(build, progra
     path = build("blank", **SMALL)
     (cells,) = recalculate_all(program, [path], tmp_path / "fresh")
     assert cells.names["data_headings"][1][:2] == (5, 5)
-    for name in ("data_source", "data_banner", "fit_banner", "lesson_banner", "sgd_banner"):
+    for name in ("data_banner", "fit_banner", "lesson_banner", "sgd_banner"):
         assert "E5" in cells[name]
     # A chart's gaps have to be #N/A.
     assert [each for each in cells.errors() if (each[0], each[2]) != ("Plots", "#N/A")] == []
-
-
-def test_the_blank_workbook_says_when_a_table_is_too_wide(build):
-    typed = typed_from(0, [[1] * 12]) | {(-1, 11): "x11"}
-    path = edit(build("blank", sheets="data", **SMALL), data_rows=typed)
-    assert "room for 10 inputs" in recalculated(path)["data_banner"]
-    assert xlgen.verify(path).ok

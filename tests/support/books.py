@@ -181,13 +181,14 @@ def loaded(path):
     places = names(path)
     where = {
         name: f"'{sheet}'!${letter(left)}${top or 1}"
-        + f":${letter(right)}${bottom or 20_000}" * ((left, top) != (right, bottom) or not top)
+        + f":${letter(right)}${min(bottom or 20_000, 20_000)}"
+        * ((left, top) != (right, bottom) or not top)
         for name, (sheet, (left, top, right, bottom)) in places.items()
     }
     token = re.compile(r"\"[^\"]*\"|'[^']*'|&\w+;|\b[a-z]\w*")
 
     # ironcalc cannot make a range of two INDEX results.
-    by_position = re.compile(r"INDEX\((\w+),data_top\+1,1\):INDEX\(\1,data_top\+(\d+),1\)")
+    by_position = re.compile(r"INDEX\((\w+),\w+\+1,1\):INDEX\(\1,\w+\+(\d+),1\)")
 
     def address(found):
         (sheet, (left, *_)), top = places[found[1]], places["data_corner"][1][1]

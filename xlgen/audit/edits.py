@@ -5,6 +5,7 @@ from itertools import cycle
 
 import numpy as np
 
+from xlgen.audit import blank
 from xlgen.audit.expectation import Expectation
 from xlgen.dataset import Field
 from xlgen.workings.design import Design
@@ -36,6 +37,9 @@ def trial_edits(expected: Expectation, apart: bool) -> list[list[Edit]]:
 def _other_data(expected: Expectation) -> Iterator[Edit]:
     """New samples over some rows and in spare ones, with a gap here and there, and new headings."""
     restored, rows = expected.restored, expected.book.ask(Rows)
+    if restored.plan.is_blank:
+        yield from blank.other_table(restored)
+        return
     filled = np.flatnonzero(rows.complete.values).max(initial=-1) + 1
     retyped = np.linspace(0, filled - 1, min(filled, _ROWS_RETYPED)).astype(int).tolist()
     added = range(filled, min(filled + _ROWS_ADDED, restored.plan.room))

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from xlgen import limits, sheets
+from xlgen.audit import blank
 from xlgen.book import Book
 from xlgen.errors import XlgenError
 from xlgen.rules import COUNT, NUMBER, Choice, as_text
@@ -15,6 +16,7 @@ from xlgen.saved.package import deletion
 from xlgen.saved.restore import require_seal, restore
 from xlgen.words import words_in
 from xlgen.workings import plain
+from xlgen.workings.blank import with_stand_ins
 from xlgen.workings.encoding import Mark
 from xlgen.workings.rows import Kind, Rows
 from xlgen.workings.samples import Samples
@@ -56,6 +58,9 @@ def _checked_book(restored: Restored) -> Book:
     fields = tuple(replace(field, cells=field.cells[: plan.room]) for field in whole.fields)
     data = replace(whole, fields=fields, lines=whole.lines[: plan.room])
     book = plain.simplify(Book(plan, data, restored.witness, restored.log, restored.witness.words))
+    if plan.is_blank:
+        blank.require_sound_table(with_stand_ins(book), restored.witness.cells)
+        return book
     rows, as_saved = book.ask(Rows), dict(zip(fields, whole.fields, strict=True))
     _require_values_under_headings(restored)
     is_bad = rows.values.marks.any(axis=1) if plan.plain else rows.kind.expected == Kind.BAD

@@ -21,7 +21,7 @@ from xlgen.saved.restore import require_manifest
 from xlgen.saved.values import Stored, Values, open_within_limits
 from xlgen.words import LANGUAGES, words_in
 from xlgen.workings import reference
-from xlgen.workings.encoding import term_names
+from xlgen.workings.names import Names
 from xlgen.workings.sgd import Sgd
 
 _VISIBLE_DRIFT = 1e-9
@@ -170,8 +170,10 @@ def _sgd(training: Sgd) -> tuple[list[float], float, list[Note]]:
 
 def _fit(audit: Audit, intercept: str) -> tuple[tuple[str, ...], tuple[float, ...]]:
     """The terms, and their coefficients as recalculated."""
-    terms = (intercept, *term_names(audit.restored.data.features))
+    terms = (intercept, *(term.text for term in audit.book.ask(Names).terms))
     shown = audit.restored.witness.seen("fit_coef", len(terms))
     if shown is None or np.isnan(shown).all():
         return (), ()
-    return terms, tuple(shown.ravel().tolist())
+    # The blank workbook's spare terms come last, and have no names.
+    used = len(terms) - terms.count("") * audit.book.plan.is_blank
+    return terms[:used], tuple(shown.ravel().tolist()[:used])

@@ -119,20 +119,22 @@ class Package:
         tables = [area for name, area in self.names.items() if name in ("row_number", "data_rows")]
         top = self.names["data_corner"].row if "data_corner" in self.names else 0
         with ZipFile(self.path) as package:
-            ends = {area.sheet for area in self.names.values() if area.is_column}
+            ends = {area.sheet for area in self.names.values() if area.last_row == LAST_ROW}
             filled = max((last_row(package.read(self._parts[t])) for t in ends), default=0)
         rows = min(max([filled, *(top + area.last_row for area in tables)]), LAST_ROW - 1)
         room = self.names["row_number"].height if "row_number" in self.names else 0
         below_headings = {
-            f"INDEX({name},data_top+1,1):INDEX({name},data_top+{room},1)": area._replace(
+            f"INDEX({name},{offset}+1,1):INDEX({name},{offset}+{room},1)": area._replace(
                 row=top + 1, height=room, width=1
             )
             for name, area in self.names.items()
-            if area.is_column and room
+            if area.last_row == LAST_ROW and room
+            for offset in ("data_top", "pasted_top")
         }
         return {
             escape(name, quote=False).encode().lower(): escape(
-                (area._replace(height=rows) if area.is_column else area).absolute(), quote=False
+                (area._replace(height=rows) if area.last_row == LAST_ROW else area).absolute(),
+                quote=False,
             ).encode()
             for name, area in {**self.names, **below_headings, **moved}.items()
         }

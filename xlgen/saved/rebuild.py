@@ -18,6 +18,7 @@ from xlgen.homework.problems import HOMEWORK
 from xlgen.plan import HOMEWORK_ALONE, Log
 from xlgen.recipe import Recipe
 from xlgen.rules import Choice
+from xlgen.saved.blank import with_fixed_columns
 from xlgen.saved.cells import NamedCells
 from xlgen.saved.contents import Restored, as_written
 from xlgen.saved.data_sheet import DataSheet, numbered, table_alone
@@ -25,7 +26,7 @@ from xlgen.saved.package import Package
 from xlgen.saved.restore import restore
 from xlgen.saved.values import Stored, open_within_limits
 from xlgen.saved.witness import CellWitness
-from xlgen.source import Source, stored_sheets
+from xlgen.source import Source, room_to_paste, stored_sheets
 from xlgen.words import words_in
 from xlgen.workings import encoding, problem
 from xlgen.workings.encoding import Mark
@@ -69,6 +70,11 @@ def _source(path: Path, restored: Restored, options: Mapping[str, Any]) -> Sourc
     chosen, about_sheets = stored_sheets(chosen, given)
     if plan.is_homework or sheets.checked(given.sheets or chosen) == HOMEWORK_ALONE:
         return _homework(path, restored, Recipe(lang=plan.lang, sheets=chosen).updated(options))
+    if plan.is_blank:
+        if not any(field.filled.any() for field in restored.data.fields):
+            return _still_blank(path, restored, chosen, options)
+        restored, ignored = with_fixed_columns(restored)
+        plan, given = restored.plan, _keeping(given, ignored)
     switches = witness.typed(inputs.USE_INPUT.within(plan))
     before, computed = _table(restored, given, switches)
     data = revise_dataset(_without_empty_columns(before, restored), given, label=path.name)
@@ -108,6 +114,24 @@ def _source(path: Path, restored: Restored, options: Mapping[str, Any]) -> Sourc
     notes += _formula_notes(data, computed, "fit" in (recipe.sheets or ()))
     data = replace(data, notes=tuple(notes))
     return Source(f"{path.stem}-rebuilt", recipe, data, (), plan.captions, witness, restored.log)
+
+
+def _still_blank(
+    path: Path, restored: Restored, chosen: tuple[str, ...], options: Mapping[str, Any]
+) -> Source:
+    plan, name = restored.plan, f"{path.stem}-rebuilt"
+    recipe = Recipe(
+        lang=plan.lang, sheets=chosen, steps=plan.steps, scale=plan.scale, room=plan.room
+    ).updated(options)
+    data = room_to_paste(recipe)
+    return Source(name, recipe, data, (), plan.captions, restored.witness, term_room=plan.term_room)
+
+
+def _keeping(given: Recipe, ignored: list[str]) -> Recipe:
+    """What the blank workbook ignored is kept, unless an option gives it another role."""
+    others = (given.target, given.count, given.trials, given.failures, *(given.features or ()))
+    named = {fold(str(name)) for name in (*others, *given.exclude, *given.categorical) if name}
+    return replace(given, keep=(*given.keep, *(n for n in ignored if fold(n) not in named)))
 
 
 def _homework(path: Path, restored: Restored, recipe: Recipe) -> Source:

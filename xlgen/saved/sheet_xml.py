@@ -25,7 +25,7 @@ _FORMULA = re.compile(rb"(<f(?: [^>]*+)?(?<!/)>)([^<]++)")
 # A title is taken with its address, which may have been moved.
 # The table's cells in a column of Data count as one name, since ironcalc cannot work them out.
 _NAME = re.compile(
-    rb"INDEX\(\w++,data_top\+1,1\):INDEX\(\w++,data_top\+\d++,1\)|"
+    rb"INDEX\(\w++,\w++\+1,1\):INDEX\(\w++,\w++\+\d++,1\)|"
     rb'"[^"]*+"|&quot;.*?&quot;|\'[^\']*+\'(?:![$A-Z\d:]++)?|&apos;.*?&apos;|&\w+;|(?<![\w\x80-\xff])[a-z]\w*+(?![!(\x80-\xff])',
     re.DOTALL,
 )

@@ -10,6 +10,7 @@ from xlgen.book import Book
 from xlgen.errors import XlgenError, listing, suggestion
 from xlgen.layout.page import Fixed
 from xlgen.plan import HOMEWORK_ALONE, Plan
+from xlgen.sheets.panels import spare_terms
 from xlgen.sheets.tab import AFTER, BEFORE, Tab
 from xlgen.workings import alerts, plain
 from xlgen.workings.wake_up import wake_arrays
@@ -106,6 +107,8 @@ def describe(book: Book) -> Book:
         book.pages[key].sheet.hidden = key in book.plan.hidden
     if not book.plan.is_homework:
         alerts.check_inputs(book)
+    if book.plan.is_blank:
+        spare_terms.hide(book)
     wake_arrays(book)
     if book.plan.plain:
         book.define_fewer_names(plain.PUBLIC_NAMES)

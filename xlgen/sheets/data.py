@@ -14,10 +14,11 @@ from xlgen.layout import phrases, theme
 from xlgen.layout.page import FIRST_ROW, Calc, Entry, Fixed, Named, Page, Phrase, width_for
 from xlgen.plan import Plan
 from xlgen.rules import COUNT, NUMBER, Choice, Rule, as_text
-from xlgen.sheets.panels import settings
+from xlgen.sheets.panels import pasted_table, settings
 from xlgen.sheets.panels.banner import open_page
 from xlgen.sheets.tab import Tab
 from xlgen.workings import encoding, holdout, predictions
+from xlgen.workings.blank.model import Target
 from xlgen.workings.names import HEADING_ROW, below_headings
 from xlgen.workings.row_states import RowStates
 from xlgen.workings.rows import Kind, Rows
@@ -37,7 +38,7 @@ _HERE = "ROW()-data_top"
 
 
 def describe(book: Book) -> None:
-    page, fields, room = book.page("data", theme.SAMPLE), book.data.fields, book.plan.room
+    page = book.page("data", theme.SAMPLE)
     page.sheet.heights.update({_HEADINGS - 1: 4, _HEADINGS: 24})
     page.put(_HEADINGS, 1, Fixed("data_corner", book.words("data.line")), _heading(theme.PLAIN))
     lines = Fixed("data_lines", book.ask(holdout.line_numbers))
@@ -45,8 +46,25 @@ def describe(book: Book) -> None:
     page.put(_HEADINGS + 1, 1, lines, theme.PLAIN.word._replace(color=theme.MUTED))
     # A table that was typed in has no source file, and so no lines to show.
     page.set_widths(1, 0 if np.isnan(book.data.lines).all() else 72, 176, 110, 96)
-    (_plain_answers if book.plan.plain else _answers)(book, page)
+    if book.plan.is_blank:
+        _answers(book, page)
+        table = pasted_table.describe(book, page, _remark_on_pasted(book, page))
+    else:
+        if book.plan.plain:
+            _plain_answers(book, page)
+        else:
+            _show_source(book, page, _answers(book, page))
+        table = _table(book, page)
+    page.sheet.filtered = page.area(_HEADINGS, 1).through(table)
+    page.sheet.frozen = (_HEADINGS, 0)
+    book.print_top("data", table._replace(height=book.plan.rows or book.plan.room))
+    # Its formulas move with sorted rows, and a guard would not.
+    page.sheet.formula_warning = ""
 
+
+def _table(book: Book, page: Page) -> Area:
+    """Returns its last column."""
+    fields, room = book.data.fields, book.plan.room
     headings = Fixed("data_headings", [[field.name for field in fields]])
     corner = page.put(_HEADINGS, _FIRST_TYPED, headings, _heading(theme.SAMPLE))
     areas = [_column(book, page, i, field) for i, field in enumerate(fields)]
@@ -63,12 +81,8 @@ def describe(book: Book) -> None:
     page.name("data_t", built[book.data.target])
 
     open_page(book, "data", max(areas[-1].column, 12), remark=_remark(book, page))
-    page.sheet.filtered = page.area(_HEADINGS, 1).through(areas[-1])
-    page.sheet.frozen = (_HEADINGS, 0)
-    book.print_top("data", areas[-1]._replace(height=book.plan.rows or room))
     page.sheet.selected = areas[0] if book.plan.rows else corner
-    # Its formulas move with sorted rows, and a guard would not.
-    page.sheet.formula_warning = ""
+    return areas[-1]
 
 
 def _heading(role: theme.Role) -> Style:
@@ -92,18 +106,42 @@ def _remark(book: Book, page: Page) -> Phrase:
     wanted = 1 + int((kind.values > Kind.EMPTY).sum())
     in_use = f"{book.plan.room}-{count_equal(kind, Kind.EMPTY)}"
     # A whole column outlives any deletion of rows.
-    states = page.name("data_states", page.area(1, _STATE, LAST_ROW))
+    # In the blank workbook, it must start below this remark.
+    first = _HEADINGS - 1 if book.plan.is_blank else 1
+    states = page.name("data_states", page.area(first, _STATE, LAST_ROW - first + 1))
     lacking = f'IFERROR(COUNTIF({states},"?*")<={in_use},FALSE)'
     is_lacking = filled("data_states", wanted) < wanted
-    remark = phrases.when(lacking, is_lacking, book.say("data.fill_down"), remark)
+    fill_down = book.say("blank.fill_down" if book.plan.is_blank else "data.fill_down")
+    remark = phrases.when(lacking, is_lacking, fill_down, remark)
     flagged = book.ask(Rows).flagged
     about_flagged = book.say("data.flagged", rows=phrases.whole(flagged))
     remark = phrases.when(f"IFERROR({flagged},0)>0", flagged.number, about_flagged, remark)
-    if book.plan.rows:
+    if book.plan.rows or book.plan.is_blank:
         return remark
     wider = f"IFERROR(COUNTA({below_headings(book, BESIDE)})>0,FALSE)"
     too_wide = book.say("data.too_wide", inputs=book.plan.features)
     return phrases.when(wider, filled(BESIDE, 0), too_wide, remark)
+
+
+def _remark_on_pasted(book: Book, page: Page) -> Phrase:
+    """The blank workbook has no cell that names the source of its probabilities."""
+    remark = _remark(book, page)
+    if not (book.has("fit") and book.plan.shows("sgd")):
+        return remark
+    from xlgen.workings.fit import Fit
+
+    fit = book.ask(Fit)
+    return phrases.when(f"{fit.exists}=0", not fit.ok, book.say("blank.no_fit"), remark)
+
+
+def _show_source(book: Book, page: Page, source: Phrase) -> None:
+    # LibreOffice would sort the headings in with the rows if one of them were a formula.
+    kind = book.ask(Rows).kind
+    is_empty, here = f"MAX({kind})={Kind.EMPTY}", book.say("data.here")
+    above = phrases.when(is_empty, kind.values.max() == Kind.EMPTY, here, source)
+    style = theme.PREDICTION.equation._replace(fit="shrink")
+    area = page.put(FIRST_ROW, _STATE + 1, above.named("data_source"), style, across=2)
+    page.highlight(area, is_empty, theme.CURRENT)
 
 
 def _column(book: Book, page: Page, i: int, field: Field) -> Area:
@@ -142,10 +180,13 @@ def _column(book: Book, page: Page, i: int, field: Field) -> Area:
     return area
 
 
-def _answers(book: Book, page: Page) -> None:
-    """Each row's state, probability and class: the fit's, or else SGD's if that is shown."""
+def _answers(book: Book, page: Page) -> Phrase:
+    """Each row's state, probability and class: the fit's, or else SGD's if that is shown.
+    Returns the words that say which."""
     rows, samples = book.ask(Rows), book.ask(Samples)
-    words, target = book.words, book.data.target
+    words, levels = book.words, book.data.target.levels
+    if book.plan.is_blank:
+        levels = tuple(book.ask(Target).labels.values)
     _, y, predicted = book.ask(predictions.after_sgd)
     models, source = [(y, predicted)], book.say("data.by_sgd")
     choice, chosen = "1", 1
@@ -170,17 +211,10 @@ def _answers(book: Book, page: Page) -> None:
     )
     y, predicted = models[chosen - 1]
     known = (rows.complete.values == 1) & bool(model.number)
-    labels = np.array([*(target.levels or (0.0, 1.0)), ""], dtype=object)
+    labels = np.array([*(levels or (0.0, 1.0)), ""], dtype=object)
     classes = labels[np.where(known, predicted.values, 2).astype(int)]
-    if target.levels:
+    if levels:
         its_class = f"INDEX(levels_{encoding.TARGET},{its_class}+1)"
-    # LibreOffice would sort the headings in with the rows if one of them were a formula.
-    is_empty = f"MAX({rows.kind})={Kind.EMPTY}"
-    here = book.say("data.here")
-    above = phrases.when(is_empty, rows.kind.values.max() == Kind.EMPTY, here, source)
-    style = theme.PREDICTION.equation._replace(fit="shrink")
-    area = page.put(FIRST_ROW, _STATE + 1, above.named("data_source"), style, across=2)
-    page.highlight(area, is_empty, theme.CURRENT)
 
     found = book.ask(RowStates)
     state = or_blank(f"INDEX({found.texts},{pick(found.place)})")
@@ -199,6 +233,7 @@ def _answers(book: Book, page: Page) -> None:
     )
     chances = np.where(known, y.values, np.nan)
     _predictions(book, page, (probability, chances), (its_class, classes))
+    return source
 
 
 def _plain_answers(book: Book, page: Page) -> None:

@@ -8,7 +8,7 @@ from xlgen.layout.panel import Panel
 from xlgen.sheets.panels import confusion
 from xlgen.sheets.panels.banner import open_page
 from xlgen.sheets.tab import BEFORE, Tab
-from xlgen.workings import advice, classes, title
+from xlgen.workings import advice, alerts, classes, title
 from xlgen.workings.fit import Fit
 from xlgen.workings.forest import REACH, Forest
 from xlgen.workings.lines import Line
@@ -73,6 +73,7 @@ def _sentence(book: Book) -> Phrase:
         fitted,
         phrases.when(f"{samples.held_count}>0", samples.held_count.number, held),
         phrases.chosen(f"MIN({left_out},2)", min(left_out.number, 2), few),
+        book.ask(alerts.unused_columns),
     )
     return phrases.when(f"IFERROR({samples.count}>0,FALSE)", samples.size, text)
 

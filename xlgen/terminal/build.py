@@ -19,7 +19,7 @@ def built(result: BuildResult) -> str:
     leads = result.sheets[0] in (words(f"{key}.tab") for key in ("summary", "calculator", "fit"))
     sgd = "\n".join(_sgd(result, words, brief=leads)) if words("sgd.tab") in result.sheets else ""
     fit = "\n".join(_fit(result, result.fit, words)) if result.fit else ""
-    parts = ((fit, sgd) if leads else (sgd, fit)) if result.rows else (words("data.begin"),)
+    parts = ((fit, sgd) if leads else (sgd, fit)) if result.rows else (words("blank.begin"),)
     return "\n\n".join(filter(None, ["\n".join(result.notes), *parts, wrote]))
 
 

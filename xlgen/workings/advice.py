@@ -5,7 +5,7 @@ import numpy as np
 from xlgen.book import Book
 from xlgen.layout import phrases
 from xlgen.layout.page import Phrase
-from xlgen.workings import status
+from xlgen.workings import alerts, status
 from xlgen.workings.fit import Fit
 from xlgen.workings.lines import Line, Lines
 from xlgen.workings.samples import Samples
@@ -40,6 +40,7 @@ def warnings(book: Book) -> Phrase:
         status.if_collinear(book, "advice.collinear"),
     )
     text = phrases.joined(
+        book.ask(alerts.doubts),
         phrases.chosen(str(fit.code), fit.status, texts),
         phrases.when(f"{fit.exists}=1", fit.ok, cautions),
     )

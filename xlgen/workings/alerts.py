@@ -14,13 +14,24 @@ from xlgen.xlsx.resolve import quote
 ALERT = "alert"
 
 
-def no_samples(book: Book) -> Phrase:
+def doubts(book: Book) -> Phrase:
+    """What the workbook has only guessed. A build guesses nothing."""
+    return phrases.NOTHING
+
+
+def unused_columns(book: Book) -> Phrase:
+    """Names the columns that the workbook itself leaves out. A build lists its own on About."""
+    return phrases.NOTHING
+
+
+def notice(book: Book) -> Phrase:
+    """What every banner says unless there is an alert. It is empty while there are samples."""
     if book.plan.plain:
         return phrases.NOTHING
     count = book.ask(Samples).count
     advice = book.say("data.no_samples" if book.plan.rows else "data.begin")
-    notice = phrases.when(f"IF(ISNUMBER({count}),{count}=0,FALSE)", not count.number, advice)
-    return Phrase(book.section("alerts").add(notice.named("notice")).name, notice.text)
+    text = phrases.when(f"IF(ISNUMBER({count}),{count}=0,FALSE)", not count.number, advice)
+    return Phrase(book.section("alerts").add(text.named("notice")).name, text.text)
 
 
 def check_inputs(book: Book) -> None:

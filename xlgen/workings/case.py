@@ -7,7 +7,7 @@ from xlgen.engine import logistic
 from xlgen.engine.separation import INFINITE_Z
 from xlgen.inputs import THRESHOLD, Input, reference_input
 from xlgen.layout import phrases
-from xlgen.layout.page import Entry, Phrase
+from xlgen.layout.page import Calc, Entry, Phrase
 from xlgen.rules import NUMBER
 from xlgen.workings import encoding, formulas, guards
 from xlgen.workings.covariance import Covariance
@@ -36,14 +36,18 @@ def typed_case(book: Book) -> list[Entry]:
     return entries
 
 
+def model_columns(book: Book) -> Calc:
+    typed, section = book.ask(typed_case), book.section("case")
+    cells = [np.array([entry.values], dtype=object) for entry in typed]
+    encoded = encoding.encode(book.data.features, book.ask(Rows).on.values, cells)
+    names = [entry.name for entry in typed]
+    return section.add(encoding.model_columns(book, section, "case", names, encoded))
+
+
 class Case:
     def __init__(self, book: Book) -> None:
         design, fit, section = book.ask(Design), book.ask(Fit), book.section("case")
-        typed, calc = book.ask(typed_case), section.calc
-        cells = [np.array([entry.values], dtype=object) for entry in typed]
-        encoded = encoding.encode(book.data.features, book.ask(Rows).on.values, cells)
-        names = [entry.name for entry in typed]
-        x = section.add(encoding.model_columns(book, section, "case", names, encoded))
+        x, calc = book.ask(model_columns), section.calc
         self.complete = complete = calc(
             "case_complete", f"IF(COUNT({x})={book.inputs},1,0)", not np.isnan(x.values).any()
         )

@@ -55,8 +55,9 @@ class CaseInputs:
         self.hint = self._choose_hints()
         # For conditional formats, which count rows from the heading.
         self.hints_from_heading = section.with_start("case_hints", self.hint)
+        keys = {Hint.SWITCHED_OFF: "blank.not_used"} if book.plan.is_blank else {}
         texts = [
-            book.say(f"hint.{each.name.lower()}")
+            book.say(keys.get(each, f"hint.{each.name.lower()}"))
             if each > Hint.UNUSED and each != Hint.NUMBER
             else phrases.NOTHING
             for each in Hint

@@ -159,10 +159,10 @@ class DecidedRows:
             )
         )
         tests, holds = [], []
-        for i, field in enumerate(book.data.features):
+        for i in range(terms[-1].feature + 1):
             own = [j for j, term in enumerate(terms) if term.feature == i]
             run = f"({own[0] + 1}:{own[-1] + 1})"
-            if field.levels:
+            if terms[own[0]].level:
                 n, ones = f"[{level_count}{run}]", f"[{level_ones}{run}]"
                 rest, rest_ones = f"({count}-SUM({n}))", f"({positives}-SUM({ones}))"
                 tests.append(f"SUMPRODUCT({ones}*({n}-{ones}))+{rest_ones}*({rest}-{rest_ones})=0")

@@ -55,7 +55,7 @@ def trimmed(cell: object) -> str:
     return as_text(cell.translate(_AS_SPACES) if isinstance(cell, str) else cell)
 
 
-def _trimmed_formula(cells: str) -> str:
+def trimmed_formula(cells: str) -> str:
     for space in _OTHER_SPACES:
         cells = f'SUBSTITUTE({cells},"{space}"," ")'
     return f"TRIM({cells})"
@@ -74,7 +74,7 @@ def _missing_texts(field: Field) -> str:
 
 def _missing_formula(field: Field, cells: str) -> str:
     """Not 0 where a cell is empty, or says that its value is missing."""
-    test = f'FIND("{_BAR}"&{_trimmed_formula(cells)}&"{_BAR}",{quote(_missing_texts(field))})'
+    test = f'FIND("{_BAR}"&{trimmed_formula(cells)}&"{_BAR}",{quote(_missing_texts(field))})'
     for code in _missing_codes(field):
         test = f"IF({cells}={code:.15G},1,{test})"
     return f"IFERROR({test},0)"
@@ -184,7 +184,7 @@ def number_formula(field: Field, cells: str, valid: str) -> str:
 
 def key_formula(field: Field, cells: str) -> str:
     """Cells in the form in which they are compared with a field's levels."""
-    text = _trimmed_formula(cells)
+    text = trimmed_formula(cells)
     return f"LOWER({text})" if ignores_case(field.levels) else text
 
 

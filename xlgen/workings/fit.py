@@ -11,7 +11,7 @@ import numpy as np
 
 from xlgen.book import NEWTON, Book
 from xlgen.engine import inference
-from xlgen.inputs import PENALTY, USE_INPUT
+from xlgen.inputs import PENALTY
 from xlgen.layout.page import Calc
 from xlgen.workings import formulas
 from xlgen.workings.decided_rows import DecidedRows
@@ -73,9 +73,10 @@ class Fit:
             }
         ]
         lost = f"SUMSQ([{search.null_space}(k,:)])>0"
+        switched_off = list(map(rows.values.is_switched_off, rows.terms))
         tests += [
             {
-                State.OFF: f"IFERROR([{book.checked(USE_INPUT)}({term.feature + 1})]=0,FALSE)",
+                State.OFF: is_off,
                 State.EMPTY: f"IFERROR([{rows.term_on}(1,{j})]=0,FALSE)",
                 State.NO_FIT: no_fit,
                 State.CONSTANT: f"[{terms.varies}]=0",
@@ -83,14 +84,14 @@ class Fit:
                 State.UNDETERMINED: f"AND({lost},{unproven},[{direction}({j})]=0)",
                 State.UNBOUNDED: lost,
             }
-            for j, term in enumerate(rows.terms, 1)
+            for j, (is_off, _) in enumerate(switched_off, 1)
         ]
         is_lost = np.asarray(search.null_space.values.any(axis=1))
         is_lost[0] = not search.is_estimable(self.origin.values)
         # An input that decides rows alone needs no other proof.
         is_unproven = (np.append(0, direction.values) == 0) & bool(search.counterexamples.number)
         holds = {
-            State.OFF: np.append(1, [rows.switches[term.feature] for term in rows.terms]) == 0,
+            State.OFF: np.array([False, *(is_off for _, is_off in switched_off)]),
             State.EMPTY: np.append(1, rows.term_on.values) == 0,
             State.NO_FIT: np.full(len(is_lost), not self.ok),
             State.CONSTANT: terms.varies.values == 0,

@@ -94,7 +94,7 @@ class Lines:
             _constant(first),
             *(
                 _Cell(f"[{each}({place + 1})]", each.values[place])
-                for each in book.ask(_counts_by_term)
+                for each in book.ask(counts_by_term)
             ),
         )
         levels = range(1, field.width + 2) if field.levels else ()
@@ -116,7 +116,7 @@ class Lines:
                 rest if is_reference else by_term.values[term],
             )
 
-        samples, events = self._book.ask(_counts_by_term)
+        samples, events = self._book.ask(counts_by_term)
         kind = _Cell(
             f"IF([line_term]=0,{Line.REFERENCE},{Line.LEVEL})",
             Line.REFERENCE if is_reference else Line.LEVEL,
@@ -149,7 +149,7 @@ def _indicators(book: Book) -> Calc:
     )
 
 
-def _counts_by_term(book: Book) -> tuple[Calc, Calc]:
+def counts_by_term(book: Book) -> tuple[Calc, Calc]:
     """The training samples, and the events, in which a level's term or an indicator is 1. The
     intercept comes first. It counts them all, as does any other number."""
     design, samples, gram = book.ask(Design), book.ask(Samples), book.ask(Terms).gram

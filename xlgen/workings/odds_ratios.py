@@ -9,6 +9,7 @@ from xlgen.layout import phrases
 from xlgen.layout.page import Calc, Phrase
 from xlgen.rules import Interval
 from xlgen.workings import guards
+from xlgen.workings.blank.model import Model
 from xlgen.workings.covariance import Covariance
 from xlgen.workings.design import Design
 from xlgen.workings.fit import Fit
@@ -58,10 +59,14 @@ class OddsRatios:
         )
         # One unit may be a tiny step, so a number's effect is also given per standard deviation.
         is_number = [False, *(not term.level for term in book.ask(Rows).terms)]
+        holds = np.array(is_number)
+        if book.plan.is_blank:
+            is_level = book.ask(Model).is_level
+            estimated, holds = f"AND({estimated},[{is_level}]=0)", holds & (is_level.values == 0)
         self.per_deviation = guards.exponential(
             book,
             estimated,
             "fit_odds_spread",
             [f"[{b}]*[{spread}(1,{j})]" if each else "" for j, each in enumerate(is_number)],
-            b.values * np.where(is_number, np.append(1, spread.values), np.nan),
+            b.values * np.where(holds, np.append(1, spread.values), np.nan),
         )

@@ -64,15 +64,15 @@ def separating_features(book: Book) -> list[str]:
     flags = book.ask(DecidedRows).separating.values
     if book.ask(Fit).status != Status.SEPARATED or flags.all():
         return []
-    return [field.name for field, flag in zip(book.data.features, flags, strict=True) if flag]
+    names = book.ask(Names)
+    return [names.heading(names.fields[i]).text for i in np.flatnonzero(flags)]
 
 
 def naming_the_separator(book: Book, key: str, otherwise: str) -> Phrase:
     """The text under `key` if one column alone separates the classes, and else the other."""
     flags, names = book.ask(DecidedRows).separating, book.ask(Names)
-    first = Phrase(
-        f"INDEX(column_heading,MATCH(1,{flags},0))", names.features[flags.values.argmax()].text
-    )
+    heading = names.heading(names.fields[flags.values.argmax()])
+    first = Phrase(f"INDEX(column_heading,MATCH(1,{flags},0))", heading.text)
     if len(flags.values) == 1:
         return book.say(otherwise)
     return phrases.when(

@@ -16,7 +16,7 @@ from xlgen.inputs import USE_INPUT
 from xlgen.layout.page import Calc, Fixed
 from xlgen.rules import COUNT
 from xlgen.workings import encoding
-from xlgen.workings.encoding import Coded
+from xlgen.workings.encoding import Coded, Term
 from xlgen.workings.names import Names, below_headings
 
 
@@ -41,6 +41,11 @@ class Values:
     def cells(self, field: Field) -> str:
         """A column of the table, as a formula."""
         return below_headings(self._book, f"data_column_{self._book.data.fields.index(field) + 1}")
+
+    def is_switched_off(self, term: Term) -> tuple[str, bool]:
+        """As a formula, and now."""
+        switch = f"[{self._book.checked(USE_INPUT)}({term.feature + 1})]"
+        return f"IFERROR({switch}=0,FALSE)", not self.switches[term.feature]
 
     def _find_features_in_use(self) -> None:
         """A feature is in use if its switch is on. In the blank workbook, its column must also

@@ -128,6 +128,8 @@ def _validation(block: Block) -> DataValidation:
     match block.rule:
         case Choice(options, source):
             validation.type = "list"
+            # A list that formulas fill is only an offer, and formulas check what is entered.
+            validation.showErrorMessage = bool(options)
             validation.formula1 = source or quote(",".join(map(str, options)))
         case Text(longest):
             validation.type, validation.operator = "textLength", "lessThanOrEqual"

@@ -11,17 +11,9 @@ from numpy.typing import NDArray
 from xlgen.data import numerals
 from xlgen.data.columns.column import SourceColumn
 from xlgen.data.text import LONGEST_CELL, LONGEST_NAME, fold, narrow, tidy
-from xlgen.dataset import Level, Note
+from xlgen.dataset import KNOWN_PAIRS, Level, Note
 from xlgen.errors import listing
 
-_PAIRS = (
-    "0 1; -1 1; - +; false true; f t; no yes; n y; fail pass; failed passed; failure success; "
-    "negative positive; falsch wahr; nein ja; 不合格 合格; 否 合; いいえ はい; 偽 真; 無 有; "
-    "なし あり; 無し 有り; なし 有り; 無し あり; ない ある; 非該当 該当; "
-    " 陰性 陽性; 失敗 成功; 不可 可; × ○; × 〇; × ◯; ✕ ○"
-)
-# Each is (negative, positive).
-KNOWN_PAIRS = [tuple(pair.split()) for pair in _PAIRS.split("; ")]
 _SHORT_ANSWERS = [*KNOWN_PAIRS, ("f", "m"), ("m", "w"), ("ng", "ok")]
 _UNADORNED = re.compile(r"[-+]?(0|[1-9]\d{0,14})(\.\d+(?P<exponent>e[-+]\d+)?)?")
 _GENOTYPE = re.compile(r"(([a-z])/?\2)+")

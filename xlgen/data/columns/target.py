@@ -11,10 +11,10 @@ from xlgen.data.advice import option
 from xlgen.data.columns import codes, counts, levels
 from xlgen.data.columns.column import SourceColumn, UnreadableCell, missing_option
 from xlgen.data.columns.fields import read_counts
-from xlgen.data.columns.levels import KNOWN_PAIRS, Categories, loose, shown
+from xlgen.data.columns.levels import Categories, loose, shown
 from xlgen.data.table import Table
 from xlgen.data.text import could_be_missing, tidy
-from xlgen.dataset import DASHES, Field, Level, Note
+from xlgen.dataset import DASHES, KNOWN_PAIRS, Field, Level, Note
 from xlgen.errors import XlgenError, listing
 
 # The second label, where a table has only one and nothing tells what the other would be.

@@ -30,20 +30,25 @@ def describe(book: Book) -> None:
     top = _status(book, page)
     choices = Panel(page, top, *_CHOICES)
     _choices(book, choices)
-    row = coefficients.describe(book, page, top, _MODEL, _PERFORMANCE, _CHART) + 1
+    groups = _MODEL, _PERFORMANCE, _CHART
+    # The blank workbook's coefficients come last, so that its spare terms leave no gap.
+    row = top if book.plan.is_blank else coefficients.describe(book, page, top, *groups) + 1
     model, scores = Panel(page, row, *_MODEL), Panel(page, row, *_PERFORMANCE)
     _whole_model(book, model)
     performance.describe(book, scores)
     chart = page.area(row, _CHART[0], _CHART_ROWS, _CHART[1])
     page.sheet.charts.append(performance.roc_chart(book, chart))
-    page.print_on_one_page(max(below(choices, model, scores), chart.last_row))
+    end = max(below(model, scores), chart.last_row)
+    if book.plan.is_blank:
+        end = coefficients.describe(book, page, end + 1, *groups)
+    page.print_on_one_page(max(below(choices), end))
 
 
 def _status(book: Book, page: Page) -> int:
     code, panel = book.ask(Fit).code, Panel(page, FIRST_ROW, 1, len(_WIDTHS))
     message = book.ask(status.message).named("fit_status")
     area = panel.text(message, theme.PROSE._replace(bold=True), 42)
-    page.highlight(area, f'AND({code}=0,alert="")', theme.GOOD)
+    page.highlight(area, f'AND({code}=0,alert="",notice="")', theme.GOOD)
     page.highlight(area, f"{code}>0", theme.CAUTION)
     remarks = book.ask(status.remarks).named("fit_remarks")
     panel.text(remarks, theme.LABEL._replace(color=theme.ERROR.strong), 18)

@@ -3,7 +3,7 @@
 from xlgen.book import Book
 from xlgen.layout import phrases, theme
 from xlgen.layout.page import BANNER_ROW, Phrase
-from xlgen.workings.alerts import ALERT, no_samples
+from xlgen.workings.alerts import ALERT, notice
 
 
 def open_page(
@@ -20,7 +20,7 @@ def open_page(
     heading = title.named(f"{key}_title") if isinstance(title, Phrase) else title
     page.put(1, left, heading or book.words(f"{key}.title"), theme.TITLE, across)
     shown = subtitle = book.say(book.text_key(f"{key}.subtitle"))
-    for phrase in (remark, book.ask(no_samples), Phrase(ALERT, "")):
+    for phrase in (remark, book.ask(notice), Phrase(ALERT, "")):
         shown = phrases.either(phrase, shown)
     style = theme.NOTE._replace(fit="shrink")
     area = page.put(BANNER_ROW, left, shown.named(f"{key}_banner"), style, across)

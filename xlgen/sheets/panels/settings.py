@@ -8,6 +8,7 @@ from xlgen.layout import phrases, theme
 from xlgen.layout.page import Fixed, Page
 from xlgen.layout.panel import Panel
 from xlgen.workings import scores
+from xlgen.workings.blank.model import references
 from xlgen.workings.formulas import UNDEFINED
 from xlgen.workings.names import Names
 from xlgen.xlsx.description import Style
@@ -43,6 +44,10 @@ def features(book: Book, panel: Panel) -> None:
     )
     column = panel.column + 2
     panel.page.put(top - 1, column, words("inputs.reference"), theme.SAMPLE.heading)
+    if book.plan.is_blank:
+        for row, entry in enumerate(book.ask(references), top):
+            panel.page.enter(row, column, entry, theme.TEXT_INPUT)
+        return
     for i, field in enumerate(book.data.features):
         if field.levels:
             cell = reference_input(i + 1, field)
