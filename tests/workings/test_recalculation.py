@@ -1,5 +1,7 @@
 """Stored values are what real spreadsheet programs compute from the formulas."""
 
+import re
+
 import pytest
 from books import (
     ALL_SHEETS,
@@ -14,6 +16,9 @@ from books import (
 )
 
 import xlgen
+from xlgen import sheets
+from xlgen.defaults import plan_book
+from xlgen.source import load_source
 
 PROGRAMS = ("ironcalc", "libreoffice", "gnumeric")
 TRIALS = {"dose": [1, 2, 3, 4], "died": [1, 3, 6, 8], "n": [9, 9, 8, 9]}
@@ -125,3 +130,15 @@ def test_the_comparison_notices_a_wrong_stored_value(build, tmp_path):
     kept.sheets["SGD"][20, 7] = 999
     (fresh,) = recalculate_all("ironcalc", [path], tmp_path / "fresh")
     assert [found[:4] for found in differences(kept, fresh)] == [("SGD", 20, 7, 999)]
+
+
+def test_no_array_formula_can_give_a_single_value():
+    """LibreOffice would leave the earlier values in all of its cells but the first."""
+    options = {"sheets": ALL_SHEETS, "steps": 2, "batch_steps": 2, "eta": 0.1}
+    for sheet in sheets.describe(plan_book(load_source("penguins", options))).sheets():
+        for block in sheet.blocks:
+            if block.array_rows * (1 if block.array_columns else block.area.width) > 1:
+                for template in block.templates:
+                    while (inner := re.sub(r"(?<!^IF)\([^()]*\)", "~", template)) != template:
+                        template = inner
+                    assert not re.fullmatch(r"IF\([^,]*,(\d+,.*|.*,\d+)\)", template), block.name

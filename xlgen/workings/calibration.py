@@ -11,6 +11,7 @@ from xlgen.workings.fit import Fit
 from xlgen.workings.roc import Roc, sort_key
 from xlgen.workings.rows import Rows
 from xlgen.workings.samples import Samples
+from xlgen.workings.workarounds import zeros_like
 
 GROUPS = 10
 
@@ -54,7 +55,7 @@ class Calibration:
         magnitudes = [1, 1, 1 + self._samples.size * 1e-4]
         so_far = Calc(
             "group_so_far",
-            f"IF({fit.exists}=1,{totals},0)",
+            f"IF({fit.exists}=1,{totals},{zeros_like(limits)}*{{1,1,1}})",
             np.cumsum(found, axis=1).T,
             magnitude=np.array([magnitudes]),
             array="whole",

@@ -15,7 +15,7 @@ from xlgen.dataset import Field
 from xlgen.layout.page import Calc
 from xlgen.layout.section import Section
 from xlgen.rules import as_text, ignores_case
-from xlgen.workings.workarounds import are_numbers
+from xlgen.workings.workarounds import are_numbers, zeros_like
 from xlgen.xlsx.description import Cells
 from xlgen.xlsx.resolve import quote
 
@@ -246,7 +246,7 @@ def model_columns(
             if plain:
                 quick = f"IFERROR({_where(features[i], cells[i])},{EMPTY})"
                 value = f"IF([{plain}({i + 1})],{quick},{value})"
-        formulas.append(f"IF([feature_on({i + 1})],{value},0)")
+        formulas.append(f"IF([feature_on({i + 1})],{value},{zeros_like(cells[i])})")
     x = encoded.x
     return book.calc(
         f"{scope}_x",

@@ -10,9 +10,10 @@ from xlgen.inputs import HOLDOUT, SEED
 from xlgen.layout.page import Calc, Named
 from xlgen.workings.names import below_headings
 from xlgen.workings.rows import Rows
-from xlgen.workings.workarounds import are_numbers, remainders
+from xlgen.workings.workarounds import are_numbers, remainders, zeros_like
 
 LINE_COLUMN = "data_line_column"
+_ZEROS = zeros_like("row_number")
 
 
 def line_numbers(book: Book) -> Floats:
@@ -56,7 +57,7 @@ def held_out(book: Book, seed: Calc, zeros: Named, ones: Named) -> tuple[Calc, C
         held = zeros.values - (count - trained_ones), ones.values - trained_ones
 
     def column(name: str, formula: str, values: Floats) -> Calc:
-        return book.calc(name, f"IF({parts}=0,0,{formula})", values, array="whole")
+        return book.calc(name, f"IF({parts}=0,{_ZEROS},{formula})", values, array="whole")
 
     held_ones = column("row_held_ones", held_formulas[1], held[1])
     return column("row_held", f"{held_formulas[0]}+{held_ones}", held[0] + held[1]), held_ones
@@ -74,5 +75,7 @@ def _keys(book: Book, seed: Calc, parts: Calc) -> Calc:
         ("row_draw", remainders(mapped, PRIME), drawn),
         ("row_key", f"{cube}*{book.plan.room}+{position}", holdout.keys(drawn)),
     ):
-        key = section.add(Calc(name, f"IF({parts}=0,0,{formula})", values * in_use, array="whole"))
+        key = section.add(
+            Calc(name, f"IF({parts}=0,{_ZEROS},{formula})", values * in_use, array="whole")
+        )
     return key

@@ -48,3 +48,9 @@ def are_numbers(cells: object) -> str:
 def remainders(product: object, divisor: object) -> str:
     """MOD for an array formula, where ironcalc would divide only the first value."""
     return f"({product}-{divisor}*INT({product}/{divisor}))"
+
+
+def zeros_like(cells: object) -> str:
+    """A 0 for each of some cells, whatever they hold. If an array formula gives a single value,
+    LibreOffice changes its first cell and leaves the earlier values in the others."""
+    return f'IFERROR(0*({cells}=""),0)'
