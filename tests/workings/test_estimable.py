@@ -40,7 +40,7 @@ DEGENERATE = [
             "b": [2, 1, 1, 0, 0, 2, 0, 2],
             "t": [0, 0, 1, 0, 1, 1, 0, 1],
         },
-        "The rest are fitted. Some terms",
+        "the rest are fitted. Some terms",
         ["no finite estimate"] * 3,
     ),
 ]
@@ -271,8 +271,8 @@ def test_default_sgd_beats_the_base_rate(kind):
 
 
 def test_a_run_that_ends_far_from_the_lowest_error_says_so():
-    assert "SGD ends far" in xlgen.build("study-hours", sheets="fit", steps=20).fit.remarks
-    assert xlgen.build("study-hours", sheets="fit").fit.remarks == ""
+    assert "SGD ends far" in xlgen.build("study-hours", sheets="fit,sgd", steps=20).fit.remarks
+    assert xlgen.build("study-hours", sheets="fit,sgd").fit.remarks == ""
 
 
 @pytest.mark.parametrize(

@@ -43,11 +43,11 @@ def describe(book: Book) -> None:
 def _inputs(book: Book, panel: Panel) -> None:
     words, page, rows, top = book.words, panel.page, book.ask(CaseInputs), panel.row + 1
     heading, muted = theme.WEIGHT.heading._replace(border=""), theme.NOTE._replace(fit="shrink")
-    for column, (key, align) in enumerate(
-        (("input", "left"), ("value", "center"), ("lowest", "right"), ("highest", "right")), 1
-    ):
-        text = Fixed("calculator_corner" * (column == 1), words(f"calculator.{key}"))
-        page.put(panel.row, column, text, heading._replace(align=align))  # type: ignore[arg-type]
+    corner = Fixed("calculator_corner", words("calculator.input"))
+    page.put(panel.row, 1, corner, heading._replace(align="left"))
+    page.put(panel.row, 2, words("calculator.value"), heading)
+    extremes = Fixed("", [[words("calculator.lowest"), words("calculator.highest")]])
+    page.put(panel.row, 3, extremes, heading._replace(align="right"))
     page.put(panel.row, panel.width, "", heading)
     page.put(top, 1, rows.labels, theme.LABEL._replace(bold=True))
     entries = zip(book.data.features, book.ask(case.typed_case), strict=True)

@@ -15,7 +15,7 @@ from xlgen.workings.calibration import GROUPS, Calibration, Deciles
 from xlgen.workings.costs import Costs
 from xlgen.workings.model_statistics import ModelStatistics
 from xlgen.workings.names import Names
-from xlgen.workings.samples import Samples
+from xlgen.workings.performance import fairest_heading
 from xlgen.xlsx.description import Axis, Chart, Series
 
 _WIDTHS = (128, 52, 68, 72, 8, 40, 58, 58, 62, 64, 8, 62, 58, 52, 62, 58, 58, 60, 54, 56)
@@ -113,14 +113,8 @@ def _calibration(book: Book, panel: Panel) -> None:
 
 
 def _thresholds(book: Book, panel: Panel) -> None:
-    words, found, held = book.words, book.ask(Costs), book.ask(Samples).held_count
-    heading = phrases.when(
-        f"IFERROR({held}>0,FALSE)",
-        held.number,
-        book.say("report.costs_held_out"),
-        book.say("report.costs_training"),
-    )
-    panel.heading(heading.named("cost_heading"))
+    words, found = book.words, book.ask(Costs)
+    panel.heading(fairest_heading(book, "report").named("cost_heading"))
     panel.line(*book.line(costs.FALSE_POSITIVE))
     panel.line(*book.line(costs.FALSE_NEGATIVE))
     columns = (

@@ -14,7 +14,7 @@ from xlgen.workings.forest import REACH, Forest
 from xlgen.workings.lines import Line
 from xlgen.workings.names import Names
 from xlgen.workings.odds_ratios import confidence_level
-from xlgen.workings.performance import Performance, fairest
+from xlgen.workings.performance import Performance, fairest, fairest_heading
 from xlgen.workings.regression_table import RegressionTable
 from xlgen.workings.rows import Rows
 from xlgen.workings.samples import Samples
@@ -172,19 +172,13 @@ def _forest_plot(book: Book, area: Area) -> Chart:
 
 
 def _performance(book: Book, panel: Panel) -> None:
-    words, found, held = book.words, book.ask(Performance), book.ask(Samples).held_count
+    words, found = book.words, book.ask(Performance)
 
     def measure(key: str) -> Calc:
         pair = getattr(found.training, key), getattr(found.held, key)
         return fairest(book, f"summary_{key}", *pair)
 
-    heading = phrases.when(
-        f"IFERROR({held}>0,FALSE)",
-        held.number,
-        book.say("summary.on_held_out"),
-        book.say("summary.on_training"),
-    )
-    panel.heading(heading.named("summary_tested_on"))
+    panel.heading(fairest_heading(book, "summary").named("summary_tested_on"))
     panel.line(words("summary.auc"), (measure("auc"), _RIGHT._replace(number_format="0.000")))
     for key in ("accuracy", "recall", "specificity"):
         percent = _RIGHT._replace(number_format=theme.PERCENT)

@@ -7,7 +7,8 @@ import numpy as np
 from xlgen.book import Book
 from xlgen.engine import classification, logistic
 from xlgen.inputs import THRESHOLD
-from xlgen.layout.page import Calc, Fixed
+from xlgen.layout import phrases
+from xlgen.layout.page import Calc, Fixed, Phrase
 from xlgen.workings import formulas, guards, roc
 from xlgen.workings.fit import Fit
 from xlgen.workings.formulas import INFINITE, OUT_OF_SIGHT, UNDEFINED
@@ -133,6 +134,13 @@ def fairest(book: Book, name: str, training: Calc, held: Calc) -> Calc:
     count = book.ask(Samples).held_count
     shown = held if count.number else training
     return Calc(name, f"IF({count}>0,{held},{training})", shown.values, **shown.details)
+
+
+def fairest_heading(book: Book, scope: str) -> Phrase:
+    """Says which samples `fairest` takes, in the words of one section of the catalogues."""
+    count = book.ask(Samples).held_count
+    held, training = book.say(f"{scope}.on_held_out"), book.say(f"{scope}.on_training")
+    return phrases.when(f"IFERROR({count}>0,FALSE)", count.number, held, training)
 
 
 def _drawn_bands(book: Book) -> Calc:
