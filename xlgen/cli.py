@@ -56,7 +56,9 @@ def run(arguments: Sequence[str]) -> int:
             # From deep in a chain of imports, CPython maps and unmaps a block of its stack
             # thousands of times while these load, which costs a tenth of a default build.
             import numpy  # noqa: F401
-            import openpyxl  # noqa: F401
+
+            if "verify" not in arguments[:1]:
+                import openpyxl  # noqa: F401
 
             options = vars(make_parser().parse_args(arguments))
             command = options.pop("command")

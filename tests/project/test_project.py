@@ -19,7 +19,7 @@ import xlgen
 from xlgen.words import words_in
 
 SOURCES = sorted((ROOT / "xlgen").rglob("*.py"))
-BASE = {"arrays", "dataset", "errors", "limits", "rules", "version"}
+BASE = {"addresses", "arrays", "dataset", "errors", "limits", "rules", "version"}
 SHARED = BASE | {"engine", "plan", "inputs", "results", "words"}
 DESCRIBING = SHARED | {"book", "homework", "layout", "xlsx", "workings"}
 WORKBOOK = DESCRIBING | {"sheets", "manifest"}

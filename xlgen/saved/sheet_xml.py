@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from openpyxl.utils import range_boundaries
 
+from xlgen.addresses import corner
 from xlgen.xlsx.description import LAST_ROW, Area
 
 # A formula of numbers, texts, operators and functions alone refers to no cell and no name.
@@ -63,7 +63,8 @@ class Scan(NamedTuple):
 
 
 def area_at(sheet: str, address: str) -> Area:
-    left, top, right, bottom = range_boundaries(address)
+    ends = address.split(":")
+    (top, left), (bottom, right) = corner(ends[0]), corner(ends[-1])
     row, column = top or 1, left or 1
     return Area(sheet, row, column, (bottom or LAST_ROW) - row + 1, (right or 1) - column + 1)
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Protocol
 
 import numpy as np
-from openpyxl.utils.datetime import to_excel
 
 from xlgen import limits
 from xlgen.arrays import Floats
@@ -29,6 +28,8 @@ def from_rows(cells: Sequence[object], width: int) -> Cells:
     """`cells` holds one row after another."""
     kinds = set(map(type, cells))
     if kinds & _TIMES:
+        from openpyxl.utils.datetime import to_excel
+
         # A number is still a number when it is formatted as a date.
         serial: Callable[[object], object] = to_excel
         return from_rows([serial(c) if type(c) in _TIMES else c for c in cells], width)

@@ -1,6 +1,8 @@
 """The About sheet: how to use the workbook, where its data came from, and whether it agrees
 with NumPy."""
 
+import numpy as np
+
 from xlgen.book import Book
 from xlgen.layout import theme
 from xlgen.layout.page import FIRST_ROW, text_pixels
@@ -30,12 +32,16 @@ def describe(book: Book) -> None:
     page.put(FIRST_ROW, 1, words("about.check"), _BOLD)
     page.sheet.heights[FIRST_ROW] = 2 * _LINE_PIXELS
     panel = Panel(page, FIRST_ROW + 1, 1, len(_WIDTHS))
-    source = (book.plan.caption("credit"), *map(words.note, book.data.notes))
+    credit = book.plan.caption("credit")
+    # A plain table that a recipe spells out and describes leaves nothing more to report.
+    is_described = credit and book.plan.plain and np.isnan(book.data.lines).all()
+    source = (credit, *map(words.note, () if is_described else book.data.notes))
     _paragraphs(panel, words("about.data"), [("", text) for text in source if text])
     tabs = [key for key in book.plan.sheets if book.plan.shows(key) and key != "about"]
     guide = [(words(f"{key}.tab"), words(book.text_key(f"{key}.about"))) for key in tabs]
+    guide.append((words("about.workings"), words("about.hidden")))
+    guide += [(words("about.trace"), words("about.trace_note"))] * book.plan.plain
     _paragraphs(panel, words("about.how"), [("", words("about.use")), *guide])
-    _paragraphs(panel, words("about.workings"), [("", words("about.hidden"))])
     panel.gap(_GAP_PIXELS)
     panel.heading(words("about.colors"))
     # The colours of the maths belong to the sheets that teach it.

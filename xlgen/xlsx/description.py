@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from numpy.typing import ArrayLike, NDArray
-from openpyxl.utils import get_column_letter
 
+from xlgen.addresses import column_letters
 from xlgen.rules import Rule
 
 LAST_ROW = 1_048_576
@@ -63,10 +63,10 @@ class Area(NamedTuple):
     def address(self, fix_rows: bool = False, fix_columns: bool = False) -> str:
         _, row, column, height, width = self
         across, down = "$" * fix_columns, "$" * fix_rows
-        left = across + get_column_letter(column)
+        left = across + column_letters(column)
         if height == width == 1:
             return f"{left}{down}{row}"
-        right = across + get_column_letter(column + width - 1)
+        right = across + column_letters(column + width - 1)
         if self.is_column:
             return f"{left}:{right}"
         return f"{left}{down}{row}:{right}{down}{row + height - 1}"

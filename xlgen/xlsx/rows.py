@@ -12,8 +12,8 @@ from itertools import count, groupby, pairwise, repeat
 
 import numpy as np
 import orjson
-from openpyxl.utils import get_column_letter
 
+from xlgen.addresses import column_letters
 from xlgen.xlsx.description import Area, Block, Cells, Sheet, Style
 from xlgen.xlsx.resolve import Resolver
 
@@ -104,7 +104,7 @@ class _Strip:
     ) -> None:
         self.block, self.j, self.resolver = block, j, resolver
         self.number = block.area.column + j
-        self.opening = f'<c r="{get_column_letter(self.number)}'
+        self.opening = f'<c r="{column_letters(self.number)}'
         self.top, self.bottom = block.area.row, block.area.last_row + 1
         self.style = f'" s="{style_id}"'
         shared = block.formula and block.area.height > 1 and resolver.fills_down(block, j)

@@ -7,13 +7,13 @@ from zipfile import ZipFile
 
 from openpyxl import Workbook
 from openpyxl.formatting.rule import Rule
-from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.page import PageMargins
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
+from xlgen.addresses import column_letters
 from xlgen.rules import Choice, Interval, Text
 from xlgen.xlsx import charts
 from xlgen.xlsx.description import Area, Block, Sheet, Style
@@ -66,7 +66,7 @@ def build_skeleton(
 
 def _size_columns(page: Worksheet, sheet: Sheet, styles: Styles) -> None:
     def size(first: int, last: int, width: float, hidden: bool = False) -> None:
-        dimension = page.column_dimensions[get_column_letter(first)]
+        dimension = page.column_dimensions[column_letters(first)]
         dimension.min, dimension.max, dimension.width, dimension.hidden = first, last, width, hidden
         dimension._style = styles.paper  # type: ignore[attr-defined]
 
@@ -115,7 +115,7 @@ def _set_up_printing(page: Worksheet, sheet: Sheet) -> None:
     if rows:
         page.print_title_rows = f"1:{rows}"
     if columns:
-        page.print_title_cols = f"A:{get_column_letter(columns)}"
+        page.print_title_cols = f"A:{column_letters(columns)}"
 
 
 def _validation(block: Block) -> DataValidation:

@@ -12,7 +12,7 @@ from xml.etree.ElementTree import fromstring
 from xml.parsers import expat
 from zipfile import ZipFile
 
-from openpyxl.utils import column_index_from_string
+from xlgen.addresses import column_number
 
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,3})(\d+)"')
 _FILLED_CELL = re.compile(rb'c\s(?:[^<>]*\s)?r="([A-Z]{1,3})(\d+)"[^<>]*(?<!/)>(?!\s*</)')
@@ -73,13 +73,13 @@ def xlsx_reach(package: ZipFile, part: str, most_cells: int) -> Survey:
         stated = _DIMENSION.search(content.read(2000))
     # The stated size counts formatted cells too, but spares a large, dense sheet a second pass.
     if stated and size > _SURVEYED_ANYWAY:
-        height, width = int(stated[2]), column_index_from_string(stated[1].decode())
+        height, width = int(stated[2]), column_number(stated[1].decode())
         if height * width <= min(size // 4, most_cells):
             return Survey(height, width, height * width)
     for chunk in _chunks(package, part):
         if cells := _FILLED_CELL.findall(chunk):
             letters, rows = map(set, zip(*cells, strict=True))
-            width = max(column_index_from_string(each.decode()) for each in letters)
+            width = max(column_number(each.decode()) for each in letters)
             survey.reach(max(map(int, rows)), width, len(cells))
     return survey
 

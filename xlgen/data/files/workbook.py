@@ -8,9 +8,8 @@ from typing import Self
 from zipfile import BadZipFile, ZipFile
 from zlib import error as ZlibError
 
-from openpyxl.utils import get_column_letter
-
 from xlgen import limits
+from xlgen.addresses import column_letters
 from xlgen.data.files import survey, survey_xls
 from xlgen.data.files.survey import Survey
 from xlgen.errors import XlgenError
@@ -115,7 +114,7 @@ class Workbook:
         cells = found.height * found.width
         is_sparse = cells > _SMALL_SHEET and found.filled < self._least_share * cells
         if is_sparse or cells > self._most_cells:
-            column = get_column_letter(found.width) if found.width <= 16_384 else found.width
+            column = column_letters(found.width) if found.width <= 16_384 else found.width
             cause = (
                 "is nearly empty. Delete the stray cells far from the table."
                 if is_sparse

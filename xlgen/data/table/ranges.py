@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from openpyxl.utils import get_column_letter, range_boundaries
-
+from xlgen.addresses import column_letters
 from xlgen.data.advice import option
 from xlgen.data.files.grid import Grid
 from xlgen.errors import XlgenError
@@ -15,6 +14,9 @@ _FEWEST_ROWS = 3
 
 def cropped(grid: Grid, cell_range: str) -> Grid:
     """A range such as B2:D25, B:D or 2:25. In a text file, its rows are the file's lines."""
+    # It is slow to import, and `verify` never comes here.
+    from openpyxl.utils import range_boundaries
+
     try:
         left, top, right, bottom = range_boundaries(cell_range.strip())
     except ValueError:
@@ -41,5 +43,5 @@ def rows_above_block(lines: Sequence[int], row: int) -> int | None:
 def range_advice(corner: tuple[int, int], width: int, last_line: int) -> str:
     """`corner` is the table's first line, and its first column from 0."""
     top, left = corner
-    cell_range = f"{get_column_letter(left + 1)}{top}:{get_column_letter(left + width)}{last_line}"
+    cell_range = f"{column_letters(left + 1)}{top}:{column_letters(left + width)}{last_line}"
     return f"\nIf something else stands below the table, pass {option('--range', cell_range)}"
