@@ -42,7 +42,7 @@ def test_every_example_order_and_language(program, build, tmp_path):
         )
     ]
     assert_recalculation_agrees(
-        program, [*paths, build("or"), build("blank", steps=9)], tmp_path / "fresh"
+        program, [*paths, build("or", room=0), build("blank", steps=9)], tmp_path / "fresh"
     )
 
 

@@ -33,6 +33,7 @@ CATEGORIES = {
 TRIALS = {"dose": [1, 2, 3, 4], "died": [1, 3, 6, 8], "n": [9, 9, 8, 9]}
 BOOKS = {
     "article": lambda path: xlgen.build("article", path, sheets=ALL_SHEETS),
+    "plain": lambda path: xlgen.build("article", path, steps=9),
     "japanese": lambda path: xlgen.build(
         "study-hours", path, sheets=ALL_SHEETS, lang="ja", eta=100, steps=50
     ),
