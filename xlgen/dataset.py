@@ -1,6 +1,6 @@
 """The user's table as it stands on the Data sheet: read and checked, but not yet encoded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -31,6 +31,12 @@ _PAIRS = (
 )
 # Each is (negative, positive).
 KNOWN_PAIRS = [tuple(pair.split()) for pair in _PAIRS.split("; ")]
+
+
+def with_next_lines(lines: Floats) -> Floats:
+    """Rows that have no line number get the next ones."""
+    gaps = np.isnan(lines)
+    return np.where(gaps, np.nanmax(lines, initial=0) + np.cumsum(gaps), lines)
 
 
 class Note(NamedTuple):
@@ -67,6 +73,10 @@ class Field:
         if self.cells.dtype == object:
             return np.array([cell is not None for cell in self.cells.tolist()], dtype=bool)
         return np.asarray(~np.isnan(self.cells))
+
+    def with_usual_missing(self) -> "Field":
+        """For a column that was not read from a file, and so has no list of its own."""
+        return replace(self, missing=MISSING_TEXTS + MISSING_AMONG_NUMBERS * (not self.levels))
 
     @property
     def width(self) -> int:

@@ -125,7 +125,7 @@ def _without_rows(recipe: Recipe) -> Dataset:
         else Field(name, "feature", np.empty(0))
         for name in names
     ]
-    return Dataset(tuple(fields), np.empty(0))
+    return Dataset(tuple(field.with_usual_missing() for field in fields), np.empty(0))
 
 
 def _captions(

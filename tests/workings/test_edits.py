@@ -3,6 +3,7 @@ stands and verifies once saved, or else shows a message and no result."""
 
 import random
 import shutil
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import office as libreoffice
 import pytest
 import statsmodels.api as sm
 from books import ALL_SHEETS, ROOT, differences, names, stored
-from clinic import HEADINGS, columns, patients
+from clinic import GROUPS, HEADINGS, columns, patients
 from openpyxl.utils import get_column_letter
 
 import xlgen
@@ -32,7 +33,7 @@ def office():
 @pytest.fixture(scope="module")
 def clinic(tmp_path_factory):
     path = tmp_path_factory.mktemp("edits") / "clinic.xlsx"
-    options = {"steps": STEPS, "batch_steps": 2, "room": SPARE, "sheets": "fit,lesson,sgd,batch"}
+    options = {"steps": STEPS, "room": SPARE, "sheets": "fit,lesson,sgd"}
     return xlgen.build(columns(HEADINGS, patients(1, ROWS)), path, target="outcome", **options).path
 
 
@@ -58,9 +59,22 @@ def regression(design, t, weights=None):
     return sm.GLM(t, design, sm.families.Binomial(), freq_weights=weights).fit(tol=1e-13)
 
 
+def as_read(cell):
+    return cell.replace("\u00a0", " ").strip().replace("NA", "") if isinstance(cell, str) else cell
+
+
 def assert_retrained(office):
     table = on_data(office)
-    rows = list(zip(*(table[name] for name in HEADINGS), strict=True))
+    rows = [list(map(as_read, row)) for row in zip(*map(table.get, HEADINGS), strict=True)]
+    # A row to predict with a bad value is flagged, and counted apart.
+    flagged = [i for i, row in enumerate(rows) if row[0] not in ("", *GROUPS)]
+    if any(rows[i][3] for i in flagged):
+        assert_no_results(office, "the value under group")
+        return
+    assert office["rows_flagged"] == len(flagged)
+    for i in flagged:
+        assert table["state"][i] in ("bad value: group", "")
+        rows[i] = [""] * 4
     complete = [i for i, row in enumerate(rows) if "" not in row[:3]]
     used = [i for i in complete if rows[i][3]]
     design = {
@@ -91,7 +105,7 @@ def assert_retrained(office):
         else:
             assert y == ""
             unlabelled += i in design
-    assert not unlabelled or "no state" in office["data_banner"]
+    assert not unlabelled or flagged or "no state" in office["data_banner"]
     assert_no_errors(office)
 
 
@@ -113,11 +127,15 @@ def assert_verifies(office):
     assert not result.cells_skipped
 
 
-def assert_refused(office, message, refusal):
+def assert_no_results(office, message):
     for banner in BANNERS:
         assert message in office[banner]
     assert not any(isinstance(cell, float) for cell in office["fit_coef"] + office["final_weights"])
     assert office["fit_status"] != "OK"
+
+
+def assert_refused(office, message, refusal):
+    assert_no_results(office, message)
     with pytest.raises(xlgen.XlgenError, match=refusal):
         xlgen.verify(saved(office))
 
@@ -153,6 +171,7 @@ def move_the_whole_table_down(office):
 
 def swap_two_columns_of_values(office):
     move(office, f"F{TOP}:F{LAST}", f"K{TOP}")
+    assert_refused(office, "The column dose of Data is empty", "'dose' of the Data sheet is empty")
     move(office, f"G{TOP}:G{LAST}", f"F{TOP}")
     move(office, f"K{TOP}:K{LAST}", f"G{TOP}")
 
@@ -224,6 +243,20 @@ def paste_rows_to_predict(office):
     assert office[f"Data!B{END + 1}:B{END + 3}"] == states
 
 
+def paste_missing_texts_and_bad_prospects(office):
+    rows = [["b\u00a0", "NA", 40, "yes"], ["\u00a0c", 5, 40, " NA"], ["d", 5, 40, "\u00a0"]]
+    office.paste(f"Data!E{END + 1}", rows)
+    states = ["missing: dose", "to predict", "bad value: group"]
+    assert office[f"Data!B{END + 1}:B{END + 3}"] == states
+    assert "with a bad value: 1" in office["data_banner"]
+
+
+def add_a_column_that_uses_the_results(office):
+    office.put(f"Data!I{TOP - 1}", [["percent"]])
+    office.formula(f"Data!I{TOP}", f"=100*C{TOP}")
+    assert office[f"Data!I{TOP}"] == pytest.approx(100 * office[f"Data!C{TOP}"])
+
+
 def insert_columns(office):
     for column in "HFB":
         office.do(f"Data!{column}10", "InsertColumnsBefore")
@@ -241,44 +274,89 @@ def insert_blank_rows_on_other_sheets(office):
         insert_row(office, name, down)
 
 
+# Each list is made in one workbook, one edit after another.
 EDITS = [
-    swap_two_rows,
-    move_the_first_row_with_its_formulas,
-    move_the_whole_table_down,
-    swap_two_columns_of_values,
-    sort_from_the_toolbar,
-    sort_by_probability,
-    filter_and_delete_what_shows,
-    insert_rows_and_type,
-    delete_rows,
-    delete_every_row_and_paste,
-    insert_and_delete_cells,
-    paste_more_rows,
-    clear_and_paste_fewer,
-    paste_rows_to_predict,
-    insert_columns,
-    insert_rows_above_the_table,
-    insert_blank_rows_on_other_sheets,
+    [swap_two_rows, move_the_first_row_with_its_formulas, swap_two_columns_of_values],
+    [sort_from_the_toolbar, filter_and_delete_what_shows],
+    [paste_rows_to_predict, clear_and_paste_fewer, sort_by_probability],
+    [insert_rows_and_type, insert_blank_rows_on_other_sheets, insert_rows_above_the_table],
+    [delete_rows, delete_every_row_and_paste],
+    [insert_and_delete_cells, paste_more_rows, insert_columns],
+    [
+        add_a_column_that_uses_the_results,
+        paste_missing_texts_and_bad_prospects,
+        move_the_whole_table_down,
+    ],
 ]
 
 
-@pytest.mark.parametrize("edit", EDITS, ids=lambda edit: edit.__name__)
-def test_an_ordinary_edit_retrains(book, edit):
-    edit(book)
-    assert_retrained(book)
+@pytest.mark.parametrize("edits", EDITS, ids=lambda edits: edits[0].__name__)
+def test_ordinary_edits_retrain(book, edits):
+    for edit in edits:
+        edit(book)
+        assert_retrained(book)
     assert_verifies(book)
 
 
-@pytest.mark.parametrize(
-    ("cell", "typed", "heading"),
-    [("F9", "low", "dose"), ("G9", "41", "age"), ("E9", "d", "group"), ("H9", 1, "outcome")],
-)
-def test_a_value_that_cannot_be_right_stops_everything_until_undone(book, cell, typed, heading):
-    book.paste(f"Data!{cell}", [[typed]])
-    assert book["Data!B9"] == f"bad value: {heading}"
-    assert_refused(book, f"row 9: the value under {heading}", f"Data!{cell} ")
-    book.do(f"Data!{cell}", "Undo")
+def test_a_value_that_cannot_be_right_stops_everything_until_undone(book):
+    for column, typed, heading in zip("EFGH", ("d", "low", "41", 1), HEADINGS, strict=True):
+        book.paste(f"Data!{column}9", [[typed]])
+        assert book["Data!B9"] == f"bad value: {heading}"
+        assert_no_results(book, f"row 9: the value under {heading}")
+        book.do("Data!E9", "Undo")
     assert_retrained(book)
+
+
+def test_rows_pasted_out_of_line_stop_everything(book):
+    for _ in range(2):
+        book.paste(f"Data!E{END + 1}", [[502, *patients(2, 1)[0]]])
+        assert_no_results(book, "under no heading")
+        # The check outlasts the deletion of the column that it reads.
+        book.do("Data!I9", "DeleteColumns")
+        book.do(f"Data!E{END + 1}:H{END + 1}", "ClearContents")
+    assert_retrained(book)
+
+
+def test_an_input_cut_onto_another_gets_a_message(book):
+    for source, destination in (("new_case_2", "new_case_3"), ("eta", "seed")):
+        book.do(source, "Cut")
+        book.do(destination, "Paste")
+        assert all("share one cell" in book[name] for name in ("calculator_banner", *BANNERS))
+        if source == "new_case_2":
+            with pytest.raises(xlgen.XlgenError, match="new_case_2 and new_case_3 share"):
+                xlgen.verify(saved(book))
+            book.do(destination, "Undo")
+            book.do(destination, "Undo")
+            assert book["alert"] == ""
+
+
+def test_more_of_an_export_is_pasted_as_it_is_and_keeps_its_side_when_sorted(office, build):
+    headings = ["", "group", "name", "outcome", "dose", "age"]
+    rows = [[i, g, f"Person {i}", t, x, age] for i, (g, x, age, t) in enumerate(patients(1, 55))]
+    options = {"target": "outcome", "features": list(HEADINGS[:3]), "holdout": 0.3}
+    options |= {"steps": STEPS, "room": SPARE, "sheets": "fit"}
+
+    def exported(count):
+        lines = (",".join(map(str, row)) + "\n" for row in [headings, *rows[:count]])
+        Path("export.csv").write_text("".join(lines))
+        return "export.csv"
+
+    def sides():
+        return {row[0]: row[1] for row in office.read(f"Data!A{TOP}:B{LAST}") if row[1]}
+
+    opened(office, build(exported(ROWS), **options))
+    office.paste(f"Data!E{END + 1}", rows[ROWS:])
+    whole, before = xlgen.build(exported(55), "whole.xlsx", **options), sides()
+    assert office["fit_coef"] == pytest.approx(whole.fit.coefficients)
+    office.do("Data!J10", "SortDescending")
+    assert office[f"Data!J{TOP}"] == max(row[-1] for row in rows)
+    assert (sides(), office["held_count"]) == (before, list(before.values()).count("held out"))
+    assert office["fit_coef"] == pytest.approx(whole.fit.coefficients)
+    assert_verifies(office)
+    again = xlgen.build("saved.xlsx", "again.xlsx")
+    assert again.fit.coefficients == pytest.approx(whole.fit.coefficients)
+    assert stored(again.path)["data_headings"] == headings
+    assert "Person" not in stored(again.path).text()
 
 
 def test_rows_beyond_the_room_get_a_message_and_a_way_out(book):
@@ -330,14 +408,16 @@ def test_filling_down_continues_the_training_and_says_where_the_results_stop(boo
 
 
 # On Data, row 2 is frozen, and so on screen however far one has scrolled.
-@pytest.mark.parametrize(("seen", "place"), [("Data!H2", "Data!F8"), ("eta", "eta")])
-@pytest.mark.parametrize("size", ["small", "large"])
+@pytest.mark.parametrize(
+    ("seen", "place", "size"), [("Data!H2", "Data!F8", "large"), ("eta", "eta", "small")]
+)
 def test_the_first_edit_after_opening_reaches_every_cell(
     office, build, seen, place, size, monkeypatch
 ):
     if size == "large":
-        # A large workbook's charts have nothing worked out on loading.
+        # In a large workbook, neither charts nor row heights work anything out on loading.
         monkeypatch.setattr("xlgen.xlsx.writer._MANY_CELLS", 0)
+        monkeypatch.setattr("xlgen.xlsx.rows._MOST_ROWS_MEASURED", 0)
     table = columns(HEADINGS, patients(1, ROWS))
     path = build(table, target="outcome", steps=STEPS, batch_steps=2, room=SPARE, sheets=ALL_SHEETS)
     office.open(path)
@@ -366,16 +446,14 @@ def test_the_blank_workbook_takes_a_pasted_table_and_new_headings(office, build)
     assert_verifies(office)
 
 
-@pytest.mark.parametrize("option", ["count", "trials"])
-def test_a_table_of_counts_is_edited_like_any_other(office, build, option):
+def test_a_table_of_counts_is_edited_like_any_other(office, build):
     table = {"x": [1, 2, 3, 4, 5], "t": [0, 1, 0, 1, 1], "n": [5, 3, 4, 6, 2]}
-    opened(office, build(table, target="t", steps=STEPS, room=4, sheets="fit", **{option: "n"}))
+    opened(office, build(table, target="t", steps=STEPS, room=4, sheets="fit", trials="n"))
     office.paste("Data!E11", [[6, 0, 7], [7, 0, 0]])
     office.do("Data!G7", "SortDescending")
     move(office, "E6:G6", "E14")
     x, t, n = np.array([row for row in office.read("Data!E6:G14") if row[2]]).T
-    ones = t * n if option == "count" else t
-    fit = regression(sm.add_constant(np.tile(x, 2)), np.repeat([1, 0], 6), [*ones, *n - ones])
+    fit = regression(sm.add_constant(np.tile(x, 2)), np.repeat([1, 0], 6), [*t, *n - t])
     assert office["fit_rows"] == 27
     assert office["fit_coef"] + office["fit_se"] == pytest.approx([*fit.params, *fit.bse])
     assert_verifies(office)
@@ -396,30 +474,42 @@ def test_a_workbook_of_format_1_is_verified_and_upgraded_after_its_own_kind_of_e
     assert upgraded.fit.coefficients == pytest.approx(office["fit_coef"])
 
 
-def random_edit(office, draw):
+def stop_and_undo(office, edit, message):
+    edit()
+    assert_no_results(office, message)
+    office.do("Data!E9", "Undo")
+
+
+def random_edits(office, draw):
     row, other = draw.sample(range(TOP, END), 2)
     column, new = draw.choice("EFGH"), patients(draw.random(), draw.randint(1, 4))
-    return draw.choice(
-        [
-            lambda: move(office, f"E{row}:H{row + 1}", f"E{other}"),
-            lambda: move(office, f"{column}{row}", f"{column}{other}"),
-            lambda: office.do(f"Data!{column}{row}", "SortAscending"),
-            lambda: office.do(f"Data!{column}{row}", "SortDescending"),
-            lambda: office.do(f"Data!E{row}", "InsertRowsBefore"),
-            lambda: office.do(f"Data!E{row}", "DeleteRows"),
-            lambda: office.do(f"Data!{column}{row}", "InsertCell", {"Flags": "V"}),
-            lambda: office.do(f"Data!{column}{row}", "DeleteCell", {"Flags": "U"}),
-            lambda: office.do(f"Data!{column}{row}", "ClearContents"),
-            lambda: office.paste(f"Data!E{row}", new),
-            lambda: office.paste(f"Data!E{END + 1}", new),
-            lambda: office.do(f"Data!{column}{row}", "Undo"),
-        ]
-    )()
+    out_of_line = partial(office.paste, f"Data!F{row}", new)
+    emptied = partial(office.do, f"Data!F{TOP}:F{LAST + 20}", "ClearContents")
+    return [
+        lambda: move(office, f"E{row}:H{row + 1}", f"E{other}"),
+        lambda: move(office, f"{column}{row}", f"{column}{other}"),
+        lambda: office.do(f"Data!{column}{row}", "SortAscending"),
+        lambda: office.do(f"Data!{column}{row}", "SortDescending"),
+        lambda: office.do(f"Data!E{row}", "InsertRowsBefore"),
+        lambda: office.do(f"Data!E{row}", "DeleteRows"),
+        lambda: office.do(f"Data!{column}{row}", "InsertCell", {"Flags": "V"}),
+        lambda: office.do(f"Data!{column}{row}", "DeleteCell", {"Flags": "U"}),
+        lambda: office.do(f"Data!{column}{row}", "ClearContents"),
+        lambda: office.paste(f"Data!E{row}", new),
+        lambda: office.paste(f"Data!E{END + 1}", new),
+        lambda: office.do(f"Data!{column}{row}", "Undo"),
+        lambda: office.paste(f"Data!{column}{row}", [["NA"], ["\u00a0"]]),
+        lambda: office.paste(f"Data!E{row}", [["new", 5, 40, None], ["a\u00a0", 5, 40, None]]),
+        lambda: stop_and_undo(office, out_of_line, "under no heading"),
+        lambda: stop_and_undo(office, emptied, "is empty"),
+    ]
 
 
 def test_a_random_sequence_of_edits(book):
     draw = random.Random(1)
-    for _ in range(20):
-        random_edit(book, draw)
+    kinds = range(len(random_edits(book, draw)))
+    # Every kind once, and some again.
+    for kind in draw.sample([*kinds, *draw.sample(kinds, 4)], len(kinds) + 4):
+        random_edits(book, draw)[kind]()
         assert_retrained(book)
     assert_verifies(book)

@@ -1,14 +1,14 @@
 """What saves time on a long table changes no result."""
 
+import re
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from books import overwrite, parts, random_data, recalculated
+from books import parts, random_data, recalculated
 from pytest import approx
 
 import xlgen
-from xlgen.audit import mirrors
-from xlgen.saved.package import Package
 from xlgen.xlsx import rows, writer
 
 QUICK = {"steps": 9, "eta": 0.1, "batch_steps": 2}
@@ -33,14 +33,11 @@ def test_a_column_is_measured_over_the_training_samples(build, asked):
     assert [cells[f"term_{end}"] + cells["term_centre"] for end in ("low", "high")] == [x[0], x[-1]]
 
 
-@pytest.mark.parametrize("name", ["row_count", "row_one"])
-def test_mirrors_pass_a_sound_workbook_and_hide_no_fault(build, monkeypatch, name):
-    monkeypatch.setattr(mirrors, "_LEAST_ROWS", 1)
-    path = build(random_data(1, 30, 2), holdout=0.2, **QUICK)
-    assert {"row_design", "row_count", "fitted_z"} < mirrors.planned(Package(path)).keys()
-    assert xlgen.verify(path).first_mismatch is None
-    planted = overwrite(path, "book.xlsx", name, "=eta")
-    assert xlgen.verify(planted).first_mismatch.name == name
+def test_a_long_sheet_states_every_rows_height(build, monkeypatch):
+    monkeypatch.setattr(rows, "_MOST_ROWS_MEASURED", 100)
+    sheets = [xml for name, xml in parts(build(room=100, **QUICK)).items() if '<row r="101"' in xml]
+    assert sheets
+    assert not any(re.search(r'<row r="\d+">', xml) for xml in sheets)
 
 
 def test_a_large_workbook_charts_formulas_of_their_own(build, monkeypatch):

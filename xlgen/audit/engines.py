@@ -13,7 +13,6 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from xlgen.audit import mirrors
 from xlgen.data.files.workbook import explaining_damage
 from xlgen.errors import XlgenError
 from xlgen.saved.package import Package
@@ -57,7 +56,7 @@ def bare_copy(package: Package) -> Iterator[Path]:
         styles = plain.read("xl/styles.xml")
     with tempfile.TemporaryDirectory() as scratch:
         with explaining_damage():
-            package.save_bare_copy(Path(scratch, "book.xlsx"), styles, mirrors.moved(package))
+            package.save_bare_copy(Path(scratch, "book.xlsx"), styles)
         yield Path(scratch, "book.xlsx")
 
 
@@ -73,11 +72,6 @@ class IronCalc:
         sheets = self._model.get_worksheets_properties()
         self._index = {sheet["name"]: i for i, sheet in enumerate(sheets)}
         self._last_rows: dict[str, int] = {}
-        for name, (sheet, row, column, height, width) in mirrors.planned(package).items():
-            formula = f"={package.area(name).absolute()}"
-            with _beyond_ironcalc():
-                place = self._index[sheet], row, column, width, height
-                self._model.set_user_array_formula(*place, formula)
 
     def last_row(self, sheet: str) -> int:
         if sheet not in self._last_rows:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -39,6 +40,17 @@ class Expectation:
         with np.errstate(all="ignore"):
             self.book = sheets.describe(_checked_book(self.restored))
         self._require(self.restored.witness.deleted)
+        self._require_inputs_apart()
+
+    def _require_inputs_apart(self) -> None:
+        homes = filter(None, map(self.restored.witness.home, self.book.entered))
+        areas = {name: self.cells.package.area(name) for name in homes}
+        for first, second in combinations(areas, 2):
+            if areas[first].overlaps(areas[second]):
+                raise XlgenError(
+                    f"{first} and {second} share the cell {areas[first].place()}, because one was "
+                    "cut and pasted onto the other. Undo that, or build the workbook again."
+                )
 
     def _require(self, deleted: Collection[str]) -> None:
         if deleted:

@@ -22,6 +22,7 @@ from xlgen.saved.values import Stored, Values, open_within_limits
 from xlgen.words import LANGUAGES, words_in
 from xlgen.workings import reference
 from xlgen.workings.names import Names
+from xlgen.workings.rows import Rows
 from xlgen.workings.sgd import Sgd
 
 _VISIBLE_DRIFT = 1e-9
@@ -113,6 +114,8 @@ def _verify(
         notes.append(Note("homework", {}))
     elif audit.cells.raw(reference.CODE)[0, 0] == reference.Verdict.OUT_OF_DATE:
         notes.append(Note("edited", {}))
+    if audit.book.was_asked(Rows) and (flagged := int(audit.book.ask(Rows).flagged.number)):
+        notes.append(Note("flagged", {"count": flagged}))
     if not mismatch and (stale := stale_values(audit, stored)):
         mismatch, wrong = stale.verdict("stored")
     advance()

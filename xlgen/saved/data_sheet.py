@@ -9,7 +9,7 @@ from xlgen import limits, manifest
 from xlgen.arrays import Floats
 from xlgen.data.table.frames import Rows
 from xlgen.data.text import fold
-from xlgen.dataset import Field
+from xlgen.dataset import Field, with_next_lines
 from xlgen.errors import XlgenError
 from xlgen.saved.cells import NamedCells
 from xlgen.saved.contents import column_under, heading_text
@@ -74,9 +74,8 @@ def _table_sheet(package: Package) -> str | None:
 
 
 def numbered(lines: Floats) -> Floats:
-    """Rows that were typed in among those of a file get the next line numbers."""
-    gaps = np.isnan(lines)
-    return lines if gaps.all() else np.where(gaps, np.nanmax(lines) + np.cumsum(gaps), lines)
+    """A table that has no line numbers at all keeps none."""
+    return lines if np.isnan(lines).all() else with_next_lines(lines)
 
 
 def table_alone(package: Package, tab: str | None) -> Rows | None:

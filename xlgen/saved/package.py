@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Mapping
 from html import escape
 from pathlib import Path
 from xml.etree import ElementTree
@@ -114,7 +113,7 @@ class Package:
             runs = xlsx_hidden(package, self._parts[title]).hidden_columns
         return [column + 1 for run in runs for column in run]
 
-    def _addresses(self, moved: Mapping[str, Area]) -> dict[bytes, bytes]:
+    def _addresses(self) -> dict[bytes, bytes]:
         # ironcalc visits every cell of a whole column, so those end past the last that is read.
         tables = [area for name, area in self.names.items() if name in ("row_number", "data_rows")]
         top = self.names["data_corner"].row if "data_corner" in self.names else 0
@@ -129,23 +128,23 @@ class Package:
             )
             for name, area in self.names.items()
             if area.last_row == LAST_ROW and room
-            for offset in ("data_top", "pasted_top")
+            for offset in ("data_top", "pasted_top", "1")
         }
         return {
             escape(name, quote=False).encode().lower(): escape(
                 (area._replace(height=rows) if area.last_row == LAST_ROW else area).absolute(),
                 quote=False,
             ).encode()
-            for name, area in {**self.names, **below_headings, **moved}.items()
+            for name, area in {**self.names, **below_headings}.items()
         }
 
-    def save_bare_copy(self, target: Path, styles: bytes, moved: Mapping[str, Area]) -> None:
-        """Write the cells and names alone, with other styles and some names or addresses `moved`.
+    def save_bare_copy(self, target: Path, styles: bytes) -> None:
+        """Write the cells and names alone, with other styles.
 
         Programs save formatting in many ways, and ironcalc prints warnings or panics on some.
         It also searches all the names at each use of one, so formulas get addresses instead.
         """
-        addresses = self._addresses(moved)
+        addresses = self._addresses()
         with ZipFile(self.path) as package, ZipFile(target, "w") as copy:
             for name in package.namelist():
                 if name in self._parts.values():

@@ -210,6 +210,9 @@ def _table(restored: Restored, given: Recipe, switches: list[int]) -> tuple[Data
         is_retargeted = field.role == "target" and fold(given.target or name) != fold(name)
         is_spared = field in off or fold(name) in named or is_retargeted
         heading = "" if field.role == "unused" and not tidy(field.name) else name
+        if restored.manifest.format < 3 and field.role not in ("kept", "unused"):
+            # Earlier formats did not record what counts as missing.
+            field.missing = field.with_usual_missing().missing
         fields[fold(name)] = replace(_cleaned(restored, field, is_spared), name=heading)
     rows = np.any([field.filled for field in fields.values()], axis=0)
     filled = tuple(replace(field, cells=field.cells[rows]) for field in fields.values())
@@ -254,9 +257,16 @@ def _cleaned(restored: Restored, field: Field, is_spared: bool) -> Field:
 
 
 def _without_empty_columns(data: Dataset, restored: Restored) -> Dataset:
-    """Deleted columns go, as do the blank workbook's spare ones once it has been filled."""
+    """Deleted columns go, as do the blank workbook's spare ones once it has been filled. Any
+    other emptied input keeps its place as an unused column."""
     if not any(field.filled.any() for field in data.features):
         return data
     placed = [field for field, home in zip(data.fields, restored.homes, strict=False) if home]
-    needed = (data.target, data.counter, *(f for f in placed if f.role in ("kept", "unused")))
-    return replace(data, fields=tuple(f for f in data.fields if f in needed or f.filled.any()))
+    fields = []
+    for field in data.fields:
+        is_needed = field in (data.target, data.counter) or field.filled.any()
+        if is_needed or (field in placed and field.role != "feature"):
+            fields.append(field)
+        elif field in placed and restored.plan.rows:
+            fields.append(Field(field.name, "unused", np.full(len(data.lines), np.nan)))
+    return replace(data, fields=tuple(fields))

@@ -22,11 +22,10 @@ _LIFELESS = re.compile(
 _FORMULA_CELL = re.compile(rb'<c r="([A-Z]{1,3}+\d{1,7}+)"[^>]*+(?<!/)>\s*+<f')
 _FORMULA = re.compile(rb"(<f(?: [^>]*+)?(?<!/)>)([^<]++)")
 # Texts, sheets' titles and XML's escapes are matched too, so that nothing is found within them.
-# A title is taken with its address, which may have been moved.
 # The table's cells in a column of Data count as one name, since ironcalc cannot work them out.
 _NAME = re.compile(
     rb"INDEX\(\w++,\w++\+1,1\):INDEX\(\w++,\w++\+\d++,1\)|"
-    rb'"[^"]*+"|&quot;.*?&quot;|\'[^\']*+\'(?:![$A-Z\d:]++)?|&apos;.*?&apos;|&\w+;|(?<![\w\x80-\xff])[a-z]\w*+(?![!(\x80-\xff])',
+    rb'"[^"]*+"|&quot;.*?&quot;|\'[^\']*+\'|&apos;.*?&apos;|&\w+;|(?<![\w\x80-\xff])[a-z]\w*+(?![!(\x80-\xff])',
     re.DOTALL,
 )
 # An entry of the index that `layout/index.py` writes: a reference, and a name.

@@ -42,7 +42,7 @@ def describe(book: Book) -> None:
     page.sheet.heights.update({_HEADINGS - 1: 4, _HEADINGS: 24})
     page.put(_HEADINGS, 1, Fixed("data_corner", book.words("data.line")), _heading(theme.PLAIN))
     lines = Fixed("data_lines", book.ask(holdout.line_numbers))
-    page.name(holdout.LINE_COLUMN, page.area(1, 1, LAST_ROW))
+    page.name(holdout.LINE_COLUMN, page.area(_HEADINGS, 1), page.area(LAST_ROW, 1))
     page.put(_HEADINGS + 1, 1, lines, theme.PLAIN.word._replace(color=theme.MUTED))
     # A table that was typed in has no source file, and so no lines to show.
     page.set_widths(1, 0 if np.isnan(book.data.lines).all() else 72, 176, 110, 96)
@@ -204,20 +204,21 @@ def _answers(book: Book, page: Page) -> Phrase:
     # With no samples or no model it is 0, for which CHOOSE fails and the cells stay blank.
     formula = f"IF({samples.count}=0,0,{choice})"
     model = book.section("counts").add(Calc("data_model", formula, chosen * bool(samples.size)))
-    # These formulas stand in every row, so they are kept short.
-    pick, or_blank = f"INDEX({{}},{_HERE})".format, 'IFERROR({},"")'.format
+    # These formulas stand in every row, so they are short. They go by address, since LibreOffice
+    # would spell a name out again in every cell on opening.
+    pick, or_blank = "INDEX([{}(:,1)],ROW()-[data_top(1,1)])".format, 'IFERROR({},"")'.format
     probability, its_class = (
-        f"CHOOSE({model},{','.join(map(pick, each))})" for each in zip(*models, strict=True)
+        f"CHOOSE([{model}(1,1)],{','.join(map(pick, each))})" for each in zip(*models, strict=True)
     )
     y, predicted = models[chosen - 1]
     known = (rows.complete.values == 1) & bool(model.number)
     labels = np.array([*(levels or (0.0, 1.0)), ""], dtype=object)
     classes = labels[np.where(known, predicted.values, 2).astype(int)]
     if levels:
-        its_class = f"INDEX(levels_{encoding.TARGET},{its_class}+1)"
+        its_class = f"INDEX([levels_{encoding.TARGET}(:,1)],{its_class}+1)"
 
     found = book.ask(RowStates)
-    state = or_blank(f"INDEX({found.texts},{pick(found.place)})")
+    state = or_blank(f"INDEX([{found.texts}(:,1)],{pick(found.place)})")
     states = _answer(
         page,
         _STATE,
@@ -226,7 +227,7 @@ def _answers(book: Book, page: Page) -> Phrase:
         theme.PLAIN,
         theme.PLAIN.word._replace(align="left"),
     )
-    kind, outside = pick(rows.kind), book.say("state.outside").formula
+    kind, outside = f"INDEX({rows.kind},{_HERE})", book.say("state.outside").formula
     page.highlight(states, f"IFERROR({kind}>={Kind.FLAGGED},FALSE)", theme.ALERT)
     page.highlight(
         states, f"IFERROR(OR({kind}>={Kind.INCOMPLETE},@={outside}),FALSE)", theme.CAUTION

@@ -1,5 +1,7 @@
 """The cells that find a bad input, and the messages that every sheet's banner shows."""
 
+import numpy as np
+
 from xlgen.book import Book, Entered
 from xlgen.layout import phrases
 from xlgen.layout.page import Calc, Phrase, admitted
@@ -47,7 +49,30 @@ def check_inputs(book: Book) -> None:
             formula = f"IF(COUNT({checked})={entered.cell.size or 1},{message},{complaint.formula})"
             message = section.add(Calc(f"{entered.cell.name}_alert", formula, "")).name
     about_table = book.ask(table_faults.message) if book.was_asked(Rows) else phrases.NOTHING
-    section.add(phrases.either(Phrase(message, ""), about_table).named(ALERT))
+    about_inputs = phrases.when(
+        _share_a_cell(book), False, book.say("input.shared"), Phrase(message, "")
+    )
+    about_inputs = Phrase(section.add(about_inputs.named("input_alert")).name, "")
+    section.add(phrases.either(about_inputs, about_table).named(ALERT))
+
+
+def _share_a_cell(book: Book) -> str:
+    """A test for an input that was cut and pasted onto another on its sheet. LibreOffice then
+    points both at the one cell, and ignores what is typed in the cell that was left."""
+    section = book.section("alerts")
+    formulas, places = [], []
+    for number, sheet in enumerate(book.placed(), 1):
+        for block in sheet.blocks:
+            if block.name in book.entered and block.area.width == 1:
+                for i in range(block.area.height):
+                    cell = f"[{block.name}({i + 1},1)]"
+                    # An input whose cell has been deleted gets a place of its own.
+                    formulas.append(f'IFERROR("{number} "&ROW({cell})&" "&COLUMN({cell}),"-"&[k])')
+                    places.append(f"{number} {block.area.row + i} {block.area.column}")
+    # Users may insert rows and columns, so `verify` accepts any place.
+    place = section.add(Calc("input_place", formulas, places, magnitude=np.inf))
+    pairs = f"SUMPRODUCT(({place}=TRANSPOSE({place}))*1)-{len(places)}"
+    return f"{section.add(Calc('inputs_shared', pairs, 0, array='whole'))}>0"
 
 
 def _checked(book: Book, entered: Entered) -> Calc:

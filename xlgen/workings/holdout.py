@@ -1,17 +1,19 @@
 """The hold-out: how many of each row's samples, of each class, are kept out of training."""
 
-import numpy as np
-
 from xlgen.arrays import Floats
 from xlgen.book import ROWS, Book
+from xlgen.dataset import with_next_lines
 from xlgen.engine import holdout
 from xlgen.engine.holdout import ALMOST_ZERO, PRIME, WHOLE
 from xlgen.inputs import HOLDOUT, SEED
 from xlgen.layout.page import Calc, Named
 from xlgen.workings.names import below_headings
 from xlgen.workings.rows import Rows
+from xlgen.workings.values import padded
 from xlgen.workings.workarounds import are_numbers, remainders, zeros_like
 
+# Data's first column, from its heading down. The banner above that depends on every input, so with
+# the whole column a new learning rate would work the hold-out and the fit out again.
 LINE_COLUMN = "data_line_column"
 _ZEROS = zeros_like("row_number")
 
@@ -19,10 +21,7 @@ _ZEROS = zeros_like("row_number")
 def line_numbers(book: Book) -> Floats:
     """Data's first column. The build numbers the spare rows too, and any row with no line in a
     source file, so that a row that is typed or pasted later keeps its side when it is sorted."""
-    lines = np.append(book.data.lines, np.full(book.plan.room - len(book.data.lines), np.nan))
-    lacking = np.isnan(lines)
-    lines[lacking] = np.nanmax(lines, initial=0) + 1 + np.arange(lacking.sum())
-    return book.witness.lines(lines)
+    return book.witness.lines(with_next_lines(padded(book.data.lines, book.plan.room)))
 
 
 def held_out(book: Book, seed: Calc, zeros: Named, ones: Named) -> tuple[Calc, Calc]:
@@ -66,7 +65,8 @@ def held_out(book: Book, seed: Calc, zeros: Named, ones: Named) -> tuple[Calc, C
 def _keys(book: Book, seed: Calc, parts: Calc) -> Calc:
     """They are 0 while nothing is held out."""
     section, position = book.section("holdout_keys", ROWS), book.ask(Rows).position
-    line, in_use = below_headings(book, LINE_COLUMN), bool(parts.number)
+    line = below_headings(book, LINE_COLUMN, heading_row="1")
+    in_use = bool(parts.number)
     number = f"IFERROR(INT({line})/({are_numbers(line)}*(ABS({line})<{PRIME})),-{position})"
     mapped = f"({number}*(MOD([{seed}(3)],{PRIME - 1})+1)+[{seed}(2)])"
     drawn = holdout.draws(book.ask(line_numbers), int(book.typed(SEED)))

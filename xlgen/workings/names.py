@@ -15,10 +15,10 @@ from xlgen.xlsx.resolve import quote
 HEADING_ROW = FIRST_ROW + 2
 
 
-def below_headings(book: Book, column: str) -> str:
+def below_headings(book: Book, column: str, heading_row: str = "data_top") -> str:
     """The table's cells in a whole column of Data, by position. ironcalc cannot work this range
-    out, so `saved/sheet_xml.py` gives it the plain address."""
-    return f"INDEX({column},data_top+1,1):INDEX({column},data_top+{book.plan.room},1)"
+    out, so `saved/package.py` gives it the plain address."""
+    return f"INDEX({column},{heading_row}+1,1):INDEX({column},{heading_row}+{book.plan.room},1)"
 
 
 class Names:

@@ -107,12 +107,12 @@ class Values:
         self.span = section.span("row_values", self.x, self.counted or self.t)
 
     def _plain(self, columns: list[str]) -> Calc:
-        """1 for each feature whose column holds nothing but numbers within the limit."""
-        largest, features = f"{limits.MAGNITUDE:G}", self._book.data.features
+        """1 for each feature whose column holds nothing but numbers well within the limit."""
+        largest, features = f"{limits.MAGNITUDE**2 / 2:G}", self._book.data.features
         formulas = [
             "0"
             if field.levels
-            else f"IF(COUNTA({c})=COUNT({c}),IF(MAX(MAX({c}),-MIN({c}))<={largest},1,0),0)"
+            else f"IFERROR(IF(COUNTA({c})=COUNT({c}),IF(SUMSQ({c})<{largest},1,0),0),0)"
             for field, c in zip(features, columns, strict=True)
         ]
         now = [not field.levels for field in features]

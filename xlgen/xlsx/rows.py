@@ -20,6 +20,9 @@ from xlgen.xlsx.resolve import Resolver
 POINTS_PER_PIXEL = 0.75
 _CHUNK_CELLS = 30_000
 _SHORT_ROWS = 200
+# On opening, LibreOffice measures every cell of a sheet unless each row states its height. A sheet
+# with more rows than this states the default one.
+_MOST_ROWS_MEASURED, _ROW_PIXELS = 1000, 20
 # For fewer cells than this, NumPy and a cache cost more than they save.
 _FEW = 8
 # Excel holds 32,767 UTF-16 units in a cell, and a character can take two.
@@ -60,21 +63,24 @@ def stream_rows(
     # Only a long column sets a run apart. Short ones are many, and would make runs of single rows.
     edges = {edge for c in columns if c.bottom - c.top > _SHORT_ROWS for edge in (c.top, c.bottom)}
     edges |= {1, max([*(c.bottom for c in columns), *(row + 1 for row in sheet.heights)])}
+    usual = _ROW_PIXELS if max(edges) > _MOST_ROWS_MEASURED else None
     for top, bottom in pairwise(sorted(edges)):
         while top < bottom:
             columns = [column for column in columns if column.bottom > top]
             present = [column for column in columns if column.top < bottom]
             width = len({column.number for column in present})
             rows = range(top, min(top + _CHUNK_CELLS // (width + 1) + 1, bottom))
-            yield _chunk(rows, present, sheet.heights)
+            yield _chunk(rows, present, sheet.heights, usual)
             advance(sum(len(column.among(rows)) for column in present))
             top = rows.stop
 
 
-def _chunk(rows: range, columns: list["_Strip"], heights: Mapping[int, int]) -> bytes:
+def _chunk(
+    rows: range, columns: list["_Strip"], heights: Mapping[int, int], usual: int | None
+) -> bytes:
     numbers = _number_texts(np.arange(rows.start, rows.stop))
     is_plain = not any(row in rows for row in heights)
-    sizes = "" if is_plain else [_height(heights.get(row)) for row in rows]
+    sizes = _height(usual) if is_plain else [_height(heights.get(row, usual)) for row in rows]
     pieces: list[Piece] = ['<row r="', numbers, '"', sizes, ">"]
     for _, stacked in groupby(columns, lambda column: column.number):
         cells: list[str] = []

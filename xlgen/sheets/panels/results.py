@@ -1,11 +1,12 @@
 """The panel that shows how well SGD's weights do."""
 
 from xlgen.book import Book
-from xlgen.layout import theme
+from xlgen.layout import phrases, theme
 from xlgen.layout.page import Content
 from xlgen.layout.panel import Panel
 from xlgen.workings import scores
 from xlgen.workings.rows import Rows
+from xlgen.workings.samples import Samples
 from xlgen.workings.scores import Scores
 
 
@@ -32,6 +33,11 @@ def describe(book: Book, panel: Panel, *earlier: tuple[Content, Scores]) -> None
         panel.line(words("inputs.lowest"), (book.ask(scores.lowest_error), theme.PLAIN.number()))
     if book.plan.plain:
         return
+    if not book.has("fit"):
+        samples = book.ask(Samples)
+        zeros, ones = map(phrases.whole, (samples.held_negatives, samples.held_positives))
+        held = phrases.joined(zeros, phrases.fixed(" / "), ones).named("results_held_out")
+        panel.line(words("inputs.held_classes"), (held, theme.PLAIN.number()))
     left_out = book.ask(Rows).incomplete.copy("results_incomplete")
     area = panel.line(words("term.incomplete"), (left_out, theme.PLAIN.number(theme.COUNT)))
     page.highlight(area, "@>0", theme.CAUTION)
