@@ -264,7 +264,7 @@ def differences(left, right, tolerance=1e-8, ignored=()):
     for title, sheet in left.sheets.items():
         for row, column in sorted(sheet.keys() | right.sheets[title].keys()):
             a, b = sheet.get((row, column)), right.sheets[title].get((row, column))
-            if a == b or (isinstance(a, str) and a.strip() == b):
+            if a == b or (isinstance(a, str) and a.strip() == str(b).strip()):
                 continue
             numbers = isinstance(a, int | float) and isinstance(b, int | float)
             if (title, row, column) not in loose and (

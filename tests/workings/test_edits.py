@@ -253,7 +253,7 @@ def paste_missing_texts_and_bad_prospects(office):
 
 def add_a_column_that_uses_the_results(office):
     office.put(f"Data!I{TOP - 1}", [["percent"]])
-    office.formula(f"Data!I{TOP}", f"=100*C{TOP}")
+    office.formula(f"Data!I{TOP}", f"=100*N(C{TOP})")
     assert office[f"Data!I{TOP}"] == pytest.approx(100 * office[f"Data!C{TOP}"])
 
 

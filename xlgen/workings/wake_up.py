@@ -10,13 +10,18 @@ from xlgen.book import Book
 from xlgen.layout import theme
 from xlgen.layout.page import BANNER_ROW, Calc
 
+# Excel allows a function 255, and each category has several arrays.
+_MOST_ARGUMENTS = 250
+
 
 def wake_arrays(book: Book) -> None:
     """Call this once every array formula has been placed."""
     arrays = [block.name for sheet in book.placed() for block in sheet.blocks if block.array_rows]
     if not arrays:
         return
-    content = Calc("arrays_read", f"0*COUNT({','.join(arrays)})", 0, array="rows")
+    groups = (arrays[at : at + _MOST_ARGUMENTS] for at in range(0, len(arrays), _MOST_ARGUMENTS))
+    counts = [f"0*COUNT({','.join(group)})" for group in groups]
+    content = Calc("arrays_read", counts, [0] * len(counts), array="rows")
     book.section("alerts").add(content)
     for page in book.pages.values():
         # A frozen banner is always on screen. On an input's own cell, the format would make
@@ -29,4 +34,4 @@ def wake_arrays(book: Book) -> None:
         ]
         banner = page.area(BANNER_ROW, 1)._replace(width=max(page.sheet.widths))
         for area in (banner, *labels):
-            page.highlight(area, f"{content}>0", theme.ALERT)
+            page.highlight(area, f"SUM({content})>0", theme.ALERT)
