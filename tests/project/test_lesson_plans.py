@@ -4,10 +4,12 @@ import re
 import shlex
 from functools import cache
 
+import numpy as np
 import openpyxl
 import pytest
-from books import ROOT, parts
+from books import ROOT
 from open_book import OpenBook
+from python_calamine import CalamineWorkbook
 
 from xlgen import cli
 from xlgen.words import words_in
@@ -54,14 +56,15 @@ def headings(path, sheet):
 class Screen:
     def __init__(self, path):
         self.path, self.book = path, OpenBook(path)
-        self.titles = re.findall(r'<sheet name="([^"]+)"', parts(path)["xl/workbook.xml"])
+
+    def values(self, sheet):
+        return self.book.read(sheet, 1, 1, ROWS, COLUMNS)
 
     def cells(self, sheet):
         """What is filled in, column by column."""
-        values = self.book.read(sheet, 1, 1, ROWS, COLUMNS)
         return {
             (i + 1, j + 1): " ".join(value.split()) if isinstance(value, str) else value
-            for j, column in enumerate(values.T)
+            for j, column in enumerate(self.values(sheet).T)
             for i, value in enumerate(column)
             if value != ""
         }
@@ -86,6 +89,19 @@ class Screen:
             for sheet, label, values in items(text)
             for (at, _), value in zip(self.beside(sheet, label)[: len(values)], values, strict=True)
         }
+
+
+class StoredScreen(Screen):
+    """The workbook as it opens, which is enough to find where a label leads."""
+
+    def __init__(self, path):
+        self.path, self.book = path, CalamineWorkbook.from_path(path)
+
+    def values(self, sheet):
+        rows = self.book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(
+            skip_empty_area=False, nrows=ROWS
+        )
+        return np.array(rows, dtype=object)[:, :COLUMNS]
 
 
 def like(written, actual):
@@ -132,7 +148,7 @@ def test_the_japanese_plan_has_the_same_values_in_the_same_cells(built, plan):
     catalogue = " ".join(words_in("ja").texts.values())
 
     def cells(plan):
-        screens = cache(Screen)
+        screens = cache(StoredScreen)
         for part in parts_of(plan):
             screen = screens(built(plan, part))
             for sheet, label, values in (
@@ -140,7 +156,11 @@ def test_the_japanese_plan_has_the_same_values_in_the_same_cells(built, plan):
             ):
                 if values:
                     places = [at[1:] for at, _ in screen.beside(sheet, label)[: len(values)]]
-                    yield screen.titles.index(sheet), places, re.findall(r"-?[\d.]+", str(values))
+                    yield (
+                        screen.book.sheet_names.index(sheet),
+                        places,
+                        re.findall(r"-?[\d.]+", str(values)),
+                    )
                 elif plan.endswith("-ja"):
                     assert label in catalogue
 

@@ -5,6 +5,7 @@ import mpmath
 import numpy as np
 import pytest
 from books import HOURS, PASSED, random_data, recalculated
+from open_book import OpenBook
 from pytest import approx
 from sklearn.linear_model import SGDClassifier
 
@@ -29,13 +30,13 @@ def test_the_articles_formulas_typed_literally(build):
             sheet.set_user_input(0, r, column, typed)
     sheet.evaluate()
     literal = [[sheet.get_cell_value(0, r, c) for c in range(4, 9)] for r in range(2, 402)]
-    ours = recalculated(build())
+    ours = recalculated(build(sheets="sgd"))
     table = np.column_stack([ours[name] for name in ("sgd_y", "sgd_loglik", "sgd_w", "sgd_b")])
     assert table == approx(np.array(literal), abs=1e-14)
 
 
 def test_reference_values(build):
-    cells = recalculated(build(sheets="lesson,batch"))
+    cells = OpenBook(build(sheets="batch"))
     table = np.column_stack([cells[f"sgd_{name}"] for name in ("n", "y", "error", "w", "b")])
     expected = [
         [1, 0.5, 0.69314718056, 0, 0, -0.05],
@@ -51,7 +52,7 @@ def test_reference_values(build):
         [0.507051950439, 0.507051950439, -1.2456102605, 0.462401312592], abs=1e-10
     )
     assert cells["nudge_verdict"] == ["agrees"] * 3
-    assert recalculated(build("study-hours"))["final_weights"] == approx(
+    assert OpenBook(build("study-hours", sheets="sgd"))["final_weights"] == approx(
         [1.58026807458, -4.259419131], abs=1e-10
     )
 
@@ -70,22 +71,24 @@ def test_scikit_learn(build, x, t):
         max_iter=20,
         tol=None,
     ).fit(x, t)
-    cells = recalculated(build((x, t), eta=0.1, steps=20 * len(t), order="sequential", scale=False))
+    cells = recalculated(
+        build((x, t), eta=0.1, steps=20 * len(t), order="sequential", scale=False, sheets="sgd")
+    )
     assert cells["final_weights"] == approx([*model.coef_[0], *model.intercept_], abs=1e-10)
 
 
 def test_the_error_is_exact_where_the_textbook_form_overflows(build):
-    cells = recalculated(build(([100 * h for h in HOURS], PASSED), eta=0.1, steps=60, scale=False))
+    cells = recalculated(
+        build(([100 * h for h in HOURS], PASSED), eta=0.1, steps=60, scale=False, sheets="sgd")
+    )
     assert max(np.abs(cells["sgd_z"])) > 750
     for z, t, error in zip(cells["sgd_z"], cells["sgd_t"], cells["sgd_error"], strict=True):
         assert error == approx(float(mpmath.log1p(mpmath.exp((1 - 2 * t) * z))), abs=1e-9)
 
 
 def test_random_order_is_even_and_differs_by_seed(build):
-    streams = [
-        recalculated(build(order="random", seed=seed, sheets="sgd"))["sgd_n"]
-        for seed in range(1, 9)
-    ]
+    book = OpenBook(build(order="random", sheets="sgd"))
+    streams = [book.type(seed=seed)["sgd_n"] for seed in range(1, 9)]
     assert len({stream[0] for stream in streams}) > 2
     assert np.bincount(np.ravel(streams).astype(int))[1:] == approx([800] * 4, rel=0.1)
     assert np.abs(np.corrcoef(streams) - np.eye(8)).max() < 0.2

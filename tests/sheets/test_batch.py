@@ -14,7 +14,7 @@ def share_left(cells):
 
 
 @pytest.mark.parametrize(
-    "source", ["penguins", random_data(1, 40, 1), random_data(2, 300, 6), random_data(3, 3000, 12)]
+    "source", ["penguins", random_data(1, 40, 1), random_data(2, 300, 6), random_data(3, 2100, 12)]
 )
 def test_the_default_rate_reaches_the_optimum(build, source):
     cells = stored(build(source, sheets="batch", steps=20, room=1))

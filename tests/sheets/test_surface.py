@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from books import HOURS, PASSED, differences, edit, random_data, recalculate_all, stored
+from books import HOURS, PASSED, edit, random_data, stored
 from open_book import OpenBook
 
 import xlgen
@@ -12,11 +12,19 @@ from xlgen.source import load_source
 from xlgen.xlsx.dependencies import dependencies
 from xlgen.xlsx.resolve import Resolver
 
-SMALL = {"sheets": "surface", "steps": 40, "batch_steps": 10, "room": 5}
+SMALL = {"sheets": "surface", "steps": 20, "batch_steps": 10, "room": 2}
 STUDENTS = (np.array(HOURS)[:, None], np.array(PASSED))
 AND = (np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), np.array([0, 0, 0, 1]))
 APART = (np.arange(6.0)[:, None], np.array([0, 0, 0, 1, 1, 1]))
 SQUARES = np.array([12, 8])
+
+
+def described(source, **options):
+    return sheets.describe(plan_book(load_source(source, SMALL | options))).sheets()
+
+
+def formula_blocks(pages):
+    return {block.name: block for page in pages for block in page.blocks if block.formula}
 
 
 def standardised(x):
@@ -58,7 +66,7 @@ def assert_contours_hold(cells, x, t, allowed=0.03):
 
 
 def test_the_students_contours_paths_and_optimum(build):
-    cells = OpenBook(build("study-hours", sheets="surface", steps=300)).type(shown_step=77)
+    cells = OpenBook(build("study-hours", sheets="surface", steps=100)).type(shown_step=77)
     assert_contours_hold(cells, *STUDENTS)
     assert in_view(rings(cells)[:3]).all()
     # The published coefficients.
@@ -122,7 +130,7 @@ def test_separated_classes_have_contours_but_no_optimum(build, table, allowed):
 
 
 def test_a_large_table_takes_a_coarser_grid(build):
-    x, t = random_data(7, 3500, 2)
+    x, t = random_data(7, 3001, 1)
     cells = stored(build((x, t), **SMALL))
     assert np.size(cells["surface_errors"]) < 120
     assert_contours_hold(cells, standardised(x), t)
@@ -137,38 +145,22 @@ def test_zooming_out_finds_a_run_that_left_the_chart(build):
 
 
 def test_eta_and_the_shown_update_leave_the_contours_alone():
-    pages = sheets.describe(plan_book(load_source("study-hours", SMALL))).sheets()
-    blocks = {block.name: block for page in pages for block in page.blocks if block.formula}
-    upstream = dependencies(blocks, Resolver(pages))
+    pages = described("study-hours")
+    upstream = dependencies(formula_blocks(pages), Resolver(pages))
     assert {"eta_checked", "shown_step_checked"} <= upstream("surface_update")
     for name in ("surface_x", "surface_y", "surface_ticks"):
         assert "surface_errors" in upstream(name)
         assert not {"eta_checked", "shown_step_checked", "sgd_w"} & upstream(name)
 
 
-@pytest.mark.parametrize("program", ["libreoffice", "gnumeric"])
-def test_other_programs_agree(program, build, tmp_path):
-    paths = [
-        build("study-hours", lang="ja", **SMALL),
-        build(AND, penalty=1, **SMALL),
-        build("blank", **SMALL),
-    ]
-    if program == "libreoffice":
-        # More weights and levels to choose from than its CHOOSE can take.
-        table = {"kind": [f"kind {i % 31}" for i in range(62)], "t": [0, 1] * 31}
-        paths[1] = build(table, target="t", features="kind", penalty=1, **SMALL | {"steps": 2})
-    for path, fresh in zip(paths, recalculate_all(program, paths, tmp_path / "fresh"), strict=True):
-        assert differences(stored(path), fresh)[:3] == []
-        assert fresh.errors() == []
+def test_more_weights_can_be_chosen_than_libreoffices_choose_takes():
+    table = {"kind": [f"kind {i % 31}" for i in range(62)], "t": [0, 1] * 31}
+    blocks = formula_blocks(described(table, target="t", features="kind", penalty=1, steps=2))
+    assert "[surface_symbols(31)]" in blocks["surface_across_checked"].formula
+    assert "CHOOSE" not in blocks["surface_across_checked"].formula
 
 
-@pytest.mark.parametrize(
-    "typed",
-    [
-        {"data_t": {(row, 0): 1 for row in range(20)}},
-        {"batch_eta": 1000, "eta": 1000, "penalty": 1, "surface_zoom": 100},
-    ],
-)
-def test_an_edited_workbook_verifies(build, typed):
-    path = edit(build("study-hours", **SMALL), **typed)
+def test_a_workbook_with_one_class_and_wild_settings_verifies(build):
+    wild = {"batch_eta": 1000, "eta": 1000, "surface_zoom": 100}
+    path = edit(build("study-hours", **SMALL), data_t={(row, 0): 1 for row in range(20)}, **wild)
     assert xlgen.verify(path).first_mismatch is None

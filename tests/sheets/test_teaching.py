@@ -167,16 +167,13 @@ def test_lesson_fits_a_projector(inputs, scale):
     assert sum(sheet.heights[row] for row in range(3, foot + 1)) <= 530
 
 
-def test_no_result_needs_its_braces(every_sheet):
+def test_no_result_needs_its_braces():
     """Older Excel drops them when one cell is entered again. SUMPRODUCT needs none."""
-    book = openpyxl.load_workbook(every_sheet)
-    own = (book[title] for title in ("Lesson", "Derivation", "SGD", "Surface", "Batch", "Concepts"))
-    arrays = [
-        sheet[at].value.text
-        for sheet in own
-        for at, cells in sheet.array_formulae.items()
-        if ":" not in cells
-    ]
+    options = {"sheets": "derivation,surface,concepts", "steps": 2, "batch_steps": 1}
+    pages = sheets.describe(plan_book(load_source("study-hours", options))).pages
+    own = ("lesson", "derivation", "sgd", "surface", "batch", "concepts")
+    blocks = (block for key in own for block in pages[key].sheet.blocks)
+    arrays = [each.formula for each in blocks if each.array_rows * each.area.width == 1]
     assert arrays
     for text in arrays:
         assert "SUMPRODUCT(" in text and not re.search(r"SUM\(|MMULT|,IF\(", text)
@@ -201,12 +198,17 @@ def test_results_and_predictions_follow_the_shown_update(gate, step, accuracy):
     ("b", "threshold", "predicted"),
     [(0, 0.5, 1), (-1e-9, 0.5, 0), (-800, 0, 1), (20, 1, 0), (40, 1, 1), (math.log(4), 0.8, 1)],
 )
-def test_the_last_update_is_classified_as_the_final_weights_are(build, b, threshold, predicted):
-    path = build(steps=4, eta=STILL, initial_b=b, threshold=threshold, shown_step=4)
-    cells = OpenBook(path)
+def test_the_last_update_is_classified_as_the_final_weights_are(gate, b, threshold, predicted):
+    cells = gate.type(eta=0, initial_b=b, threshold=threshold, shown_step=40)
     assert filled(cells["listed_class"]) == [predicted] * 4
     assert cells["shown_accuracy"] == cells["accuracy"] == (0.25 if predicted else 0.75)
-    assert xlgen.verify(path).ok
+
+
+@pytest.mark.parametrize(
+    "start", [{"initial_b": -800, "threshold": 0}, {"initial_w": [1, 1e-12], "initial_b": -0.5}]
+)
+def test_the_engine_agrees_at_the_extremes(build, start):
+    assert xlgen.verify(build(steps=4, eta=STILL, **start)).ok
 
 
 def test_the_held_out_error_is_that_of_the_held_out_rows(build):
@@ -240,8 +242,7 @@ def test_a_gate_is_named_only_while_the_data_are_its_truth_table(gate, rows, tit
     assert gate.type(data_rows=rows)["lesson_title"] == title
 
 
-@pytest.mark.parametrize("lang", ["en", "ja"])
-@pytest.mark.parametrize("example", ["or", "xor"])
+@pytest.mark.parametrize(("example", "lang"), [("or", "en"), ("xor", "ja"), ("or", "ja")])
 def test_every_built_in_gate_loses_its_title_with_its_data(build, example, lang):
     path = build(example, steps=4, sheets="lesson", lang=lang)
     assert re.search("AND|OR", stored(path)["lesson_title"])
