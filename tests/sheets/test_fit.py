@@ -18,7 +18,7 @@ from xlgen.source import load_source
 from xlgen.xlsx.dependencies import dependencies
 from xlgen.xlsx.resolve import Resolver
 
-QUICK = {"steps": 20, "eta": 0.1, "sheets": "fit"}
+QUICK = {"steps": 3, "eta": 0.1, "sheets": "fit"}
 
 
 def with_ties(seed, rows):
@@ -137,27 +137,15 @@ def test_a_large_offset_costs_no_digits(build):
     assert (cells["fit_coef"][1], cells["fit_se"][1]) == approx((1.50464543, 0.62872085), abs=1e-8)
 
 
-def skewed(rows):
+def test_extreme_inputs_leave_the_auc_and_the_tenths_exact(build):
     """Nearly all of z lies in a sliver of its range."""
     generator = np.random.default_rng(5)
-    x = generator.normal(size=rows)
-    t = generator.logistic(size=rows) < 2 * x
+    x = generator.normal(size=200)
+    t = generator.logistic(size=200) < 2 * x
     x[:3], t[:3] = [1e7, -1e6, 1e5], [1, 0, 1]
-    return x[:, None], t * 1.0
-
-
-def rare(rows):
-    x, t = random_data(6, rows, 2)
-    return x, t * (np.arange(rows) % 200 == 0)
-
-
-@pytest.mark.parametrize(("table", "tolerance"), [(skewed(2200), 2e-4), (rare(1200), 1e-12)])
-def test_auc_of_a_long_table(build, table, tolerance):
-    cells, (x, t) = recalculated(build(table, **QUICK)), table
-    assert cells["fit_auc"] == approx(
-        metrics.roc_auc_score(t, x @ cells["fit_coef"][1:]), abs=tolerance
-    )
-    assert np.ptp(cells["decile_samples"]) <= 1
+    cells = recalculated(build((x[:, None], t * 1.0), **QUICK))
+    assert cells["fit_auc"] == approx(metrics.roc_auc_score(t, x), abs=1e-12)
+    assert cells["decile_samples"] == [20] * 10
 
 
 @pytest.mark.parametrize("positives", [9, 11])

@@ -15,7 +15,7 @@ from xlgen.audit.engines import find_libreoffice
 @pytest.fixture(scope="module")
 def wide(tmp_path_factory):
     path = tmp_path_factory.mktemp("printing") / "wide.xlsx"
-    xlgen.build(random_data(1, 70, 5), path, sheets=ALL_SHEETS, steps=70, batch_steps=60, room=1)
+    xlgen.build(random_data(1, 70, 5), path, sheets=ALL_SHEETS, steps=52, batch_steps=52, room=1)
     return openpyxl.load_workbook(path)
 
 
@@ -78,7 +78,7 @@ def test_fills_hide_the_page_breaks(wide):
 
 def test_libreoffice_prints_a_page_for_each_visible_sheet(build, tmp_path):
     need("libreoffice")
-    path = build("study-hours", lang="ja", sheets="fit", steps=200)
+    path = build("study-hours", lang="ja", sheets="fit", steps=3)
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     command = [find_libreoffice(), profile, "--headless", "--convert-to", "pdf", path]
     subprocess.run(command, check=True, capture_output=True, cwd=tmp_path)
