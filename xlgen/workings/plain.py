@@ -101,7 +101,9 @@ class PlainRows(Rows):
         self.position = book.section("values", ROWS).add(Fixed("row_number", numbers))
         self.values = values = book.ask(Values)
         self.x, self.t, self.counted, self.has_trials = values.x, values.t, None, False
+        # Every input is in use, and no row is left out. These need no cells.
         self.switches = np.ones(book.inputs)
+        self.incomplete = self.flagged = Calc("0", "0", 0)
         self.complete = book.calc(
             "row_one", f"SIGN({self.position})", np.sign(numbers), array="whole"
         )
