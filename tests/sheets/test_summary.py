@@ -165,7 +165,7 @@ def test_a_penalty_leaves_the_odds_ratios_without_intervals(book):
     [
         # An odds ratio of exactly 1.125 lies on a tie.
         ([8, 8, 8, 9], "en", "1.13 (0.29 to 4.41)"),
-        ([4e6, 4e6, 4e6, 4.012e6], "ja", "1.0030 (1.0010–1.0050)"),
+        ([4e6, 4e6, 4e6, 4.012e6], "ja", "1.0030 (1.0010 – 1.0050)"),
         ([1, 900, 900, 1], "en", "<0.001 (<0.001 to <0.001)"),
         ([90, 1, 3, 9], "en", "270.00 (25.38 to >999)"),
         # With two decimals the lower limit would read as 1.00.
