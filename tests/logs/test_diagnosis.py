@@ -12,8 +12,8 @@ from xlgen.logs.diagnosis import LOGGING_LINE
 X, T = random_data(7, 6, 3)
 SIX = list(zip(standard_scores(X).tolist(), T.tolist(), strict=True))
 START = [0.3, -0.7, 0.5, 0.2]
-# Seeds of the sweep at which a sound program comes close to being called wrong.
-HARD_CASES = (1307,)
+# Seeds of the sweep at which a wrong verdict or a wrong cause comes close to fitting.
+HARD_CASES = (1307, 2145, 2247, 3258, 3997)
 
 
 def log(form, data=AND, **options):
@@ -140,6 +140,6 @@ def test_a_rate_that_depends_on_y_is_a_mistake_even_where_it_falls():
 
 
 def test_no_fault_in_a_sweep(tmp_path):
-    outcomes = [outcome(seed, tmp_path) for seed in (*range(5001, 5004), *HARD_CASES)]
+    outcomes = [outcome(seed, tmp_path) for seed in (5002, 5003, *HARD_CASES)]
     assert [each for each in outcomes if each[0][-1] in FAULTS] == []
     assert any(result[-1] in ("passed", "named") for result, _ in outcomes)

@@ -83,6 +83,8 @@ def findings(readings: list[Reading], task: Task) -> Iterator[Finding]:
         # Epochs can end on the very same weights, though these move within each.
         if run.is_still and not (is_plain or reading.is_likely):
             continue
+        if len(run) > 1 and run[1:].is_still and not (run.is_still or timing.stated):
+            continue
         # Many rules blow up alike, so rows that skip updates on the way single out none.
         if reading.overflows and not is_plain:
             continue

@@ -109,7 +109,10 @@ class Observation:
         reading, readings = self.reading, self._readings
         is_named = len(readings.layouts) == 1 and all(map(readings.role, reading.layout))
         is_counted = reading.timing.counted and self._departs.mean() > 0.5
-        return is_named and is_counted and readings.names_samples(reading)
+        # Few digits would hide the signs of a sound method.
+        return (
+            is_named and is_counted and readings.names_samples(reading) and not self.run.is_coarse
+        )
 
     @cached_property
     def _takes_one_sample(self) -> bool:
@@ -146,6 +149,8 @@ class Observation:
             (abs(movement.factor) * steps[:, movement.input] > 20 * rounding[:, j]).sum() >= enough
             for j, movement in enumerate(self.movements)
             if movement and not self._takes_one_sample
+            # A regression with further terms can fit one weight of any smooth run.
+            if all(self.movements) or not (movement.growth or movement.carry)
         )
         # Where each row's sample is free to choose, one weight can be made to fit.
         return bool(confirming >= (2 if self.reading.alternatives else 1))
@@ -163,7 +168,8 @@ class Observation:
         )
         # Updates that are missing from the log would have moved all the weights, and off x.
         is_one_update = self.wrong_cells[first].mean() <= 0.5 or self._points_along_x[first]
-        return bool(is_counted or (is_one_update and not self._is_two_updates(first)))
+        # Wrong rows that lead the log may be a warm-up.
+        return bool(is_counted or (first and is_one_update and not self._is_two_updates(first)))
 
     def _is_two_updates(self, row: int) -> bool:
         """On sparse inputs, a row whose previous line is lost can look like one wrong update."""
