@@ -44,9 +44,14 @@ class RegressionTable:
         self.samples = self._count("summary_samples", self._lines.samples)
         self.events = self._count("summary_events", self._lines.events)
         self.odds_ratios = self._odds_ratios()
-        p = looked_up("summary_p", book.ask(OddsRatios).p, self._term, skip=1)
+        p = looked_up("summary_p", self._by_term(book.ask(OddsRatios).p), self._term, skip=1)
         shown = np.where(self.estimated.values, p.values, np.nan)
         self.p = guards.only_if(book, f"[{self.estimated}]=1", p.name, p.formula, shown)
+
+    def _by_term(self, column: Calc) -> Calc:
+        """A copy of a column on Fit, in which positions hold even if a row is inserted there."""
+        copy = Calc(f"table_{column}", f"[{column}]", column.values, otherwise="")
+        return self._section.add(copy)
 
     def _pick_lines(self) -> None:
         section, lines = self._section, self._lines
@@ -95,8 +100,8 @@ class RegressionTable:
             f"IF(AND([{kind}]={Line.NUMBER},[{estimated}]=1),{own.formula},0)",
             np.where((kind.values == Line.NUMBER) & (estimated.values == 1), own.values, 0),
         )
-        b = looked_up("", fit.coefficients, term, skip=1)
-        se = looked_up("", book.ask(Covariance).standard_errors, term, skip=1)
+        b = looked_up("", self._by_term(fit.coefficients), term, skip=1)
+        se = looked_up("", self._by_term(book.ask(Covariance).standard_errors), term, skip=1)
         steps = estimated.values * 10**power.values
         self.log_ratio = section.calc(
             "table_log_ratio",
