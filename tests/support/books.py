@@ -21,7 +21,8 @@ from xlgen.audit.engines import find_libreoffice, recalculate_in_libreoffice
 
 ROOT = Path(__file__).parents[2]
 # Debian's python3-uno is built for the system's Python.
-UNO_PYTHON = Path("/usr/bin/python3")
+# For another LibreOffice, put its soffice first on PATH and name its Python here.
+UNO_PYTHON = Path(os.environ.get("XLGEN_UNO_PYTHON", "/usr/bin/python3"))
 ALL_SHEETS = "lesson,sgd,batch,fit,concepts,exercise,surface,derivation"
 EXAMPLES = ("article", "or", "xor", "study-hours", "penguins")
 STORED_VALUE = re.compile(r'( t="str")?>(<f[^>]*/>|<f[^>]*>[^<]*</f>)<v>[^<]*</v>')

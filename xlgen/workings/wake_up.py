@@ -1,25 +1,28 @@
-"""Has LibreOffice work out every array formula before the first edit.
+"""Has LibreOffice work out every array formula and shared formula before the first edit.
 
 It loads their cells as still to be worked out, but trusts the stored values of the cells that read
 them. An edit's effect stops at a cell that is already waiting, so those readers would go stale.
-One cell here reads all the arrays, and a conditional format that never applies reads that cell as
-soon as a banner or an input's label is on screen.
+One cell here reads them all, and a conditional format that never applies reads that cell as soon as
+a banner or an input's label is on screen.
 """
 
 from xlgen.book import Book
 from xlgen.layout import theme
 from xlgen.layout.page import BANNER_ROW, Calc
+from xlgen.xlsx.description import Block
 
 # Excel allows a function 255, and each category has several arrays.
 _MOST_ARGUMENTS = 250
 
 
 def wake_arrays(book: Book) -> None:
-    """Call this once every array formula has been placed."""
-    arrays = [block.name for sheet in book.placed() for block in sheet.blocks if block.array_rows]
-    if not arrays:
+    """Call this once every other formula has been placed."""
+    blocks = [block for sheet in book.placed() for block in sheet.blocks if block.formula]
+    shared = [block.name for block in blocks if _may_be_shared(block)]
+    waiting = shared + [block.name for block in blocks if block.array_rows]
+    if not waiting:
         return
-    groups = (arrays[at : at + _MOST_ARGUMENTS] for at in range(0, len(arrays), _MOST_ARGUMENTS))
+    groups = (waiting[at : at + _MOST_ARGUMENTS] for at in range(0, len(waiting), _MOST_ARGUMENTS))
     counts = [f"0*COUNT({','.join(group)})" for group in groups]
     content = Calc("arrays_read", counts, [0] * len(counts), array="rows")
     book.section("alerts").add(content)
@@ -35,3 +38,9 @@ def wake_arrays(book: Book) -> None:
         banner = page.area(BANNER_ROW, 1)._replace(width=max(page.sheet.widths))
         for area in (banner, *labels):
             page.highlight(area, f"SUM({content})>0", theme.ALERT)
+
+
+def _may_be_shared(block: Block) -> bool:
+    """The formulas among Data's rows are left out, since users delete those."""
+    is_filled_down = block.area.height > 1 and (block.by_column or isinstance(block.formula, str))
+    return is_filled_down and not (block.array_rows or block.under)
