@@ -1,6 +1,7 @@
 """A running LibreOffice, in which tests make real edits. Its calls are those of `Hands`."""
 
 import json
+import shutil
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,7 +34,9 @@ class Office:
 def running():
     need("libreoffice")
     need("uno")
-    command = [UNO_PYTHON, Path(__file__).with_name("office_hands.py"), find_libreoffice()]
+    # By its bare name where that serves, since the other Python may have a PATH of its own.
+    program = "soffice" if shutil.which("soffice") else find_libreoffice()
+    command = [UNO_PYTHON, Path(__file__).with_name("office_hands.py"), program]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, text=True, **pipes) as process:
         yield Office(process)
