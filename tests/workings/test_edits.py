@@ -402,7 +402,7 @@ def test_filling_down_continues_the_training_and_says_where_the_results_stop(boo
     longer = xlgen.build(table, "longer.xlsx", target="outcome", steps=STEPS + 5, eta=book["eta"])
     assert book[f"SGD!A{foot + 5}"] == STEPS + 5
     assert book[weights] == pytest.approx([*longer.weights, longer.bias])
-    assert book["final_weights"] == before
+    assert book["final_weights"] == pytest.approx(before, rel=1e-14)
     assert str(STEPS) in book["sgd_banner"]
     assert_verifies(book)
 

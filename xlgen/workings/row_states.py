@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from xlgen.arrays import Ints
 from xlgen.book import ROWS, Book
 from xlgen.layout import phrases
 from xlgen.layout.page import Fixed
@@ -12,6 +13,7 @@ from xlgen.workings.names import Names
 from xlgen.workings.rows import Kind, Rows
 from xlgen.workings.samples import Samples
 from xlgen.workings.workarounds import count_equal
+from xlgen.xlsx.description import Cells
 
 # The list starts with the empty text. The next four go by whether a row has held-out samples, and
 # whether it has others. The texts about gaps come last.
@@ -48,10 +50,11 @@ class RowStates:
         )
 
     @property
-    def in_words(self) -> np.ndarray:
-        return np.array(self.texts.values, dtype=object)[self.place.values.astype(int) - 1]
+    def in_words(self) -> Cells:
+        texts = np.array(self.texts.values, dtype=object)
+        return np.asarray(texts[self.place.values.astype(int) - 1])
 
-    def _outside(self) -> tuple[str, np.ndarray]:
+    def _outside(self) -> tuple[str, Ints]:
         """Whether a row to predict has an input beyond the training data's."""
         design, kind, samples = self._book.ask(Design), self._rows.kind, self._samples
         asked = (kind.values == Kind.TO_PREDICT) & bool(samples.size)
@@ -61,7 +64,7 @@ class RowStates:
         beyond = f"MMULT({design.beyond_formula(design.centred)},TRANSPOSE({design.spread}))"
         return f"IF({is_needed},SIGN({beyond}),0)", found
 
-    def _worst_gap(self) -> tuple[str, np.ndarray]:
+    def _worst_gap(self) -> tuple[str, Ints]:
         """The place, from 0, of the text about the first column with the most serious kind of gap.
 
         Each gap weighs 4 to the power of its text's place. So the heaviest is more than all the
