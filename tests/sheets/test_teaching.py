@@ -164,7 +164,7 @@ def test_lesson_fits_a_projector(inputs, scale):
     sheet = book.pages["lesson"].sheet
     foot = max(block.area.last_row for block in sheet.blocks if block.area.column > 5)
     assert sum(sheet.widths.values()) <= theme.SCREEN_PIXELS
-    assert sum(sheet.heights[row] for row in range(3, foot + 1)) <= 530
+    assert sum(sheet.heights[row] for row in range(3, foot + 1)) <= 535
 
 
 def test_no_result_needs_its_braces():

@@ -27,7 +27,7 @@ _HEADROOM, _KEY_PLACES = 1.01, (0.14, 0.45, 0.8)
 
 class LearningCurve:
     def __init__(self, book: Book) -> None:
-        samples, loss, run, plan = book.ask(Samples), book.ask(Loss), book.ask(Sgd), book.plan
+        loss, run, plan = book.ask(Loss), book.ask(Sgd), book.plan
         section, cells = book.section("learning_curve"), plan.room * (plan.inputs + 1)
         intervals = next(most for size, most in _MOST_INTERVALS if cells <= size)
         if plan.rows <= _SHORT_PASS:
@@ -45,7 +45,13 @@ class LearningCurve:
                 magnitude=loss.magnitude(weights.values),
                 array="whole",
             )
-            return
+        else:
+            self._split(book, weights)
+
+    def _split(self, book: Book, weights: Calc) -> None:
+        """One pass over the data gives the training error and the held-out error."""
+        samples, loss, run = book.ask(Samples), book.ask(Loss), book.ask(Sgd)
+        section, k = book.section("learning_curve"), self.k
         sets = samples.training, samples.held
         counts = np.column_stack([each.count.values for each in sets])
         means = [

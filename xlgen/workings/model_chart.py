@@ -24,7 +24,7 @@ LEVELS = (0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9)
 BEFORE, AFTER = len(LEVELS), len(LEVELS) + 1
 # Where along its line a level's label stands, and the boundary's before and after the update.
 # A few samples lie at the corners, and many lie in the middle.
-_LABELS_AMONG_FEW, _LABELS_AMONG_MANY = (0.17, 0.3, 0.8), (0.05, 0.18, 0.92)
+_LABELS_AMONG_FEW, _LABELS_AMONG_MANY = (0.17, 0.88, 0.3), (0.05, 0.18, 0.92)
 FEW_SAMPLES = 40
 # A level is drawn only while z changes by less than this from the frame's centre to its edge.
 # Otherwise it would lie too close to the next line.

@@ -20,8 +20,8 @@ from xlgen.workings.shown import ShownUpdate
 
 _GAP_PIXELS = 10
 # What a window of 1366 x 768 has beneath the banner.
-_SCREEN_PIXELS = 530
-_TIGHT_ROW_PIXELS = 18
+_SCREEN_PIXELS = 535
+_TIGHT_ROW_PIXELS, _ROOMY_ROW_PIXELS = 18, 27
 
 
 def describe(book: Book) -> None:
@@ -60,13 +60,18 @@ def _share_width(page: Page, left: int, tables: list[list[int]]) -> list[range]:
 
 
 def _fit_to_screen(page: Page, free_row: int, table_rows: int) -> int:
-    """The first row beneath the charts, which take whatever height the tables leave."""
-    room = _SCREEN_PIXELS - _GAP_PIXELS
-    fits = (free_row - FIRST_ROW + table_rows) * theme.ROW_PIXELS <= room
-    pixels = theme.ROW_PIXELS if fits else _TIGHT_ROW_PIXELS
-    free_row = max(free_row, FIRST_ROW + room // pixels - table_rows)
-    page.sheet.heights.update(dict.fromkeys(range(FIRST_ROW, free_row + 1 + table_rows), pixels))
-    return free_row
+    """Share the screen's height out. Returns the first row beneath the charts, which take
+    whatever the tables leave. The panels beside them spread over that height."""
+    room, panel_rows = _SCREEN_PIXELS - _GAP_PIXELS, free_row - FIRST_ROW
+    fits = (panel_rows + table_rows) * theme.ROW_PIXELS <= room
+    lower = theme.ROW_PIXELS if fits else _TIGHT_ROW_PIXELS
+    # The charts' headings are in the first row, which is as tall as the tables' headings.
+    rest = room - (table_rows + 1) * lower
+    upper = max(_TIGHT_ROW_PIXELS, min(rest // (panel_rows - 1), _ROOMY_ROW_PIXELS))
+    end = max(free_row, FIRST_ROW + 1 + rest // upper)
+    page.sheet.heights |= dict.fromkeys(range(FIRST_ROW, end + 1 + table_rows), lower)
+    page.sheet.heights |= dict.fromkeys(range(FIRST_ROW + 1, end), upper)
+    return end
 
 
 def _charts(book: Book, page: Page, rows: int, columns: tuple[range, range]) -> None:
