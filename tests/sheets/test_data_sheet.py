@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from books import edit, recalculate_all, recalculated, stored
+from books import edit, names, random_data, recalculate_all, recalculated, stored
 from clinic import HEADINGS, columns, patients
 
 import xlgen
@@ -42,6 +42,24 @@ def test_rows_to_predict_join_the_table_with_their_kept_columns(run):
         assert cells[name][: ROWS + 3] == pytest.approx([*expected, ""])
     assert cells["data_class"][: ROWS + 2] == np.where(expected >= 0.5, "yes", "no").tolist()
     assert xlgen.verify("book.xlsx").ok
+
+
+def test_an_emptied_input_keeps_its_place_when_the_workbook_is_built_again(build):
+    path = build(columns(HEADINGS, patients(1, ROWS)), target="outcome", sheets="sgd", **SMALL)
+    edit(path, data_rows=dict.fromkeys((row, 1) for row in range(ROWS)))
+    again = xlgen.build(path, "again.xlsx")
+    assert again.columns == ("group = b", "group = c", "age")
+    cells = stored(again.path)
+    assert cells["data_headings"] == list(HEADINGS)
+    # The inputs no longer stand side by side.
+    assert "data_x" not in cells.names
+
+
+@pytest.mark.parametrize(("rows", "room"), [(40, 290), (1200, 1500)])
+def test_the_default_room_is_250_rows_or_a_quarter_of_the_table(build, rows, room):
+    path = build(random_data(1, rows, 1), steps=2, eta=0.1, sheets="sgd")
+    _, (_, top, _, bottom) = names(path)["data_rows"]
+    assert bottom - top + 1 == room
 
 
 def test_without_a_fit_the_probabilities_are_sgds_and_say_so(build):

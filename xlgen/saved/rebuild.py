@@ -70,6 +70,7 @@ def _source(path: Path, restored: Restored, options: Mapping[str, Any]) -> Sourc
     chosen, about_sheets = stored_sheets(chosen, given)
     if plan.is_homework or sheets.checked(given.sheets or chosen) == HOMEWORK_ALONE:
         return _homework(path, restored, Recipe(lang=plan.lang, sheets=chosen).updated(options))
+    had_rows = bool(plan.rows)
     if plan.is_blank:
         if not any(field.filled.any() for field in restored.data.fields):
             return _still_blank(path, restored, chosen, options)
@@ -77,7 +78,9 @@ def _source(path: Path, restored: Restored, options: Mapping[str, Any]) -> Sourc
         plan, given = restored.plan, _keeping(given, ignored)
     switches = witness.typed(inputs.USE_INPUT.within(plan))
     before, computed = _table(restored, given, switches)
-    data = revise_dataset(_without_empty_columns(before, restored), given, label=path.name)
+    data = revise_dataset(
+        _without_empty_columns(before, restored, had_rows), given, label=path.name
+    )
     notes = [Note("rebuilt", {"source": path.name}), *data.notes, *about_sheets]
     if "compare" in plan.sheets and not restored.log:
         # The order may be that of the log, which is gone.
@@ -256,7 +259,7 @@ def _cleaned(restored: Restored, field: Field, is_spared: bool) -> Field:
     return cleaned
 
 
-def _without_empty_columns(data: Dataset, restored: Restored) -> Dataset:
+def _without_empty_columns(data: Dataset, restored: Restored, had_rows: bool) -> Dataset:
     """Deleted columns go, as do the blank workbook's spare ones once it has been filled. Any
     other emptied input keeps its place as an unused column."""
     if not any(field.filled.any() for field in data.features):
@@ -267,6 +270,6 @@ def _without_empty_columns(data: Dataset, restored: Restored) -> Dataset:
         is_needed = field in (data.target, data.counter) or field.filled.any()
         if is_needed or (field in placed and field.role != "feature"):
             fields.append(field)
-        elif field in placed and restored.plan.rows:
+        elif field in placed and had_rows:
             fields.append(Field(field.name, "unused", np.full(len(data.lines), np.nan)))
     return replace(data, fields=tuple(fields))
