@@ -57,7 +57,7 @@ def test_an_emptied_input_keeps_its_place_when_the_workbook_is_built_again(build
 
 @pytest.mark.parametrize(("rows", "room"), [(40, 290), (1200, 1500)])
 def test_the_default_room_is_250_rows_or_a_quarter_of_the_table(build, rows, room):
-    path = build(random_data(1, rows, 1), steps=2, eta=0.1, sheets="sgd")
+    path = build(random_data(1, rows, 1), room=None, steps=2, eta=0.1, sheets="sgd")
     _, (_, top, _, bottom) = names(path)["data_rows"]
     assert bottom - top + 1 == room
 
