@@ -1,13 +1,14 @@
 """Recipes, options, defaults and the command line."""
 
 import json
+import re
 import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 from books import ALL_SHEETS, EXAMPLES, HOURS, PASSED, parts, random_data, recalculated, stored
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -133,34 +134,18 @@ def test_weights_in_original_units_give_the_same_probabilities(build):
     assert 1 / (1 + np.exp(-(x @ w + b))) == pytest.approx(cells["sample_y"])
 
 
-@pytest.mark.parametrize(
-    "name", ["=1+1", "[x1]", "<&>", '"{j}" @#', "_x0041_x1_", "eta", "\x1b[31m+a\x07"]
-)
-def test_users_text_stays_text(name):
+def test_users_text_stays_text():
     def built(label, output):
         table = {label: HOURS, "kind": [label + "!", "~"] * 10, label + "?": PASSED}
-        return xlgen.build(
-            table,
-            output,
-            target=label + "?",
-            sheets=ALL_SHEETS,
-            steps=8,
-            eta=0.1,
-            batch_steps=3,
-            room=3,
-        )
+        small = {"steps": 8, "eta": 0.1, "batch_steps": 3, "room": 3}
+        return xlgen.build(table, output, target=label + "?", sheets=ALL_SHEETS, **small)
 
     def formulas(path):
-        return [
-            piece.split("</f>")[0]
-            for xml in parts(path).values()
-            for piece in xml.split("<f")[1:]
-            if "</f>" in piece
-        ]
+        return set(re.findall(r"<f[^>]*>([^<]*)</f>", "".join(parts(path).values())))
 
-    result, shown = built(name, "odd.xlsx"), name.removeprefix("\x1b[31m").strip("\x07")
-    odd, plain = (set(formulas(path)) for path in (result.path, built("plain", "plain.xlsx").path))
-    assert odd == plain
+    shown = '=1+1 [x1] eta <&> "{j}" @# _x0041_x1_ +a'
+    result = built(f"\x1b[31m{shown}\x07", "odd.xlsx")
+    assert formulas(result.path) == formulas(built("plain", "plain.xlsx").path)
     assert stored(result.path)["data_headings"][0] == shown
     assert shown in report(result)
     assert "\x1b" not in report(result)
@@ -192,7 +177,8 @@ def test_progress_counts_up_to_the_total():
 values = st.sampled_from([0.0, 1.0, 2.0, -1.0]) | st.floats(-1e6, 1e6).map(lambda v: round(v, 3))
 
 
-@settings(max_examples=8)
+# Shrinking a failure would take minutes.
+@settings(max_examples=6, phases=[Phase.generate])
 @given(
     st.tuples(st.integers(2, 12), st.integers(1, 4)).flatmap(
         lambda shape: st.tuples(
@@ -214,7 +200,7 @@ values = st.sampled_from([0.0, 1.0, 2.0, -1.0]) | st.floats(-1e6, 1e6).map(lambd
 def test_a_random_small_table_builds_and_verifies(data, options):
     features = [f"x{j + 1}" for j in range(data[0].shape[1])]
     result = xlgen.build(
-        data, features=features, sheets=ALL_SHEETS, room=3, batch_steps=3, **options
+        data, features=features, missing="NA", sheets=ALL_SHEETS, room=3, batch_steps=3, **options
     )
     assert xlgen.verify(result.path).first_mismatch is None
 

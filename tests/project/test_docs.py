@@ -77,7 +77,9 @@ def test_links_lead_somewhere(path):
         assert linked.exists(), target
         if anchor:
             headings = re.findall(r"(?m)^#+ (.+)", linked.read_text("utf-8").lower())
-            assert anchor in [heading.replace(" ", "-").replace(".", "") for heading in headings]
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings
+            ]
 
 
 def write_the_readers_files():

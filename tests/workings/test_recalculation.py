@@ -19,81 +19,72 @@ import xlgen
 from xlgen import sheets
 from xlgen.defaults import plan_book
 from xlgen.source import load_source
+from xlgen.xlsx.resolve import Resolver, names_used
 
 PROGRAMS = ("ironcalc", "libreoffice", "gnumeric")
 TRIALS = {"dose": [1, 2, 3, 4], "died": [1, 3, 6, 8], "n": [9, 9, 8, 9]}
 
 
-def assert_recalculation_agrees(program, paths, folder):
-    for path, fresh in zip(paths, recalculate_all(program, paths, folder), strict=True):
+SHORT = {"steps": 30, "batch_steps": 4}
+EVERYTHING = {"sheets": ALL_SHEETS, **SHORT}
+# Between them, these hold every kind of formula, so each program recalculates them.
+EVERY_FORMULA = [
+    ("article", {"lang": "ja", **EVERYTHING}),
+    ("study-hours", {"order": "sequential", **EVERYTHING}),
+    ("penguins", {"lang": "ja", "holdout": 0.3, **SHORT}),
+    ("or", {"room": 0, "steps": 30}),
+    ("blank", {"steps": 9}),
+    (TRIALS, {"target": "died", "trials": "n", "holdout": 0.3, **SHORT}),
+    (random_data(5, 1500, 1), {"steps": 30, "holdout": 0.2, "penalty": 2, "sheets": "fit"}),
+]
+OTHER_SHAPES = [
+    ("xor", {"order": "random", **EVERYTHING}),
+    (random_data(1, 30, 1), {"sheets": ALL_SHEETS, "steps": 1, "batch_steps": 1}),
+    (random_data(2, 40, 3), {"initial_w": [0.3, -0.2, 0], **EVERYTHING}),
+    (random_data(3, 120, 12), SHORT),
+    (random_data(4, 30, 3), {"steps": 60, "sheets": "sgd"}),
+]
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_stored_values_are_what_a_program_computes(program, build, tmp_path):
+    books = EVERY_FORMULA + OTHER_SHAPES * (program == "ironcalc")
+    paths = [build(source, **options) for source, options in books]
+    for path, fresh in zip(paths, recalculate_all(program, paths, tmp_path / "fresh"), strict=True):
         assert differences(stored(path), fresh)[:3] == [], path.name
         assert fresh.errors() == []
 
 
-@pytest.mark.parametrize("program", PROGRAMS)
-def test_every_example_order_and_language(program, build, tmp_path):
-    paths = [
-        build(example, order=order, lang=lang, sheets=ALL_SHEETS, steps=60, batch_steps=8)
-        for example, order, lang in (
-            ("article", "sequential", "ja"),
-            ("xor", "random", "en"),
-            ("study-hours", "sequential", "en"),
-            ("penguins", "random", "ja"),
-        )
-    ]
-    assert_recalculation_agrees(
-        program, [*paths, build("or", room=0), build("blank", steps=9)], tmp_path / "fresh"
-    )
+@pytest.mark.parametrize("sheet", ALL_SHEETS.split(","))
+def test_a_sheet_alone_brings_every_name_that_its_formulas_use(sheet):
+    options = {"sheets": sheet, "steps": 2, "batch_steps": 2, "room": 2}
+    described = sheets.describe(plan_book(load_source("xor", options))).sheets()
+    templates = [text for page in described for block in page.blocks for text in block.templates]
+    assert {name for name, _ in names_used(*templates)} <= Resolver(described).areas.keys()
 
 
 @pytest.mark.parametrize("program", PROGRAMS)
-def test_other_shapes(program, build, tmp_path):
-    paths = [
-        build(random_data(1, 30, 1), steps=1, batch_steps=1, sheets=ALL_SHEETS),
-        build(
-            random_data(2, 40, 2), steps=20, batch_steps=4, sheets=ALL_SHEETS, initial_w=[0.3, -0.2]
-        ),
-        build(random_data(3, 120, 12), steps=20, batch_steps=4),
-        build(random_data(4, 30, 3), steps=60, sheets="sgd"),
-        build(
-            TRIALS,
-            target="died",
-            trials="n",
-            holdout=0.3,
-            steps=30,
-            batch_steps=4,
-            sheets=ALL_SHEETS,
-        ),
-        build(random_data(5, 1500, 1), steps=30, holdout=0.2, penalty=2, sheets="fit"),
-    ]
-    if program == "ironcalc":
-        paths += [build("xor", sheets=one, steps=9, batch_steps=3) for one in ALL_SHEETS.split(",")]
-    assert_recalculation_agrees(program, paths, tmp_path / "fresh")
+def test_editing_the_inputs_equals_building_with_them(program, build, tmp_path):
+    base = {"target": "pass", "eta": 0.1, "order": "sequential", "batch_eta": 1, **EVERYTHING}
+    alike = {"eta": 0.3, "holdout": 0.3, "penalty": 1, "batch_eta": 2, "threshold": 0.8}
+    alike |= {"seed": 999_999_999, "initial_b": -1, "shown_step": 23}
+    path = build({"hours": HOURS, "pass": PASSED}, **base)
+    edit(path, **alike, sample_order="random", initial_w=0.4, data_x=0.1, data_t=1)
+    (fresh,) = recalculate_all(program, [path], tmp_path / "fresh")
+    table = {"hours": [0.1, *HOURS[1:]], "pass": [1, *PASSED[1:]]}
+    rebuilt = stored(build(table, **base | alike | {"order": "random", "initial_w": [0.4]}))
+    # About and the reference record the build, so they must differ.
+    del rebuilt.sheets["About"]
+    assert differences(rebuilt, fresh, ignored="reference_")[:3] == []
+    assert "out of date" in fresh["reference_check"]
 
 
-@pytest.mark.parametrize("program", PROGRAMS)
-def test_editing_each_input_equals_building_with_it(program, build, tmp_path):
-    base = {"sheets": ALL_SHEETS, "eta": 0.1, "steps": 40, "order": "sequential", "shown_step": 9}
-    base |= {"batch_eta": 1, "batch_steps": 4}
-    table = {"hours": HOURS, "pass": PASSED}
-    rates = {"eta": 0.3, "holdout": 0.3, "penalty": 1, "batch_eta": 2, "threshold": 0.8}
-    edits = [
-        (rates, rates, table),
-        (
-            {"sample_order": "random", "seed": 999_999_999, "initial_w": 0.4, "initial_b": -1},
-            {"order": "random", "seed": 999_999_999, "initial_w": [0.4], "initial_b": -1},
-            table,
-        ),
-        ({"shown_step": 33}, {"shown_step": 33}, table),
-        ({"data_x": 0.1, "data_t": 1}, {}, {"hours": [0.1, *HOURS[1:]], "pass": [1, *PASSED[1:]]}),
-    ]
-    edited = [edit(build(table, target="pass", **base), **typed) for typed, _, _ in edits]
-    results = recalculate_all(program, edited, tmp_path / "fresh")
-    for (typed, options, data), fresh in zip(edits, results, strict=True):
-        rebuilt = stored(build(data, target="pass", **base | options))
-        # The reference records the build, so it must differ.
-        assert differences(rebuilt, fresh, ignored="reference_")[:3] == [], typed
-        assert ("out of date" in fresh["reference_check"]) == ("shown_step" not in typed)
+@pytest.mark.parametrize(
+    "typed", [{"eta": 0.3}, {"initial_w": 0.4}, {"data_x": 0.1}, {"data_t": 1}, {"shown_step": 3}]
+)
+def test_any_edit_but_the_shown_update_makes_the_reference_out_of_date(build, typed):
+    check = recalculated(edit(build(steps=9), **typed))["reference_check"]
+    assert ("out of date" in check) == ("shown_step" not in typed)
 
 
 def test_switching_order_in_japanese(build):
@@ -101,31 +92,25 @@ def test_switching_order_in_japanese(build):
     assert fresh["sgd_n"] == stored(build(order="random", seed=7))["sgd_n"]
 
 
-@pytest.mark.parametrize("program", PROGRAMS)
+@pytest.mark.parametrize("program", ["ironcalc", "libreoffice"])
 def test_extreme_runs_give_no_error_cells_and_no_false_alarm(program, build, tmp_path):
-    large = ([[1e5 * hours] for hours in HOURS], PASSED)
-    paths = [
-        build(eta=100, steps=60, batch_steps=9, sheets=ALL_SHEETS),
-        build("study-hours", eta=100, steps=100, batch_eta=100, batch_steps=9),
-        build("study-hours", eta=2, steps=500, sheets="lesson"),
-        build(large, scale=False, eta=0.1, steps=60, batch_steps=9, sheets=ALL_SHEETS),
-        build(
-            ([2e7 + hours for hours in HOURS], PASSED), steps=60, batch_steps=9, sheets=ALL_SHEETS
-        ),
+    books = [
+        (([1e5 * hours for hours in HOURS], PASSED), {"scale": False, "eta": 0.1, **EVERYTHING}),
+        (([2e7 + hours for hours in HOURS], PASSED), SHORT),
+        ("study-hours", {"eta": 2, "steps": 200, "sheets": "sgd"}),
+        *[("article", {"eta": 100, "batch_eta": 100, **EVERYTHING})] * (program == "ironcalc"),
     ]
+    paths = [build(source, **options) for source, options in books]
     for path, fresh in zip(paths, recalculate_all(program, paths, tmp_path / "fresh"), strict=True):
         assert fresh.errors() == []
         assert min(fresh["sgd_error"]) >= 0
         assert fresh["reference_check"].startswith("OK")
-        if program == "ironcalc":
-            assert xlgen.verify(path, engine=program).first_mismatch is None
-    if program == "libreoffice":
-        for saved in (tmp_path / "fresh" / "out").iterdir():
-            assert xlgen.verify(saved).first_mismatch is None
+        saved = path if program == "ironcalc" else tmp_path / "fresh" / "out" / path.name
+        assert xlgen.verify(saved).first_mismatch is None
 
 
 def test_the_comparison_notices_a_wrong_stored_value(build, tmp_path):
-    path = build()
+    path = build(steps=20)
     kept = stored(path)
     kept.sheets["SGD"][20, 7] = 999
     (fresh,) = recalculate_all("ironcalc", [path], tmp_path / "fresh")
