@@ -1,9 +1,9 @@
 """Times LibreOffice: `edit_delay.py NAME,NAME BOOK...` prints a line of JSON per book, with the
-seconds to load it, to open it as far as its first screen, and to edit each named input. Run it
-with a Python that has `uno`."""
+seconds to load it, to open it as far as its first screen, and to edit each named input. A blank
+workbook is first filled from the CSV file of the same name. Run it with a Python that has `uno`."""
 
+import csv
 import json
-import random
 import statistics
 import sys
 import time
@@ -13,7 +13,6 @@ from typing import Any
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
 from office_hands import draw, properties, started
 
-PASTED_ROWS = 300
 FIRST_SCREEN = "A1:T35"
 EDITS = {
     "eta": [0.011, 0.022],
@@ -29,7 +28,10 @@ EDITS = {
 def after_edit(book: Any, name: str, values: list[float]) -> float:
     """The median time until every cell that depends on a name is up to date."""
     cells, times = book.NamedRanges.getByName(name).ReferredCells, []
-    cell = cells.getCellByPosition(cells.Columns.Count - 1, 0)
+    first_row = cells.getCellRangeByPosition(0, 0, cells.Columns.Count - 1, 0).DataArray[0]
+    # The last number, since the blank workbook has spare columns, and may have labels.
+    last = max(j for j, value in enumerate(first_row) if isinstance(value, float))
+    cell = cells.getCellByPosition(last, 0)
     # The last edit puts the cell back as it was.
     for value in (*values, cell.Value):
         start = time.perf_counter()
@@ -39,13 +41,24 @@ def after_edit(book: Any, name: str, values: list[float]) -> float:
     return statistics.median(times)
 
 
-def paste_samples(book: Any, rows: int) -> None:
-    """Fill the blank workbook: a target, and then inputs."""
-    table, generator = book.NamedRanges.getByName("data_rows").ReferredCells, random.Random(1)
-    width = table.Columns.Count
-    inputs = [[generator.gauss(0, 1) for _ in range(width - 1)] for _ in range(rows)]
-    samples = tuple((float(generator.gauss(0, 3) < sum(x)), *x) for x in inputs)
-    table.getCellRangeByPosition(0, 0, width - 1, rows - 1).DataArray = samples
+def paste_samples(book: Any, table: Path) -> float:
+    """Fill the blank workbook from a file whose target is t, and return the time that it takes."""
+
+    def typed(text: str) -> float | str:
+        try:
+            return float(text)
+        except ValueError:
+            return text
+
+    rows = [tuple(map(typed, row)) for row in csv.reader(table.read_text().splitlines())]
+    headings = book.NamedRanges.getByName("data_headings").ReferredCells
+    left, top = headings.RangeAddress.StartColumn, headings.RangeAddress.StartRow
+    right, bottom = left + len(rows[0]) - 1, top + len(rows) - 1
+    book.NamedRanges.getByName("target_column").ReferredCells.getCellByPosition(0, 0).String = "t"
+    start = time.perf_counter()
+    headings.Spreadsheet.getCellRangeByPosition(left, top, right, bottom).DataArray = rows
+    book.calculate()
+    return time.perf_counter() - start
 
 
 def timed(desktop: Any, path: Path, names: list[str]) -> dict[str, float]:
@@ -58,8 +71,8 @@ def timed(desktop: Any, path: Path, names: list[str]) -> dict[str, float]:
         # A window's banner asks for this cell, which a picture of it need not.
         book.NamedRanges.getByName("arrays_read").ReferredCells.getCellByPosition(0, 0).getValue()
     seconds["open"] = time.perf_counter() - start
-    if path.stem == "blank":
-        paste_samples(book, PASTED_ROWS)
+    if book.NamedRanges.hasByName("target_column"):
+        seconds["paste"] = paste_samples(book, path.with_suffix(".csv"))
     book.calculateAll()
     for name in names:
         if book.NamedRanges.hasByName(name):

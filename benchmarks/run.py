@@ -239,10 +239,22 @@ def edits() -> None:
     examples = ("article", "or", "xor", "study-hours", "penguins", "overfitting", "blank")
     for example in examples:
         run_once(build(example, output=f"{example}.xlsx"))
+    prepare("write_survey", "blank.csv", 300)
     names = "eta,data_x,shown_step,seed,threshold,holdout,penalty"
     books = [f"{name}.xlsx" for name in examples]
     for book, seconds in zip(books, in_libreoffice(*books, names=names), strict=True):
         print(f"{book}: {listed(seconds)}")
+
+
+def blank() -> None:
+    """A table pasted into the blank workbook, beside a workbook that is built from it."""
+    prepare("write_survey", "blank.csv", 1000)
+    run_once(build("blank", output="blank.xlsx"))
+    run_once(build("blank.csv", "--target", "t", output="built.xlsx"))
+    pasted, built = in_libreoffice("blank.xlsx", "built.xlsx", names="eta,data_x")
+    print(f"1,000 rows, 20 model columns. Pasted: {listed(pasted)}\n  Built: {listed(built)}")
+    size = Path("blank.xlsx").stat().st_size / 2**20
+    print(f"  A data edit takes {pasted['data_x'] / built['data_x']:.2f}x; file {size:.1f} MB")
 
 
 def commands() -> None:
@@ -279,7 +291,9 @@ def commands() -> None:
         print(f"{name} {source}: command {cost}; Python, once imported, {warm:.2f} s")
 
 
-SECTIONS = {f.__name__: f for f in (writers, long_run, start_up, baseline, growth, edits, commands)}
+SECTIONS = {
+    f.__name__: f for f in (writers, long_run, start_up, baseline, growth, edits, blank, commands)
+}
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--prepare"]:
