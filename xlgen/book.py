@@ -134,9 +134,11 @@ class Book:
         sheet.print_note = self.words("printing.excerpt", rows=sheet.last_printed.height)
 
     def text_key(self, key: str) -> str:
-        """A fixed table has texts of its own wherever the usual ones speak of adding rows."""
-        own = f"{key}_fixed"
-        return own if self.plan.is_fixed and own in self.words.texts else key
+        """A fixed table has texts of its own wherever the usual ones speak of adding rows, and
+        the blank workbook wherever they advise a command."""
+        own = f"{key}_fixed" if self.plan.is_fixed else f"blank.{key.replace('.', '_')}"
+        has_own = (self.plan.is_fixed or self.plan.is_blank) and own in self.words.texts
+        return own if has_own else key
 
     def say(self, key: str, /, **fields: object) -> Phrase:
         """A text from the catalogue for a formula to give. Fields that are phrases stay live."""

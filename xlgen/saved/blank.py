@@ -8,13 +8,23 @@ from xlgen.book import Book
 from xlgen.data.columns.levels import in_order
 from xlgen.dataset import MISSING_AMONG_NUMBERS, MISSING_TEXTS, Dataset, Field, Level
 from xlgen.errors import XlgenError, listing
-from xlgen.plan import shapes_of
+from xlgen.plan import Plan, shapes_of
 from xlgen.rules import as_text
+from xlgen.saved.cells import NamedCells
 from xlgen.saved.contents import Restored
 from xlgen.workings import blank
 from xlgen.workings.blank import keys
-from xlgen.workings.blank.columns import Columns, Role
+from xlgen.workings.blank.columns import ROLES, Columns, Role
 from xlgen.workings.blank.model import Model, Target
+
+
+def require_its_columns(cells: NamedCells, plan: Plan) -> None:
+    """Roles, switches and the case go by a column's place, so they no longer fit once it shifts."""
+    if cells.package.area(ROLES.name).width != len(plan.columns):
+        raise XlgenError(
+            "a column of its Data sheet has been inserted or deleted. Undo that, or build from its "
+            f"table alone, with --tab {cells.package.area(ROLES.name).sheet} and --target."
+        )
 
 
 def with_fixed_columns(restored: Restored) -> tuple[Restored, list[str]]:

@@ -9,6 +9,7 @@ from xlgen.dataset import Dataset, Field
 from xlgen.errors import XlgenError
 from xlgen.inputs import reference_input
 from xlgen.saved import format1, format2
+from xlgen.saved.blank import require_its_columns
 from xlgen.saved.cells import NamedCells
 from xlgen.saved.contents import Restored, read_log, with_todays_sheets
 from xlgen.saved.data_sheet import DataSheet
@@ -44,6 +45,8 @@ def restore(cells: NamedCells) -> Restored:
     witness = CellWitness(cells, recorded, format2.renamed(cells) if recorded.format == 2 else {})
     if recorded.plan.is_homework:
         return Restored(recorded, witness, Dataset.empty(), [], None)
+    if recorded.plan.is_blank:
+        require_its_columns(cells, recorded.plan)
     plan, sheet = recorded.plan, DataSheet(cells, recorded.plan.room)
     features = sorted((c.order, i) for i, c in enumerate(plan.columns, 1) if c.role == "feature")
     numbers = {i: number for number, (_, i) in enumerate(features, 1)}

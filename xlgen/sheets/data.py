@@ -111,7 +111,7 @@ def _remark(book: Book, page: Page) -> Phrase:
     states = page.name("data_states", page.area(first, _STATE, LAST_ROW - first + 1))
     lacking = f'IFERROR(COUNTIF({states},"?*")<={in_use},FALSE)'
     is_lacking = filled("data_states", wanted) < wanted
-    fill_down = book.say("blank.fill_down" if book.plan.is_blank else "data.fill_down")
+    fill_down = book.say(book.text_key("data.fill_down"))
     remark = phrases.when(lacking, is_lacking, fill_down, remark)
     flagged = book.ask(Rows).flagged
     about_flagged = book.say("data.flagged", rows=phrases.whole(flagged))

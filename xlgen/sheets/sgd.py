@@ -44,7 +44,9 @@ def describe(book: Book) -> None:
 
     tail = page.name("sgd_tail", first._replace(row=first.last_row, height=2))
     filled_down = book.witness.largest(tail) > steps
-    longer = phrases.when(f"MAX({tail})>{steps}", filled_down, book.say("sgd.longer", steps=steps))
+    longer = phrases.when(
+        f"MAX({tail})>{steps}", filled_down, book.say(book.text_key("sgd.longer"), steps=steps)
+    )
     # A table wider than the screen keeps k in view, and its texts begin beyond the freeze line.
     frozen = int(sum(page.sheet.widths.values()) > theme.SCREEN_PIXELS)
     left, across = 1 + frozen, table.column - 1 - frozen

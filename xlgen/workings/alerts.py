@@ -50,7 +50,7 @@ def check_inputs(book: Book) -> None:
             message = section.add(Calc(f"{entered.cell.name}_alert", formula, "")).name
     about_table = book.ask(table_faults.message) if book.was_asked(Rows) else phrases.NOTHING
     about_inputs = phrases.when(
-        _share_a_cell(book), False, book.say("input.shared"), Phrase(message, "")
+        _share_a_cell(book), False, book.say(book.text_key("input.shared")), Phrase(message, "")
     )
     about_inputs = Phrase(section.add(about_inputs.named("input_alert")).name, "")
     section.add(phrases.either(about_inputs, about_table).named(ALERT))

@@ -51,7 +51,10 @@ def verdict(book: Book) -> Phrase:
     if_unchanged = f"IF(SUM(reference_result_differs)>0,{Verdict.DIFFERS},{Verdict.AGREES})"
     formula = f"IF(SUM(reference_input_differs)>0,{Verdict.OUT_OF_DATE},{if_unchanged})"
     book.section("reference").add(Calc(CODE, formula, int(code)))
-    texts = [agrees, book.say("about.out_of_date"), book.say("about.differs_now")]
+    texts = [
+        agrees,
+        *(book.say(book.text_key(f"about.{key}")) for key in ("out_of_date", "differs_now")),
+    ]
     return phrases.chosen(CODE, code, texts)
 
 
