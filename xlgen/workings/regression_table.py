@@ -164,7 +164,8 @@ class RegressionTable:
     def _count(self, name: str, column: Calc) -> Calc:
         kind, count = self.kind, looked_up(name, column, self._line)
         is_counted = (kind.values != Line.UNUSED) & (kind.values != Line.CATEGORY)
-        counted = f"AND([{kind}]<>{Line.UNUSED},[{kind}]<>{Line.CATEGORY})"
+        # A fault in the table leaves no count.
+        counted = f"AND([{kind}]<>{Line.UNUSED},[{kind}]<>{Line.CATEGORY},data_fault=0)"
         values = np.where(is_counted, count.values, np.nan)
         return guards.only_if(self._book, counted, name, count.formula, values)
 
