@@ -247,11 +247,12 @@ def edits() -> None:
 
 
 def blank() -> None:
-    """A table pasted into the blank workbook, beside a workbook that is built from it."""
+    """A table pasted into the blank workbook, beside one built from it with the same sheets."""
     prepare("write_survey", "blank.csv", 1000)
+    alike = "--sheets", "data,fit,lesson,sgd", "--steps", 1000, "--eta", 0.04
     run_once(build("blank", output="blank.xlsx"))
-    run_once(build("blank.csv", "--target", "t", output="built.xlsx"))
-    pasted, built = in_libreoffice("blank.xlsx", "built.xlsx", names="eta,data_x")
+    run_once(build("blank.csv", "--target", "t", *alike, output="built.xlsx"))
+    pasted, built = in_libreoffice("blank.xlsx", "built.xlsx")
     print(f"1,000 rows, 20 model columns. Pasted: {listed(pasted)}\n  Built: {listed(built)}")
     size = Path("blank.xlsx").stat().st_size / 2**20
     print(f"  A data edit takes {pasted['data_x'] / built['data_x']:.2f}x; file {size:.1f} MB")

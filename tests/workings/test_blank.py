@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from books import edit, overwrite, stored
+from books import edit, overwrite, recalculate_all, stored
 from open_book import OpenBook
 from pytest import approx
 
@@ -181,6 +181,7 @@ def changed(row, column, value):
 def test_a_fault_stops_the_results_and_is_named(paste, frame, typed, message):
     cells = paste(frame, **typed)
     assert message in cells["data_banner"]
+    assert cells.errors("Data", "Summary", "Calculator") == []
     assert set(cells["fit_coef"]) == set(cells["data_probability"]) == {""}
 
 
@@ -208,6 +209,11 @@ def test_too_many_rows_are_refused_by_verify_and_taken_by_build(saved):
     with pytest.raises(xlgen.XlgenError, match="down to row 75"):
         xlgen.verify(path)
     assert coefficients(stored(xlgen.build(path, room=1).path)) == fitted(frame)
+
+
+def test_gnumeric_reads_a_pasted_table_alike(saved, tmp_path):
+    (cells,) = recalculate_all("gnumeric", [saved(customers())], tmp_path / "fresh")
+    assert coefficients(cells) == fitted(customers())
 
 
 def test_a_recipe_with_columns_and_no_rows_keeps_them_fixed():

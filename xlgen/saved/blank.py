@@ -16,6 +16,7 @@ from xlgen.workings import blank
 from xlgen.workings.blank import keys
 from xlgen.workings.blank.columns import ROLES, Columns, Role
 from xlgen.workings.blank.model import Model, Target
+from xlgen.workings.blank.values import typed_case
 
 
 def require_its_columns(cells: NamedCells, plan: Plan) -> None:
@@ -41,7 +42,10 @@ def with_fixed_columns(restored: Restored) -> tuple[Restored, list[str]]:
         chosen = model.labels.values[int(model.reference.values[i]) - 1, i]
         if chosen in fields[j].levels:
             fields[j].reference = fields[j].levels.index(chosen)
-        if restored.witness.home(case := f"new_case_{i + 1}") and not book.witness.filled(case, 0):
+        if (
+            restored.witness.home(case := f"new_case_{i + 1}")
+            and book.ask(typed_case)[i].values is None
+        ):
             restored.witness.renamed[case] = None
     is_ignored = (model.role.values > Role.CATEGORY) & (model.role.values < Role.EMPTY)
     data = Dataset(tuple(fields), restored.data.lines)

@@ -36,7 +36,8 @@ def describe(book: Book) -> None:
     # A plain table that a recipe spells out and describes leaves nothing more to report.
     is_described = credit and book.plan.plain and np.isnan(book.data.lines).all()
     source = (credit, *map(words.note, () if is_described else book.data.notes))
-    _paragraphs(panel, words("about.data"), [("", text) for text in source if text])
+    if any(source):
+        _paragraphs(panel, words("about.data"), [("", text) for text in source if text])
     tabs = [key for key in book.plan.sheets if book.plan.shows(key) and key != "about"]
     guide = [(words(f"{key}.tab"), words(book.text_key(f"{key}.about"))) for key in tabs]
     guide.append((words("about.workings"), words("about.hidden")))

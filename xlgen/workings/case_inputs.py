@@ -55,12 +55,12 @@ class CaseInputs:
         self.hint = self._choose_hints()
         # For conditional formats, which count rows from the heading.
         self.hints_from_heading = section.with_start("case_hints", self.hint)
-        keys = {Hint.SWITCHED_OFF: "blank.not_used"} if book.plan.is_blank else {}
         # A missing level needs the same words as any other, and only gets a colour.
         keys = {each: each.name.lower() for each in Hint} | {Hint.NO_LEVEL: "category"}
         silent = (Hint.UNUSED, Hint.NUMBER)
         texts = [
-            phrases.NOTHING if each in silent else book.say(f"hint.{keys[each]}") for each in Hint
+            phrases.NOTHING if each in silent else book.say(book.text_key(f"hint.{keys[each]}"))
+            for each in Hint
         ]
         hints = [phrases.chosen(f"[{self.hint}]", hint, texts) for hint in self.hint.values]
         self.hints = phrases.column("calculator_hints", hints)

@@ -19,7 +19,7 @@ _LABELS, _FIRST = 2, 5
 _COLUMN_PIXELS = 92
 # The steps take as many columns as fit on the first screen, and the rules the next ones.
 _STEPS_ACROSS, _RULES_ACROSS = 7, 8
-# More than any table that someone might paste by mistake has beyond the last column.
+# A table that is too wide has something in at least one of these.
 _COLUMNS_BESIDE = 8
 _CHOICE = theme.TEXT_INPUT._replace(align="center")
 _HELP = theme.PROSE._replace(size=10)
@@ -27,7 +27,7 @@ _HELP = theme.PROSE._replace(size=10)
 
 def describe(book: Book, page: Page, remark: Phrase) -> Area:
     """Returns the table's cells."""
-    page.sheet.heights |= {_HELP_ROW: 92, _CHOICE_ROW: 24, _ROLE_ROW: 34}
+    page.sheet.heights |= {_HELP_ROW: 102, _CHOICE_ROW: 24, _ROLE_ROW: 34}
     table = _room(book, page)
     _help(book, page, remark)
     _target(book, page)
@@ -50,7 +50,7 @@ def _room(book: Book, page: Page) -> Area:
         down = page.area(HEADING_ROW - 1, column, LAST_ROW - HEADING_ROW + 2)
         page.name(f"data_column_{c}", down)
         cells = Entry("", padded(field.cells, room))
-        area = page.put(table.row, column, cells, theme.INPUT)
+        area = page.put(table.row, column, cells, theme.INPUT._replace(fit="overflow"))
         is_bad = f"INDEX(row_codes,ROW()-data_top,{c})={encoding.BAD}"
         page.highlight(
             area, f"IFERROR(AND(INDEX({model.is_read},{c})=1,{is_bad}),FALSE)", theme.ALERT

@@ -48,8 +48,8 @@ ROLES = Input(
     label="blank.roles",
     shaped=lambda plan: {"size": len(plan.columns)},
 )
-# A column of numbers may hold this many texts, or this share of them, which are then flagged.
-_TYPOS, _TYPO_SHARE = 2, 0.1
+# A column of numbers may hold this many texts, or one in so many cells, which are then flagged.
+_TYPOS, _CELLS_PER_TYPO = 2, 10
 # More texts than this are free text if they fill fewer than so many rows each, on average.
 _FEW_LEVELS, _ROWS_PER_LEVEL = 5, 3
 # Fewer consecutive numbers than this may well be doses or years.
@@ -113,8 +113,17 @@ class Columns:
             f'IF([pasted_is_plain(j)]=1,IF({are_numbers(each)},{each},""),{keys.key_formula(each)})'
             for each in cells
         ]
-        details = {"magnitude": 0, "by_column": True, "array": "columns", "otherwise": table}
-        book.section("pasted_keys", ROWS).add(Calc("row_keys", templates, self._values, **details))  # type: ignore[arg-type]
+        book.section("pasted_keys", ROWS).add(
+            Calc(
+                "row_keys",
+                templates,
+                self._values,
+                magnitude=0,
+                by_column=True,
+                array="columns",
+                otherwise=table,
+            )
+        )
 
     def _read_roles(self) -> None:
         """0 where the guess stands, and -1 for a word that is no role. English works everywhere."""
@@ -145,8 +154,8 @@ class Columns:
             [sum(isinstance(k, str) and k not in no_texts for k in each) for each in self.keys],
             array="rows",
         )
-        typos = np.maximum(_TYPOS, (n.values + texts.values) // round(1 / _TYPO_SHARE))
-        most = f"MAX({_TYPOS},INT(([{n}]+[{texts}])/{1 / _TYPO_SHARE:g}))"
+        typos = np.maximum(_TYPOS, (n.values + texts.values) // _CELLS_PER_TYPO)
+        most = f"MAX({_TYPOS},INT(([{n}]+[{texts}])/{_CELLS_PER_TYPO}))"
         chosen = self.chosen.values
         is_numeric = (n.values > texts.values) & (texts.values <= typos)
         tests = {

@@ -4,8 +4,6 @@ The inputs are the other columns, in order, whether they are used or not. So a s
 Calculator stays with its column when another's role changes.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from xlgen.book import ROWS, Book
@@ -21,11 +19,12 @@ from xlgen.xlsx.resolve import quote
 # The trial values suit the table of `audit/blank.py`.
 TARGET = Input("target_column", Choice((), "pasted_heading"), None, "outcome", free=True)
 EVENT = Input("event_label", Choice((), "target_labels"), None, "left", free=True)
+_TRIAL_REFERENCES = {3: "south"}
 # No level has this number.
 NO_LEVEL = 99
 
 
-def live_choice(name: str, feature: int, trial: object = None, label: str = "") -> Input:
+def live_choice(name: str, feature: int, trial: object, label: str) -> Input:
     """An input whose drop-down lists a feature's levels."""
     return Input(name, Choice((), f"references_{feature}"), None, trial, free=True, label=label)
 
@@ -106,12 +105,12 @@ class Target:
 
 def references(book: Book) -> list[Entry]:
     """A cell for each input's reference level. An empty one means the first level."""
-    cells = (
-        live_choice(f"reference_level_{i}", i, label="inputs.reference")
+    return [
+        book.entry(
+            live_choice(f"reference_level_{i}", i, _TRIAL_REFERENCES.get(i), "inputs.reference")
+        )
         for i in range(1, book.plan.features + 1)
-    )
-    # The second input of the trial's table is a category.
-    return [book.entry(replace(c, trial="south" * (i == 2) or None)) for i, c in enumerate(cells)]
+    ]
 
 
 class Model:

@@ -103,6 +103,8 @@ def case_columns(book: Book) -> Calc:
     code = section.calc(
         "case_code", formula, coded.values, magnitude=0, otherwise=encoding.signs(coded)
     )
-    table = Coded(*(np.insert(part, book.ask(Target).index, 0)[None] for part in coded))
+    # As a row of the table, with a place for the target.
+    place = book.ask(Target).index
+    table = Coded(np.insert(coded.values, place, 0)[None], np.insert(coded.marks, place, 0)[None])
     codes = f"INDEX({code},[{model.feature}(j)])"
     return section.add(_model_columns(book, "case_x", codes, table)[0])
