@@ -187,7 +187,9 @@ def test_a_fault_stops_the_results_and_is_named(paste, frame, typed, message):
 
 def test_a_filled_workbook_verifies_and_is_built_again(saved):
     frame = changed(5, "churn", None)
-    path = saved(frame, reference_level_2="plus", new_case_4=33, holdout=0)
+    # A second column of the same name, which is ignored.
+    twice = pd.concat([frame, frame.row.rename("age")], axis=1)
+    path = saved(twice, reference_level_2="plus", new_case_4=33, data_roles={(0, 6): "ignore"})
     expected = fitted(frame, "y ~ C(plan, Treatment('plus')) + age + C(city)")
     result = xlgen.verify(path)
     assert (result.first_mismatch, result.inputs_varied) == (None, True)

@@ -6,6 +6,7 @@ import numpy as np
 
 from xlgen.book import Book
 from xlgen.data.columns.levels import in_order
+from xlgen.data.text import fold
 from xlgen.dataset import MISSING_AMONG_NUMBERS, MISSING_TEXTS, Dataset, Field, Level
 from xlgen.errors import XlgenError, listing
 from xlgen.plan import Plan, shapes_of
@@ -38,15 +39,16 @@ def with_fixed_columns(restored: Restored) -> tuple[Restored, list[str]]:
     columns, target, model = book.ask(Columns), book.ask(Target), book.ask(Model)
     fields = [_field(columns, j) for j in range(len(restored.data.fields))]
     fields[target.index] = _target(book)
-    for i, j in enumerate(model.indexes):
+    # The ignored columns are passed on by name, so no two may share one.
+    for number, field in enumerate(fields, 1):
+        if fold(field.name) in (fold(other.name) for other in fields[: number - 1]):
+            field.name += f" ({number})"
+    for i, (j, case) in enumerate(zip(model.indexes, book.ask(typed_case), strict=True)):
         chosen = model.labels.values[int(model.reference.values[i]) - 1, i]
         if chosen in fields[j].levels:
             fields[j].reference = fields[j].levels.index(chosen)
-        if (
-            restored.witness.home(case := f"new_case_{i + 1}")
-            and book.ask(typed_case)[i].values is None
-        ):
-            restored.witness.renamed[case] = None
+        if case.values is None:
+            restored.witness.renamed[case.name] = None
     is_ignored = (model.role.values > Role.CATEGORY) & (model.role.values < Role.EMPTY)
     data = Dataset(tuple(fields), restored.data.lines)
     # The start weights keep their number, and so the plan keeps its model columns.
