@@ -41,7 +41,7 @@ class RowStates:
             f">{Kind.TO_PREDICT}": f"{_GAPS}+{gap}",
         }
         labelled = _LABELLED + (count.values > 0) + 2 * (held.values > 0)
-        options = [1, labelled, _TO_PREDICT + is_outside, _GAPS + worst_gap]
+        options = [np.ones_like(labelled), labelled, _TO_PREDICT + is_outside, _GAPS + worst_gap]
         self.place = book.section("states", ROWS).calc(
             "row_state",
             "+".join(f"({kind}{test})*({place})" for test, place in by_kind.items()),
