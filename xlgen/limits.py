@@ -6,6 +6,8 @@ DATA_ROWS = 200_000
 # That the rows of a table of counts stand for.
 SAMPLES = 1_000_000_000
 MODEL_COLUMNS = 100
+# Room for the most weights several times over, with their gradients and inputs.
+NUMBERS_IN_LOG_ROW = 1_000
 STEPS = 1_000_000
 BATCH_STEPS = 10_000
 WORKBOOK_CELLS = 25_000_000

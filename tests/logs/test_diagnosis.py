@@ -105,7 +105,13 @@ def test_schedules_and_momentum_are_methods(kind, cause, words):
 
 
 @pytest.mark.parametrize(
-    ("kind", "words"), [("l1", "a penalty"), ("adagrad", "such as Adam"), ("warm_up", "a schedule")]
+    ("kind", "words"),
+    [
+        ("l1", "a penalty"),
+        ("adagrad", "such as Adam"),
+        ("warm_up", "a schedule"),
+        ("cyclical", "a schedule"),
+    ],
 )
 def test_a_method_that_xlgen_does_not_know_is_not_called_wrong(kind, words):
     with pytest.raises(XlgenError, match=f"cannot be judged: .*{words}"):

@@ -23,7 +23,7 @@ UNNAMED = """bias_without_eta wrong_input assigned accumulated penalty_added pen
 METHODS = {
     **{kind: kind for kind in ("batch", "mini_batch", "l2", "decay", "momentum")},
     **dict.fromkeys(("sawtooth", "halved_each_epoch", "l2_and_decay"), "decay"),
-    **dict.fromkeys(("l1", "adagrad", "warm_up"), None),
+    **dict.fromkeys(("l1", "adagrad", "warm_up", "cyclical"), None),
 }
 
 
@@ -61,6 +61,7 @@ def program(data=AND, kind=None, eta=0.1, steps=120, order="in turn", start=0.0,
             "sawtooth": rate / (1 + 0.1 * epoch + 0.2 * position) + rate / 20,
             "halved_each_epoch": rate * max(0.5**epoch, 0.1),
             "warm_up": rate * min((k + 1) / 5, 1),
+            "cyclical": rate * (1 - abs(k % 6 - 3) / 4),
         }.get(kind, rate)
 
     def penalty(weight):

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -53,6 +54,11 @@ class VerifyResult:
     drift: float
     notes: tuple[str, ...]
     lang: str
+
+
+class _Fit(NamedTuple):
+    terms: tuple[str, ...] = ()
+    coefficients: tuple[float, ...] = ()
 
 
 def verify(
@@ -132,11 +138,11 @@ def _verify(
     if unchecked:
         notes.append(Note("unchecked", {"names": ", ".join(unchecked)}))
 
-    weights, bias, drift = list[float](), np.nan, 0.0
+    weights, bias, drift, fit = list[float](), np.nan, 0.0, _Fit()
     if not is_homework:
         (*weights, bias), drift, remarks = _sgd(audit.book.ask(Sgd))
         notes += [] if mismatch else remarks
-    terms, coefficients = _fit(audit, words_in(lang)("term.intercept"))
+        fit = _fit(audit, words_in(lang)("term.intercept"))
     return VerifyResult(
         ok=not mismatch,
         path=path,
@@ -149,8 +155,8 @@ def _verify(
         first_mismatch=mismatch,
         weights=tuple(weights),
         bias=bias,
-        terms=terms,
-        coefficients=coefficients,
+        terms=fit.terms,
+        coefficients=fit.coefficients,
         drift=drift,
         notes=tuple(words_in(lang)(f"verify.{key}", **fields) for key, fields in notes),
         lang=lang,
@@ -171,12 +177,12 @@ def _sgd(training: Sgd) -> tuple[list[float], float, list[Note]]:
     )
 
 
-def _fit(audit: Audit, intercept: str) -> tuple[tuple[str, ...], tuple[float, ...]]:
+def _fit(audit: Audit, intercept: str) -> _Fit:
     """The terms, and their coefficients as recalculated."""
     terms = (intercept, *(term.text for term in audit.book.ask(Names).terms))
     shown = audit.restored.witness.seen("fit_coef", len(terms))
     if shown is None or np.isnan(shown).all():
-        return (), ()
+        return _Fit()
     # The blank workbook's spare terms come last, and have no names.
     used = len(terms) - terms.count("") * audit.book.plan.is_blank
-    return terms[:used], tuple(shown.ravel().tolist()[:used])
+    return _Fit(terms[:used], tuple(shown.ravel().tolist()[:used]))

@@ -9,6 +9,8 @@ from xlgen.logs.run import Check, Run
 
 # Adam's momentum, and nearly always Nesterov's.
 _MOMENTUM = 0.9
+# A rate that begins to rise more often than once in this many rows must do so in cycles.
+_SHORT_CYCLE = 10
 
 
 def is_clipped(run: Run, check: Check) -> bool:
@@ -23,14 +25,18 @@ def is_clipped(run: Run, check: Check) -> bool:
 
 
 def is_schedule(run: Run, rates: Rates, *, is_inferred: bool) -> bool:
-    """A schedule may rise for a while, as in a warm-up, and at one place in each epoch."""
+    """A schedule may rise in a warm-up, at one place in each epoch, or in cycles."""
     floor, ceiling = rates.values - rates.errors, rates.values + rates.errors
     rises = np.append(False, floor[1:] > ceiling[:-1])
     turns = rises & ~np.roll(rises, 1)
     by_position = np.bincount(run.begin[turns] % len(run.t), minlength=1)
     # Where the samples are inferred, an epoch may begin at any row.
     unscheduled = turns.sum() - (by_position.max() if is_inferred else by_position[0])
-    return bool((ceiling < 0).mean() <= 0.1 and unscheduled <= max(len(run) / 10, 2))
+    rises_rarely = unscheduled <= max(len(run) / _SHORT_CYCLE, 2)
+    # In a cycle, no rate is higher than the one a period before it.
+    periods = range(2, min(_SHORT_CYCLE, len(run) // 3) + 1)
+    has_cycles = any((floor[period:] <= ceiling[:-period]).all() for period in periods)
+    return bool((ceiling < 0).mean() <= 0.1 and (rises_rarely or has_cycles))
 
 
 def is_penalised(run: Run, check: Check) -> bool:

@@ -121,8 +121,11 @@ class Forest:
             [[foot.number, max(foot.number, 0)]],
             by_column=True,
         )
+        # Gnumeric would turn 0.01 into 0.00999..., unless it is told how many decimals to write.
+        decimals = f"(ROUND([{ticks}],0)<>[{ticks}])+(ROUND([{ticks}],1)<>[{ticks}])"
+        label = f"FIXED([{ticks}],{decimals})"
         labels = (
-            phrases.when(any_estimate, is_drawn, Phrase(f'[{ticks}]&""', f"{tick:g}"))
+            phrases.when(any_estimate, is_drawn, Phrase(label, f"{tick:g}"))
             for tick in ticks.values
         )
         self.tick_labels = section.add(phrases.with_figures("forest_tick_label", *labels))

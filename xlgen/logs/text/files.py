@@ -26,10 +26,8 @@ _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _SHORTER = "Log fewer updates."
 # Each record may take several lines, and chatter more.
 _LINES_PER_UPDATE = 5
-# Room for the most weights several times over, with their gradients and inputs.
-_MOST_NUMBERS_IN_ROW = 10 * limits.MODEL_COLUMNS
-# A longer line holds more than that, so it is passed over unread. It may be a dump of the data.
-_LONGEST_LINE = 30 * _MOST_NUMBERS_IN_ROW
+# A longer line holds too many numbers, so it is passed over unread. It may be a dump of the data.
+_LONGEST_LINE = 30 * limits.NUMBERS_IN_LOG_ROW
 _ONE_PER_LINE = "Print each update on a line of its own."
 
 
@@ -47,7 +45,7 @@ def open_log(source: Any, vocabulary: Vocabulary) -> ParsedLog:
         labels = [fold(name) if is_named else "" for name in table.names]
         log = ParsedLog("the log", list(map(LogColumn, labels, table.columns)), table.lines, "row")
     what = f"numbers in a row of {log.label}"
-    limits.require(len(log.columns), _MOST_NUMBERS_IN_ROW, what, _ONE_PER_LINE)
+    limits.require(len(log.columns), limits.NUMBERS_IN_LOG_ROW, what, _ONE_PER_LINE)
     # A start row may come on top of the updates.
     limits.require(len(log.lines) - 1, limits.STEPS, f"rows in {log.label}", _SHORTER)
     return log
