@@ -60,7 +60,10 @@ class Styles:
             change.font = Font(color=f"FF{style.color}", b=style.bold)
         if style.fill:
             change.fill = PatternFill("solid", bgColor=f"FF{style.fill}")
-        if style.border:
+        if style.border == _WHITE:
+            # LibreOffice would save a white line here as a black one, so the line is removed.
+            change.border = Border(left=Side(), right=Side(), top=Side(), bottom=Side())
+        elif style.border:
             change.border = _box(style.border)
         return int(self._book._differential_styles.add(change))
 

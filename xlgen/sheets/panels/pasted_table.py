@@ -50,7 +50,9 @@ def _room(book: Book, page: Page) -> Area:
         down = page.area(HEADING_ROW - 1, column, LAST_ROW - HEADING_ROW + 2)
         page.name(f"data_column_{c}", down)
         cells = Entry("", padded(field.cells, room))
-        area = page.put(table.row, column, cells, theme.INPUT._replace(fit="overflow"))
+        area = page.put(
+            table.row, column, cells, theme.INPUT._replace(fit="overflow", align="left")
+        )
         is_bad = f"INDEX(row_codes,ROW()-data_top,{c})={encoding.BAD}"
         page.highlight(
             area, f"IFERROR(AND(INDEX({model.is_read},{c})=1,{is_bad}),FALSE)", theme.ALERT

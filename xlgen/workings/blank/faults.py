@@ -74,7 +74,7 @@ def _of_the_target(book: Book) -> list[Fault]:
     first, second, third = (
         _live(f"INDEX({columns.labels},{k},{target.column})") for k in (1, 2, 3)
     )
-    # The rarest of the first three is the likeliest typo, but any of them may be.
+    # Any of the first three labels may be the typo, so each is shown with its first row.
     rows = [
         _live(f"({book.ask(Names).heading_row}+INDEX({columns.level_rows},{k},{target.column}))")
         for k in (1, 2, 3)
