@@ -61,7 +61,7 @@ def bare_copy(package: Package) -> Iterator[Path]:
 
 
 class IronCalc:
-    """Until it is told to recalculate, it holds the stored values."""
+    """Until it is told to recalculate, it holds the stored values, but not those of long arrays."""
 
     def __init__(self, package: Package, copy: Path | None = None) -> None:
         """`copy` is the package's bare copy, if one is at hand."""

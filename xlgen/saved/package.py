@@ -22,6 +22,7 @@ from xlgen.saved.sheet_xml import (
     last_row,
     rows_alone,
     scan,
+    without_array_results,
     without_readings,
 )
 from xlgen.xlsx.description import LAST_ROW, Area
@@ -106,7 +107,11 @@ class Package:
 
     def formula_cells(self, title: str) -> NDArray[np.int64]:
         """Those cells, and the others that array formulas fill."""
-        return np.vstack([self.formulas(title), self.scan(title).in_arrays])
+        rests = (
+            np.argwhere(np.ones((area.height, area.width)))[1:] + (area.row, area.column)
+            for area in self.scan(title).arrays
+        )
+        return np.vstack([self.formulas(title), *rests])
 
     def hidden_columns(self, title: str) -> list[int]:
         with explaining_damage(), ZipFile(self.path) as package:
@@ -148,7 +153,8 @@ class Package:
         with ZipFile(self.path) as package, ZipFile(target, "w") as copy:
             for name in package.namelist():
                 if name in self._parts.values():
-                    copy.writestr(name, rows_alone(package.read(name), addresses))
+                    sheet = without_array_results(package.read(name))
+                    copy.writestr(name, rows_alone(sheet, addresses))
                 elif name == "xl/sharedStrings.xml":
                     copy.writestr(name, without_readings(package.read(name)))
                 elif not name.startswith(("xl/worksheets/", "xl/media/")):

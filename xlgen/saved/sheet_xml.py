@@ -57,8 +57,7 @@ class Scan(NamedTuple):
     # The cells that hold a value but no formula, and those whose formula refers to nothing.
     constants: NDArray[np.int64]
     frozen: NDArray[np.int64]
-    # The cells that follow the first in an array formula.
-    in_arrays: NDArray[np.int64]
+    arrays: list[Area]
 
 
 def area_at(sheet: str, address: str) -> Area:
@@ -82,6 +81,24 @@ def indexed(sheet: bytes) -> dict[str, str]:
 
 def without_readings(texts: bytes) -> bytes:
     return _READING.sub(b"", texts)
+
+
+def arrays(sheet: bytes) -> list[Area]:
+    """The cells of each array formula that has several."""
+    markers = (marker.start() for marker in _ARRAY.finditer(sheet))
+    tags = (sheet[sheet.rfind(b"<", 0, at) : sheet.find(b">", at)] for at in markers)
+    extents = (found[1].decode() for tag in tags if (found := _EXTENT.search(tag)))
+    return [area_at("", extent) for extent in extents if ":" in extent]
+
+
+def without_array_results(sheet: bytes) -> bytes:
+    """A sheet without its last rows, if those hold only what array formulas above them gave.
+    That is half of a long table's workbook, and a recalculation has no use for it."""
+    cut = sheet.find(b"<row ", sheet.rfind(b"<f", 0, end := sheet.rfind(b"</sheetData>")))
+    if cut < 0 or not (first := _ROW.match(sheet, cut)):
+        return sheet
+    results = sum(max(area.last_row + 1 - int(first[1]), 0) * area.width for area in arrays(sheet))
+    return sheet[:cut] + sheet[end:] if sheet.count(b"<c ", cut) == results else sheet
 
 
 def rows_alone(sheet: bytes, addresses: Mapping[bytes, bytes]) -> bytes:
@@ -111,19 +128,16 @@ def _places(addresses: list[bytes]) -> NDArray[np.int64]:
 
 
 def scan(sheet: bytes) -> Scan:
-    found = _LIFELESS.findall(sheet)
+    found = _LIFELESS.findall(sheet := without_array_results(sheet))
     constants = _places([address for address, formula in found if not formula])
     frozen = _places([address for address, formula in found if formula])
     # Only the first cell of an array formula carries it; the others look like constants.
     in_arrays = np.zeros(len(constants), dtype=bool)
-    for marker in _ARRAY.finditer(sheet):
-        tag = sheet[sheet.rfind(b"<", 0, marker.start()) : sheet.find(b">", marker.end())]
-        if (extent := _EXTENT.search(tag)) and b":" in extent[1]:
-            area = area_at("", extent[1].decode())
-            first, last = np.searchsorted(constants[:, 0], [area.row, area.last_row + 1])
-            columns = constants[first:last, 1]
-            in_arrays[first:last] |= (columns >= area.column) & (columns <= area.last_column)
-    return Scan(constants[~in_arrays], frozen, constants[in_arrays])
+    for area in (filled := arrays(sheet)):
+        first, last = np.searchsorted(constants[:, 0], [area.row, area.last_row + 1])
+        columns = constants[first:last, 1]
+        in_arrays[first:last] |= (columns >= area.column) & (columns <= area.last_column)
+    return Scan(constants[~in_arrays], frozen, filled)
 
 
 def formulas_written(sheet: bytes) -> NDArray[np.int64]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from xlgen import manifest
 from xlgen.arrays import Floats, Ints
+from xlgen.book import HIDDEN_SHEETS
 from xlgen.inputs import HOLDOUT, Input
 from xlgen.manifest import Manifest
 from xlgen.results import Witness
@@ -18,7 +19,7 @@ from xlgen.words import Words, words_in
 
 # One name from each sheet of workings. They find the sheets even after those are renamed.
 _ON_WORKINGS = (
-    *(f"{key}_{end}" for key in ("rows", "newton", "plots") for end in ("banner", "workings")),
+    *(f"{key}_{end}" for key in HIDDEN_SHEETS for end in ("banner", "workings")),
     manifest.NAME,
 )
 

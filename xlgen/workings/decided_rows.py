@@ -3,7 +3,7 @@
 import numpy as np
 
 from xlgen.arrays import Floats
-from xlgen.book import NEWTON, ROWS, Book
+from xlgen.book import NEWTON, PREDICTIONS, Book
 from xlgen.engine import separation
 from xlgen.inputs import PENALTY
 from xlgen.layout.page import Calc
@@ -117,7 +117,7 @@ class DecidedRows:
         return f"SIGN(MMULT(SIGN({centred}-TRANSPOSE({self.boundary})),{self.direction}))"
 
     def _set_rows_aside(self) -> None:
-        section, complete = self._book.section("fit", ROWS), self._book.ask(Rows).complete
+        section, complete = self._book.section("fit", PREDICTIONS), self._book.ask(Rows).complete
         centred = self._design.centred
         self.forced = forced = section.calc(
             "row_forced",

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from xlgen.arrays import Floats
-from xlgen.book import ROWS, Book
+from xlgen.book import DESIGN, Book
 from xlgen.layout.page import Calc, Named
 from xlgen.workings.rows import Kind, Rows
 from xlgen.workings.samples import Samples
@@ -37,7 +37,7 @@ class Design:
         self._map_weights()
 
     def _centre(self) -> None:
-        rows, section = self._rows, self._book.section("design", ROWS)
+        rows, section = self._rows, self._book.section("design", DESIGN)
         x = rows.x.values
         self.centre = self._statistics.calc(
             "term_centre",

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from xlgen.arrays import Floats
-from xlgen.book import NEWTON, ROWS, Book
+from xlgen.book import NEWTON, PREDICTIONS, Book
 from xlgen.engine import logistic, newton, separation
 from xlgen.engine.matrices import equilibration, scaled_inverse
 from xlgen.engine.newton import MOST_ITERATIONS, Iteration, Problem
@@ -172,7 +172,8 @@ class Newton:
             magnitude=np.abs(last.beta),
             array="whole",
         )
-        rows, forced, design = book.section("fit", ROWS), self._decided.forced, self._design.matrix
+        rows = book.section("fit", PREDICTIONS)
+        forced, design = self._decided.forced, self._design.matrix
         z = f"MMULT({design},{self.beta})*(1-ABS({forced}))+{separation.INFINITE_Z}*{forced}"
         finite, infinite = design.values @ self.beta.values, separation.INFINITE_Z * forced.values
         self.z = rows.calc(

@@ -8,7 +8,7 @@ import numpy as np
 
 from xlgen import inputs, limits
 from xlgen.arrays import Ints
-from xlgen.book import ROWS, Book
+from xlgen.book import VALUES, Book
 from xlgen.dataset import Dataset, Field
 from xlgen.layout.page import Calc, Fixed
 from xlgen.layout.section import Section
@@ -69,7 +69,7 @@ class PlainValues(Values):
     """A copy of the table, for the charts, the scores and the checks. SGD does not read it."""
 
     def __init__(self, book: Book) -> None:
-        self._book, section, data = book, book.section("values", ROWS), book.data
+        self._book, section, data = book, book.section("values", VALUES), book.data
         book.ask(Names)
         self.fields, self.counter_role = [*data.features, data.target], None
         values, marks = map(np.column_stack, zip(*map(_coded, self.fields), strict=True))
@@ -98,7 +98,7 @@ def _coded(field: Field) -> Coded:
 class PlainRows(Rows):
     def __init__(self, book: Book) -> None:
         numbers = np.arange(1, book.plan.rows + 1)
-        self.position = book.section("values", ROWS).add(Fixed("row_number", numbers))
+        self.position = book.section("values", VALUES).add(Fixed("row_number", numbers))
         self.values = values = book.ask(Values)
         self.x, self.t, self.counted, self.has_trials = values.x, values.t, None, False
         # Every input is in use, and no row is left out. These need no cells.
@@ -116,7 +116,7 @@ class PlainSamples(Samples):
         self._book, self._rows = book, book.ask(Rows)
         rows, counts, self.size = self._rows, book.section("counts"), book.plan.rows
         self.per_row, self.training = rows.complete, Weights(rows.complete, rows.t)
-        self.before = book.section("values", ROWS).calc(
+        self.before = book.section("values", VALUES).calc(
             "row_before", f"{rows.position}-1", rows.position.values - 1, array="whole"
         )
         # Every result stands on N, so a fault in the table or in the training stops them all.

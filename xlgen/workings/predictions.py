@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlgen.arrays import Mask
-from xlgen.book import ROWS, Book
+from xlgen.book import PREDICTIONS, Book
 from xlgen.engine import logistic
 from xlgen.inputs import THRESHOLD
 from xlgen.layout.page import Calc
@@ -48,7 +48,7 @@ def from_z(
 
 def after_sgd(book: Book) -> Predictions:
     design, complete = book.ask(Design), book.ask(Rows).complete
-    section, final = book.section("after_sgd", ROWS), book.ask(Sgd).final
+    section, final = book.section("after_sgd", PREDICTIONS), book.ask(Sgd).final
     z = section.calc(
         "trained_z",
         design.z_formula(f"[sgd_weights({book.plan.steps},:)]"),

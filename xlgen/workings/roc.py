@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlgen.book import ROWS, Book
+from xlgen.book import PREDICTIONS, Book
 from xlgen.engine import classification
 from xlgen.engine.classification import BESIDE, FAR, KEYS_PER_UNIT
 from xlgen.layout.page import Calc, Fixed, Named
@@ -41,7 +41,7 @@ def fitted(book: Book) -> predictions.Predictions:
     fit, complete = book.ask(Fit), book.ask(Rows).complete
     test, known = f"{fit.exists}*{complete}=1", (complete.values == 1) & fit.ok
     names = "row_probability", "fitted_class"
-    return predictions.from_z(book, book.section("fit", ROWS), names, fit.z, test, known)
+    return predictions.from_z(book, book.section("fit", PREDICTIONS), names, fit.z, test, known)
 
 
 def sort_key(book: Book) -> Calc:
@@ -49,7 +49,7 @@ def sort_key(book: Book) -> Calc:
     # ROUND does not work element by element in every program.
     formula = f"INT(ASINH({z})*{KEYS_PER_UNIT:G}+0.5)/{KEYS_PER_UNIT:G}"
     keys = classification.keys(z.values)
-    return book.section("fit", ROWS).calc("fitted_key", formula, keys, array="whole")
+    return book.section("fit", PREDICTIONS).calc("fitted_key", formula, keys, array="whole")
 
 
 class Roc:
@@ -100,7 +100,7 @@ class Roc:
             f"IF({rows}<={self._size},-1,INT(MAX({class_sizes})/MAX(MIN({class_sizes}),1))-1)",
             -1 if is_wanted.sum() <= self._size else larger // max(smaller, 1) - 1,
         )
-        per_row = self._book.section("fit", ROWS).calc
+        per_row = self._book.section("fit", PREDICTIONS).calc
         tickets = per_row(
             "fitted_tickets",
             f"IF({extra}<0,{wanted},{every}+{extra}*{of_rarer})",

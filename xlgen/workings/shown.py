@@ -3,7 +3,7 @@
 import numpy as np
 
 from xlgen import inputs
-from xlgen.book import ROWS, Book
+from xlgen.book import PREDICTIONS, Book
 from xlgen.engine import logistic, sgd
 from xlgen.layout import phrases
 from xlgen.layout.page import Calc
@@ -90,7 +90,7 @@ def every_z(book: Book) -> Calc:
     after, design = book.ask(ShownUpdate).after, book.ask(Design)
     # A row inserted on Lesson would leave a gap in the weights there, which MMULT cannot take.
     weights = book.section("shown").calc("shown_weights", f"[{after}]", after.values)
-    return book.section("shown", ROWS).calc(
+    return book.section("shown", PREDICTIONS).calc(
         "shown_every_z",
         f"MMULT({design.matrix},MMULT({design.mapping},{weights}))",
         design.z(weights.values),

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlgen import limits
-from xlgen.book import ROWS, Book
+from xlgen.book import VALUES, Book
 from xlgen.dataset import Field
 from xlgen.inputs import USE_INPUT
 from xlgen.layout.page import Calc, Fixed
@@ -29,7 +29,7 @@ class Values:
     no number holds a sign, and `marks` says which."""
 
     def __init__(self, book: Book) -> None:
-        self._book, self._section, data = book, book.section("values", ROWS), book.data
+        self._book, self._section, data = book, book.section("values", VALUES), book.data
         self.counter_role = data.counter.role if data.counter else None
         self.terms = encoding.terms_of(data.features)
         # The Data column behind each column of the span.

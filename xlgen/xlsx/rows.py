@@ -124,16 +124,22 @@ class _Strip:
         offsets = range(rows.start - self.top, rows.stop - self.top)
         values = self.block.values[offsets.start : offsets.stop, self.j]
         formulas = self._formulas(offsets)
+        each = [formulas] * len(values) if isinstance(formulas, str) else formulas
         many = len(values) > _FEW
-        if many and values.dtype != object and np.isfinite(values).all():
+        if values.dtype == object:
+            return [list(map(cache(self._cell) if many else self._cell, each, values.tolist()))]
+        gaps = np.flatnonzero(~np.isfinite(values)).tolist()
+        if not many:
+            cells = list(map(self._cell, each, values.tolist()))
+        elif gaps:
+            texts = zip(each, _number_texts(np.nan_to_num(values)), strict=True)
+            cells = [f"{self.style}>{formula}<v>{text}</v></c>" for formula, text in texts]
+        else:
             return [f"{self.style}>", formulas, "<v>", _number_texts(values), "</v></c>"]
-        cells = values.tolist()
-        if values.dtype != object:
-            for i, cell in enumerate(cells):
-                if not math.isfinite(cell):
-                    cells[i] = self.block.stand_in(offsets[i], self.j)
-        each = repeat(formulas) if isinstance(formulas, str) else formulas
-        return [list(map(cache(self._cell) if many else self._cell, each, cells))]
+        in_gap = cache(self._cell) if len(gaps) > _FEW else self._cell
+        for i in gaps:
+            cells[i] = in_gap(each[i], self.block.stand_in(offsets[i], self.j))
+        return [cells]
 
     def _formulas(self, offsets: range) -> Piece:
         block = self.block

@@ -297,8 +297,9 @@ class SourceColumn:
 
     def read_as_missing(self) -> list[str]:
         """The texts and codes in this column that stand for a missing value."""
-        if self.plain is not None and not (np.isnan(self.plain).any() or self._missing_numbers):
-            return []
+        if self.plain is not None and not self._missing_numbers:
+            gaps = (self.cells[row] for row in np.flatnonzero(np.isnan(self.plain)).tolist())
+            return list(dict.fromkeys(tidy(cell) for cell in gaps if cell == cell and tidy(cell)))
         texts = self._number_texts if self.is_numeric else self.written
         pairs = zip(self.distinct, texts, strict=True)
         return [tidy(cell) for cell, text in pairs if not text and cell == cell and tidy(cell)]

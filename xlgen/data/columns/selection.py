@@ -87,6 +87,8 @@ def reason_to_skip(column: SourceColumn, samples: float = np.inf) -> str | None:
 
 def _long_numbers(column: SourceColumn) -> list[str]:
     """Some of the column's different numbers, if nearly all are long and are bare digits."""
+    if column.plain is not None and np.mean(column.plain > np.floor(column.plain)) > 0.5:
+        return []
     cells = column.cells[:: len(column.cells) // _SAMPLED_CELLS + 1]
     texts = {fold(cell).removeprefix("+").removesuffix(".0") for cell in set(cells)} - {""}
     long = [text for text in texts if text.isdigit() and len(text) >= _LONG_NUMBER]

@@ -6,7 +6,7 @@ Calculator stays with its column when another's role changes.
 
 import numpy as np
 
-from xlgen.book import ROWS, Book
+from xlgen.book import VALUES, Book
 from xlgen.dataset import KNOWN_PAIRS
 from xlgen.inputs import USE_INPUT, Input
 from xlgen.layout.page import Calc, Entry
@@ -159,7 +159,7 @@ class Model:
         book, columns, section = self._book, self._columns, self._book.section("levels")
         codes, read, size = columns.codes, self.is_read, len(columns.level_numbers.values)
         is_sample = ~np.isnan(codes.values) @ read.values == read.values.sum()
-        sample = book.section("pasted_keys", ROWS).calc(
+        sample = book.section("pasted_keys", VALUES).calc(
             "row_is_sample",
             f"IF(SUM({self.is_category})=0,0,1*(MMULT(1*{are_numbers(codes)},{read})=SUM({read})))",
             is_sample & self.is_category.values.any(),

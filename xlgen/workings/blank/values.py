@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlgen.book import ROWS, Book
+from xlgen.book import VALUES, Book
 from xlgen.inputs import USE_INPUT
 from xlgen.layout.page import Calc, Entry, Fixed
 from xlgen.workings import encoding
@@ -23,7 +23,7 @@ class PastedValues(Values):
 
     def __init__(self, book: Book) -> None:
         columns, target, model = book.ask(Columns), book.ask(Target), book.ask(Model)
-        names, section = book.ask(Names), book.section("values", ROWS)
+        names, section = book.ask(Names), book.section("values", VALUES)
         self.counter_role = self.counted = None
         self.terms = [Term(j) for j in range(book.inputs)]
         self.fields = [*names.fields]

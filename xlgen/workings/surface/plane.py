@@ -8,7 +8,7 @@ of offsets from the anchor. A symmetric 2 x 2 matrix is a row of its three entri
 import numpy as np
 
 from xlgen.arrays import Floats
-from xlgen.book import ROWS, Book
+from xlgen.book import PREDICTIONS, Book
 from xlgen.engine import contours, logistic, matrices
 from xlgen.inputs import Input
 from xlgen.layout.page import Calc, Fixed
@@ -123,7 +123,7 @@ class Plane:
             array="cells",
         )
         # For each row of the data: its two inputs, and its z at the anchor.
-        self.inputs = x = self._book.section("surface", ROWS).calc(
+        self.inputs = x = self._book.section("surface", PREDICTIONS).calc(
             "surface_inputs",
             f"MMULT({design.matrix},{basis})",
             design.matrix.values @ basis.values,
