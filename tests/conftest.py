@@ -1,6 +1,9 @@
 import gc
 import itertools
+import os
+import re
 
+import office as libreoffice
 import pytest
 from books import ALL_SHEETS
 from hypothesis import HealthCheck, settings
@@ -16,6 +19,24 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+# `pytest -m fast` runs these, unless they need a spreadsheet program.
+FAST = re.compile(
+    r"tests/(data|engine|homework)/|tests/\w+/test_(article|batch|fit|log_forms|resolve|roc|run)\."
+)
+# For the workers, which have a core each.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "office" in item.fixturenames:
+            # One process serves them all.
+            item.add_marker(pytest.mark.xdist_group("office"))
+        elif FAST.match(item.nodeid) and not re.search("libreoffice|gnumeric", item.name):
+            item.add_marker(pytest.mark.fast)
 
 
 def pytest_collection_finish():
@@ -47,6 +68,12 @@ def run(capsys):
         return status, *capsys.readouterr()
 
     return command
+
+
+@pytest.fixture(scope="session")
+def office():
+    with libreoffice.running() as running:
+        yield running
 
 
 @pytest.fixture(scope="session")

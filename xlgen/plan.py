@@ -43,7 +43,7 @@ class Plan:
     problems: str = "exercise"
     # Those of the sheets that were not asked for, and that this workbook's reader has no use for.
     hidden: tuple[str, ...] = ()
-    # Whether SGD reads Data itself, with no Rows sheet, switches or hold-out.
+    # Whether SGD reads Data itself, with no spare rows, switches or hold-out.
     plain: bool = False
     # In the blank workbook, the room for model columns. Formulas give them to the pasted columns,
     # whose roles in `columns` mean nothing.

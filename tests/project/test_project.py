@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from functools import cache
 from string import Formatter
 from xml.etree.ElementTree import canonicalize
 
@@ -47,8 +48,13 @@ MAY_IMPORT = {
 }
 
 
+@cache
+def nodes(path):
+    return list(ast.walk(ast.parse(path.read_text("utf-8"))))
+
+
 def imported(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+    for node in nodes(path):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -100,10 +106,8 @@ def test_no_text_in_the_catalogue_is_unused(monkeypatch):
     xlgen.compare(np.array([[0, 0, -0.05], [0, -0.04875, 1.5]]))
 
     def literals(folder):
-        trees = (
-            ast.parse(path.read_text("utf-8")) for path in SOURCES if folder in path.as_posix()
-        )
-        return {n.value for tree in trees for n in ast.walk(tree) if isinstance(n, ast.Constant)}
+        own = (node for path in SOURCES if folder in path.as_posix() for node in nodes(path))
+        return {node.value for node in own if isinstance(node, ast.Constant)}
 
     used |= literals("xlgen")
     # These sections' keys are chosen by what happens, and are spelt without their section.
@@ -127,11 +131,11 @@ SPELT_APART = {
 
 def layout(path):
     """Each part without its values, whose last digits vary between machines."""
-    values = re.compile(r"(<(\w+:)?v>)[^<]*")
     found = {}
     for name, xml in parts(path).items():
         # The rows are xlgen's own text. The rest is spelt by whichever XML library is there.
-        pieces = re.split(r"(?s)(<row .*</row>)", values.sub(r"\1", xml))
+        values = r"<v>[^<]*" if "worksheets" in name else r"(?<=[<:]v>)[^<]*"
+        pieces = re.split(r"(?s)(<row .*</row>)", re.sub(values, "", xml))
         rest = canonicalize("".join(pieces[::2]), rewrite_prefixes=True)
         found[name] = None if name.startswith("docProps") else (rest, pieces[1::2])
     return found
@@ -149,7 +153,8 @@ def layout(path):
 )
 def test_the_samples_are_current(name, source, lang):
     sample, fresh = ROOT / "output" / f"{name}.xlsx", xlgen.build(source, lang=lang).path
-    assert differences(stored(sample), stored(fresh)) == []
+    # The blank workbook holds no results.
+    assert source == "blank" or differences(stored(sample), stored(fresh)) == []
     kept, made = layout(sample), layout(fresh)
     assert [part for part in kept | made if kept.get(part) != made.get(part)] == []
     # So building it again, on any processor, leaves a clone as it was.

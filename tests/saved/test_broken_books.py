@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from books import ROOT, edit, names, rewrite, stored
 from clinic import HEADINGS, patients, typed_from
-from office import running
 from openpyxl.utils import get_column_letter as letter
 
 import xlgen
@@ -15,12 +14,6 @@ import xlgen
 RELEASED = ROOT / "tests" / "released"
 ROWS = 30
 SMALL = {"steps": 6, "batch_steps": 2, "room": 3}
-
-
-@pytest.fixture(scope="module")
-def office():
-    with running() as own:
-        yield own
 
 
 @pytest.fixture(scope="module")

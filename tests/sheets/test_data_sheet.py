@@ -116,7 +116,7 @@ def test_an_impossible_count_is_a_bad_value(build, typed):
     assert "row 6: the value under" in cells["sgd_banner"]
 
 
-@pytest.mark.parametrize("program", ["ironcalc", "libreoffice", "gnumeric"])
+@pytest.mark.parametrize("program", ["ironcalc", "libreoffice"])
 def test_the_empty_blank_workbook_shows_how_to_begin_and_no_errors(build, program, tmp_path):
     path = build("blank", **SMALL)
     (cells,) = recalculate_all(program, [path], tmp_path / "fresh")

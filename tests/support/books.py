@@ -67,13 +67,11 @@ def rewrite(path, change, target=None):
 def names(path, indexed=True):
     """Each defined name's sheet and (left, top, right, bottom). With `indexed`, also those of the
     blocks that a plain workbook only lists in its index."""
-    xml = parts(path)
-    found = re.findall(
-        r'name="(\w+)"[^>]*>\'?([^<!\']+)\'?!([^<]+)</definedName>', xml["xl/workbook.xml"]
-    )
+    book = zipfile.Path(path, "xl/workbook.xml").read_text("utf-8")
+    found = re.findall(r'name="(\w+)"[^>]*>\'?([^<!\']+)\'?!([^<]+)</definedName>', book)
     if indexed and (home := next((s for name, s, _ in found if name == "block_index"), None)):
         entry = r"IF\(ROWS\((?:'?([^<!']+)'?!)?([$A-Z\d:]+)\)&gt;0,(?:\"|&quot;)(\w+)"
-        listed = re.findall(entry, "".join(xml.values()))
+        listed = re.findall(entry, "".join(parts(path).values()))
         found += [(name, sheet or home, cells) for sheet, cells, name in listed]
     return {name: (sheet, range_boundaries(cells)) for name, sheet, cells in found}
 
@@ -254,22 +252,26 @@ UNSETTLED = re.compile(r"newton_|terms_|imperfect_|null_|xlgen_manifest|referenc
 
 def differences(left, right, tolerance=1e-8, ignored=()):
     """Cells in which two workbooks disagree, except in names that start as `ignored`."""
-    loose = {
-        (sheet, row, column)
-        for name, (sheet, (first, top, last, bottom)) in left.names.items()
+    loose = [
+        place
+        for name, place in left.names.items()
         if UNSETTLED.match(name) or name.startswith(ignored)
-        for row in range(top, bottom + 1)
-        for column in range(first, last + 1)
-    }
+    ]
+
+    def is_loose(title, row, column):
+        return any(
+            sheet == title and first <= column <= last and top <= row <= bottom
+            for sheet, (first, top, last, bottom) in loose
+        )
+
     found = []
     for title, sheet in left.sheets.items():
-        for row, column in sorted(sheet.keys() | right.sheets[title].keys()):
+        for row, column in sorted({at for at, _ in sheet.items() ^ right.sheets[title].items()}):
             a, b = sheet.get((row, column)), right.sheets[title].get((row, column))
-            if a == b or (isinstance(a, str) and a.strip() == str(b).strip()):
+            if isinstance(a, str) and a.strip() == str(b).strip():
                 continue
             numbers = isinstance(a, int | float) and isinstance(b, int | float)
-            if (title, row, column) not in loose and (
-                not numbers or abs(a - b) > tolerance * (1 + abs(a))
-            ):
+            is_apart = not numbers or abs(a - b) > tolerance * (1 + abs(a))
+            if is_apart and not is_loose(title, row, column):
                 found.append((title, row, column, a, b))
     return found

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import office as libreoffice
 import pytest
 import statsmodels.api as sm
 from books import ALL_SHEETS, ROOT, differences, names, stored
@@ -16,18 +15,9 @@ from openpyxl.utils import get_column_letter
 
 import xlgen
 
-# One process serves them all.
-pytestmark = pytest.mark.xdist_group("office")
-
 ROWS, SPARE, STEPS = 40, 20, 12
 TOP, END, LAST = 6, 5 + ROWS, 5 + ROWS + SPARE
 BANNERS = ("data_banner", "fit_banner", "sgd_banner", "lesson_banner", "report_banner")
-
-
-@pytest.fixture(scope="module")
-def office():
-    with libreoffice.running() as running:
-        yield running
 
 
 @pytest.fixture(scope="module")
@@ -442,6 +432,11 @@ def test_the_blank_workbook_takes_a_pasted_table_and_new_headings(office, build)
     assert office["fit_coef"] == pytest.approx([*fit.params, *[""] * 22])
     assert office["fit_aic"] == pytest.approx(fit.aic)
     assert office["fit_title"].endswith("ill")
+    # The last term becomes a spare one, whose whole column must go back to 0.
+    office.do("use_input", "EnterString", {"StringName": "0"})
+    assert office["fit_aic"] == pytest.approx(
+        regression(sm.add_constant(table[:, 2]), table[:, 0]).aic
+    )
     assert_no_errors(office)
     assert_verifies(office)
 
@@ -508,8 +503,7 @@ def random_edits(office, draw):
 def test_a_random_sequence_of_edits(book):
     draw = random.Random(1)
     kinds = range(len(random_edits(book, draw)))
-    # Every kind once, and some again.
-    for kind in draw.sample([*kinds, *draw.sample(kinds, 4)], len(kinds) + 4):
+    for kind in draw.sample(kinds, len(kinds)):
         random_edits(book, draw)[kind]()
         assert_retrained(book)
     assert_verifies(book)

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 import numpy as np
-import office as libreoffice
 import openpyxl
 import pytest
 from books import ROOT, edit, names, overwrite, random_data, stored
@@ -165,8 +164,7 @@ def test_building_again_takes_in_the_samples_under_the_table(build):
     assert len(stored(roomy.path)["data_rows"]) == 105
 
 
-@pytest.mark.xdist_group("office")
-def test_real_edits_give_the_right_result_or_a_message(short):
+def test_real_edits_give_the_right_result_or_a_message(office, short):
     def move(source, destination):
         office.do(f"Data!{source}", "Cut")
         office.do(f"Data!{destination}", "Paste")
@@ -178,39 +176,39 @@ def test_real_edits_give_the_right_result_or_a_message(short):
     def assert_stops(message):
         assert message in office["Data!A2"] and office["final_b"] is None
 
-    with libreoffice.running() as office:
-        office.open(short)
-        office.paint("eta")
-        office.put("Data!E6", [[3, -1, 1]])
-        assert_trains_on([[3, -1, 1], *AND[1:]])
-        office.do("Data!F7", "SortDescending")
-        assert_trains_on(rows := [AND[1], AND[3], AND[2], [3, -1, 1]])
-        assert office["Data!B6:B9"] == [1, 2, 3, 4]
+    office.open(short)
+    office.paint("eta")
+    office.put("Data!E6", [[3, -1, 1]])
+    assert_trains_on([[3, -1, 1], *AND[1:]])
+    office.do("Data!F7", "SortDescending")
+    assert_trains_on(rows := [AND[1], AND[3], AND[2], [3, -1, 1]])
+    assert office["Data!B6:B9"] == [1, 2, 3, 4]
 
-        move("E6:G6", "E10")
-        assert_stops("--room 100")
-        move("E9:G9", "E6")
-        move("E10:G10", "E9")
-        assert_trains_on(rows := [rows[3], *rows[1:3], rows[0]])
+    move("E6:G6", "E10")
+    assert_stops("--room 100")
+    move("E9:G9", "E6")
+    move("E10:G10", "E9")
+    assert_trains_on(rows := [rows[3], *rows[1:3], rows[0]])
 
-        office.do("Data!E7", "InsertRowsBefore")
-        office.put("Data!E7", [[5, 5, 1]])
-        assert_stops("--room 100")
-        office.do("Data!E6", "DeleteRows")
-        assert_trains_on(rows := [[5, 5, 1], *rows[1:]])
-        office.do("Data!E7", "DeleteRows")
-        assert_stops("row 9: x1 needs a number")
-        office.put("Data!E9", [[2, 0, 0]])
-        assert_trains_on(rows := [rows[0], *rows[2:], [2, 0, 0]])
+    office.do("Data!E7", "InsertRowsBefore")
+    office.put("Data!E7", [[5, 5, 1]])
+    assert_stops("--room 100")
+    office.do("Data!E6", "DeleteRows")
+    assert_trains_on(rows := [[5, 5, 1], *rows[1:]])
+    office.do("Data!E7", "DeleteRows")
+    assert_stops("row 9: x1 needs a number")
+    office.put("Data!E9", [[2, 0, 0]])
+    assert_trains_on(rows := [rows[0], *rows[2:], [2, 0, 0]])
 
-        # Blocks with no defined name move, and a learner adds a column among them.
-        for place in ("Derivation!C7", "Lesson!S27", "SGD!E9", "Plots!F2"):
-            office.do(place, "InsertColumnsBefore")
-        office.formula("SGD!E9", "=C9*2")
-        for place in ("Derivation!A4", "Lesson!A15", "SGD!A9"):
-            office.do(place, "InsertRowsBefore")
-        assert_trains_on(rows)
-        office.save(saved := Path("saved.xlsx").resolve())
+    # Blocks with no defined name move, and a learner adds a column among them.
+    for place in ("Derivation!C7", "Lesson!S27", "SGD!E9", "Plots!F2"):
+        office.do(place, "InsertColumnsBefore")
+    office.formula("SGD!E9", "=C9*2")
+    for place in ("Derivation!A4", "Lesson!A15", "SGD!A9"):
+        office.do(place, "InsertRowsBefore")
+    assert_trains_on(rows)
+    office.save(saved := Path("saved.xlsx").resolve())
+
     result = xlgen.verify(saved)
     assert result.ok, result.first_mismatch
     assert [*result.weights, result.bias] == trained(rows)

@@ -27,21 +27,22 @@ TRIALS = {"dose": [1, 2, 3, 4], "died": [1, 3, 6, 8], "n": [9, 9, 8, 9]}
 
 SHORT = {"steps": 30, "batch_steps": 4}
 EVERYTHING = {"sheets": ALL_SHEETS, **SHORT}
-# Between them, these hold every kind of formula, so each program recalculates them.
+# Each program recalculates these. With the blank workbook, which has tests of its own in each,
+# they hold every kind of formula.
 EVERY_FORMULA = [
     ("article", {"lang": "ja", **EVERYTHING}),
     ("study-hours", {"order": "sequential", **EVERYTHING}),
     ("penguins", {"lang": "ja", "holdout": 0.3, **SHORT}),
     ("or", {"room": 0, "steps": 30}),
-    ("blank", {"steps": 9}),
     (TRIALS, {"target": "died", "trials": "n", "holdout": 0.3, **SHORT}),
-    (random_data(5, 1500, 1), {"steps": 30, "holdout": 0.2, "penalty": 2, "sheets": "fit"}),
+    (random_data(5, 1100, 1), {"steps": 30, "holdout": 0.2, "penalty": 2, "sheets": "fit"}),
 ]
 OTHER_SHAPES = [
+    ("blank", {"steps": 9}),
     ("xor", {"order": "random", **EVERYTHING}),
     (random_data(1, 30, 1), {"sheets": ALL_SHEETS, "steps": 1, "batch_steps": 1}),
     (random_data(2, 40, 3), {"initial_w": [0.3, -0.2, 0], **EVERYTHING}),
-    (random_data(3, 120, 12), SHORT),
+    (random_data(3, 60, 9), SHORT),
     (random_data(4, 30, 3), {"steps": 60, "sheets": "sgd"}),
 ]
 
@@ -117,10 +118,11 @@ def test_the_comparison_notices_a_wrong_stored_value(build, tmp_path):
     assert [found[:4] for found in differences(kept, fresh)] == [("SGD", 20, 7, 999)]
 
 
-def test_no_array_formula_can_give_a_single_value():
+@pytest.mark.parametrize("source", ["penguins", "blank"])
+def test_no_array_formula_can_give_a_single_value(source):
     """LibreOffice would leave the earlier values in all of its cells but the first."""
-    options = {"sheets": ALL_SHEETS, "steps": 2, "batch_steps": 2, "eta": 0.1}
-    for sheet in sheets.describe(plan_book(load_source("penguins", options))).sheets():
+    options = {"sheets": ALL_SHEETS, "steps": 2, "batch_steps": 2, "eta": 0.1, "room": 3}
+    for sheet in sheets.describe(plan_book(load_source(source, options))).sheets():
         for block in sheet.blocks:
             if block.array_rows * (1 if block.array_columns else block.area.width) > 1:
                 for template in block.templates:

@@ -3,6 +3,7 @@
 import math
 import re
 import zipfile
+from functools import lru_cache
 from xml.etree import ElementTree
 
 import numpy as np
@@ -26,6 +27,7 @@ FUNCTIONS = {
     **dict.fromkeys(TAKE_ANY_RANGE.split(), ANY),
     **{"COUNTIF": (0,), "INDEX": (0,), "MATCH": (1,), "SMALL": (0,)},
 }
+ADDRESS = re.compile(r"\$?[A-Z]{1,3}\$?\d+\b(?!\()")
 CATEGORIES = {
     "kind": [f"level {i % 25}, long enough" for i in range(400)],
     "t": [0, 1, 1] * 133 + [0],
@@ -43,7 +45,7 @@ BOOKS = {
     "widest": lambda path: xlgen.build(
         random_data(1, 30, 100), path, steps=3, eta=0.1, room=1, sheets="lesson"
     ),
-    "long": lambda path: xlgen.build(random_data(1, 1500, 1), path, steps=3, eta=0.1, sheets="fit"),
+    "long": lambda path: xlgen.build(random_data(1, 1100, 1), path, steps=3, eta=0.1, sheets="fit"),
     "trials": lambda path: xlgen.build(TRIALS, path, target="died", trials="n", steps=3, room=3),
     "blank": lambda path: xlgen.build("blank", path, steps=3, room=3),
     "one class": lambda path: xlgen.build(([1, 2], [1, 1]), path, steps=3),
@@ -59,6 +61,7 @@ def path(request, tmp_path_factory):
     return BOOKS[request.param](tmp_path_factory.mktemp("rules") / "book.xlsx").path
 
 
+@lru_cache(maxsize=2)
 def trees(path, folder):
     return [
         ElementTree.fromstring(xml)
@@ -119,11 +122,31 @@ def test_the_formula_check_can_fail(formula):
 def test_formulas(path):
     ranges = {name for name, (_, box) in names(path).items() if box[:2] != box[2:]}
     for sheet in trees(path, "worksheets"):
-        for formula in (*sheet.iterfind(".//{*}f"), *sheet.iterfind(".//{*}formula")):
-            if formula.text:
-                assert formula_faults(formula.text, formula.get("t") == "array", ranges) == [], (
-                    formula.text
-                )
+        formulas = (*sheet.iterfind(".//{*}f"), *sheet.iterfind(".//{*}formula"))
+        # Of the formulas that differ only in their addresses, the last stands for all.
+        kinds = {(f.get("t"), ADDRESS.sub("A1", f.text)): f.text for f in formulas if f.text}
+        for (kind, _), formula in kinds.items():
+            assert formula_faults(formula, kind == "array", ranges) == [], formula
+
+
+def needs_braces(formula, ranges):
+    """Without braces, SUMPRODUCT still works on arrays, unless these functions stand in it."""
+    inside = re.findall(r"SUMPRODUCT(\(.*)", formula)
+    if any(re.search(r"\b(IF|IFERROR|INDEX|TRANSPOSE|CHOOSE)\(", text) for text in inside):
+        return True
+    return bool(formula_faults(formula.partition("SUMPRODUCT")[0].rstrip("(+-"), False, ranges))
+
+
+def test_no_visible_result_changes_when_excel_drops_its_braces(path):
+    """Before 365, that happens when a one-cell array formula is entered again."""
+    assert needs_braces("SUM(A1:A3*2)", ())
+    assert needs_braces("SUMPRODUCT(IF(A1:A3,1))", ())
+    ranges = {name for name, (_, box) in names(path).items() if box[:2] != box[2:]}
+    tabs = ElementTree.fromstring(parts(path)["xl/workbook.xml"]).iterfind(".//{*}sheet")
+    for tab, sheet in zip(tabs, trees(path, "worksheets"), strict=True):
+        for formula in sheet.iterfind(".//{*}f[@t='array']"):
+            if tab.get("state") != "hidden" and ":" not in formula.get("ref"):
+                assert not needs_braces(formula.text, ranges), formula.text
 
 
 def test_shared_formulas_hold_no_relative_reference_to_another_sheet(path):

@@ -108,7 +108,7 @@ class Package:
     def formula_cells(self, title: str) -> NDArray[np.int64]:
         """Those cells, and the others that array formulas fill."""
         rests = (
-            np.argwhere(np.ones((area.height, area.width)))[1:] + (area.row, area.column)
+            np.add(np.argwhere(np.ones((area.height, area.width)))[1:], (area.row, area.column))
             for area in self.scan(title).arrays
         )
         return np.vstack([self.formulas(title), *rests])

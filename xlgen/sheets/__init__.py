@@ -109,7 +109,8 @@ def describe(book: Book) -> Book:
         alerts.check_inputs(book)
     if book.plan.is_blank:
         spare_terms.hide(book)
-    wake_arrays(book)
+    if not book.plan.is_homework:
+        wake_arrays(book)
     if book.plan.plain:
         book.define_fewer_names(plain.PUBLIC_NAMES)
     book.lay_out_workings()

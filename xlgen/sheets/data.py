@@ -276,7 +276,7 @@ def _answer(
 
 
 def _cells(plan: Plan) -> int:
-    """With those on Rows."""
+    """With the workings for its rows."""
     used = sum(column.role != "unused" for column in plan.columns)
     return plan.room * (3 * used + 2 * plan.inputs + 26)
 

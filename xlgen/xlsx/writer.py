@@ -42,7 +42,10 @@ def write_workbook(
     plotted = charts.plotted_values(sheets)
     # LibreOffice distrusts a shared formula's stored value, so a chart of one makes it recalculate
     # in the midst of loading, where it is slower. A small workbook is quicker written than spared.
-    unshared = charts.plotted_names(sheets) if total > _MANY_CELLS else ()
+    unshared = charts.plotted_names(sheets) if total > _MANY_CELLS else set()
+    if len(sheets) == 1:
+        # With no sheet of workings, nothing has LibreOffice work a shared formula out in time.
+        unshared = {block.name for block in sheets[0].blocks}
     written = 0
 
     def advance(cells: int) -> None:

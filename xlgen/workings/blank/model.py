@@ -159,9 +159,10 @@ class Model:
         book, columns, section = self._book, self._columns, self._book.section("levels")
         codes, read, size = columns.codes, self.is_read, len(columns.level_numbers.values)
         is_sample = ~np.isnan(codes.values) @ read.values == read.values.sum()
+        is_complete = f"1*(MMULT(1*{are_numbers(codes)},{read})=SUM({read}))"
         sample = book.section("pasted_keys", VALUES).calc(
             "row_is_sample",
-            f"IF(SUM({self.is_category})=0,0,1*(MMULT(1*{are_numbers(codes)},{read})=SUM({read})))",
+            f"IF(SUM({self.is_category})=0,0*row_number,{is_complete})",
             is_sample & self.is_category.values.any(),
             array="whole",
         )
@@ -171,9 +172,8 @@ class Model:
         target = self._target.column
         is_wanted = f"[{read}(j)]*[{columns.by_level}(j)]*([j]<>{target})=1"
         frequency = f"FREQUENCY(IF({sample}=1,[{codes}(:,j)],{NO_LEVEL}),{columns.level_numbers})"
-        samples = section.calc(
-            "level_samples", f"IF({is_wanted},{frequency},0)", counts, array="columns"
-        )
+        formula = f"IF({is_wanted},{frequency},0*{columns.level_numbers})"
+        samples = section.calc("level_samples", formula, counts, array="columns")
         order, is_seen = columns.order, samples.values > 0
         self.rank = rank = section.calc(
             "level_rank",

@@ -33,7 +33,7 @@ class PastedValues(Values):
         )
         codes = columns.codes_formula(f"[{model.term_column}(j)]")
         table = Coded(columns.codes.values, columns.table.marks)
-        self.x, marks = _model_columns(book, "row_x", codes, table)
+        self.x, marks = _model_columns(book, "row_x", codes, "0*row_number", table)
         section.add(self.x, start=Fixed("", np.zeros((1, book.inputs))))
 
         own, (values, gaps) = columns.codes_formula(target.column), table
@@ -62,8 +62,11 @@ def _indicator(codes: str, code: object) -> str:
     return f"IFERROR(({codes}={code})/{are_numbers(codes)},{codes})"
 
 
-def _model_columns(book: Book, name: str, codes: str, table: Coded) -> tuple[Calc, np.ndarray]:
-    """Also their marks. `codes` is a formula for term j's column of the table."""
+def _model_columns(
+    book: Book, name: str, codes: str, zeros: str, table: Coded
+) -> tuple[Calc, np.ndarray]:
+    """Also their marks. `codes` is a formula for term j's column of the table, and `zeros` one for
+    the column of a spare term."""
     model = book.ask(Model)
     shape = len(table.values), book.inputs
     x = Coded(np.zeros(shape), np.zeros(shape, dtype=int))
@@ -78,7 +81,7 @@ def _model_columns(book: Book, name: str, codes: str, table: Coded) -> tuple[Cal
     level, unseen = f"[{model.term_level}(j)]", f"[{model.term_unseen}(j)]"
     bit, dummy = remainders(f"INT({unseen}/2^{codes})", 2), _indicator(codes, level)
     category = f"IF({unseen}=0,{dummy},IF(IFERROR({bit},0)=1,{UNSEEN},{dummy}))"
-    formula = f"IF([{model.feature}(j)]=0,0,IF({level}=0,{codes},{category}))"
+    formula = f"IF([{model.feature}(j)]=0,{zeros},IF({level}=0,{codes},{category}))"
     signs = encoding.signs(x)
     return book.calc(
         name, formula, x.values, magnitude=0, otherwise=signs, array="columns"
@@ -107,4 +110,4 @@ def case_columns(book: Book) -> Calc:
     place = book.ask(Target).index
     table = Coded(np.insert(coded.values, place, 0)[None], np.insert(coded.marks, place, 0)[None])
     codes = f"INDEX({code},[{model.feature}(j)])"
-    return section.add(_model_columns(book, "case_x", codes, table)[0])
+    return section.add(_model_columns(book, "case_x", codes, "0", table)[0])
