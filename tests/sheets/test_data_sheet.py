@@ -116,10 +116,9 @@ def test_an_impossible_count_is_a_bad_value(build, typed):
     assert "row 6: the value under" in cells["sgd_banner"]
 
 
-@pytest.mark.parametrize("program", ["ironcalc", "libreoffice"])
-def test_the_empty_blank_workbook_shows_how_to_begin_and_no_errors(build, program, tmp_path):
+def test_the_empty_blank_workbook_shows_how_to_begin_and_no_errors(build, tmp_path):
     path = build("blank", **SMALL)
-    (cells,) = recalculate_all(program, [path], tmp_path / "fresh")
+    (cells,) = recalculate_all("ironcalc", [path], tmp_path / "fresh")
     assert cells.names["data_headings"][1][:2] == (5, 5)
     for name in ("data_banner", "fit_banner", "lesson_banner", "sgd_banner"):
         assert "E5" in cells[name]

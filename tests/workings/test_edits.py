@@ -421,6 +421,7 @@ def test_the_first_edit_after_opening_reaches_every_cell(
 
 def test_the_blank_workbook_takes_a_pasted_table_and_new_headings(office, build):
     opened(office, build("blank", steps=STEPS, room=ROWS + 5))
+    assert "E5" in office["fit_banner"]
     rows = [[int(row[3] == "yes"), *row[1:3]] for row in patients(1, ROWS)]
     office.paste("Data!E5", [["t", "x", "age"], *rows])
     for place, heading in (("Data!E5", "ill"), ("Data!F5", "dose")):

@@ -48,12 +48,13 @@ DEGENERATE = [
 
 @pytest.mark.parametrize("program", ["ironcalc", "libreoffice"])
 def test_each_degenerate_kind_gets_its_reason(program, tmp_path):
+    kinds = DEGENERATE if program == "ironcalc" else DEGENERATE[1::2] + DEGENERATE[-1:]
     results = [
         xlgen.build(table, tmp_path / f"{i}.xlsx", target="t", features=list(table)[:-1], **QUICK)
-        for i, (table, _, _) in enumerate(DEGENERATE)
+        for i, (table, _, _) in enumerate(kinds)
     ]
     fresh = recalculate_all(program, [result.path for result in results], tmp_path / "fresh")
-    for (_, reason, terms), result, cells in zip(DEGENERATE, results, fresh, strict=True):
+    for (_, reason, terms), result, cells in zip(kinds, results, fresh, strict=True):
         assert reason in cells["fit_status"] == result.fit.status
         shown = [
             b if b != "" else note

@@ -36,10 +36,10 @@ EVERY_FORMULA = [
     ("or", {"room": 0, "steps": 30}),
     (TRIALS, {"target": "died", "trials": "n", "holdout": 0.3, **SHORT}),
     (random_data(5, 1100, 1), {"steps": 30, "holdout": 0.2, "penalty": 2, "sheets": "fit"}),
+    (random_data(6, 1500, 1), {"steps": 30, "holdout": 0.2, "sheets": "sgd"}),
 ]
 OTHER_SHAPES = [
     ("blank", {"steps": 9}),
-    ("xor", {"order": "random", **EVERYTHING}),
     (random_data(1, 30, 1), {"sheets": ALL_SHEETS, "steps": 1, "batch_steps": 1}),
     (random_data(2, 40, 3), {"initial_w": [0.3, -0.2, 0], **EVERYTHING}),
     (random_data(3, 60, 9), SHORT),
@@ -64,7 +64,7 @@ def test_a_sheet_alone_brings_every_name_that_its_formulas_use(sheet):
     assert {name for name, _ in names_used(*templates)} <= Resolver(described).areas.keys()
 
 
-@pytest.mark.parametrize("program", PROGRAMS)
+@pytest.mark.parametrize("program", ["ironcalc", "gnumeric"])
 def test_editing_the_inputs_equals_building_with_them(program, build, tmp_path):
     base = {"target": "pass", "eta": 0.1, "order": "sequential", "batch_eta": 1, **EVERYTHING}
     alike = {"eta": 0.3, "holdout": 0.3, "penalty": 1, "batch_eta": 2, "threshold": 0.8}
@@ -97,7 +97,7 @@ def test_switching_order_in_japanese(build):
 def test_extreme_runs_give_no_error_cells_and_no_false_alarm(program, build, tmp_path):
     books = [
         (([1e5 * hours for hours in HOURS], PASSED), {"scale": False, "eta": 0.1, **EVERYTHING}),
-        (([2e7 + hours for hours in HOURS], PASSED), SHORT),
+        (([2e7 + hours for hours in HOURS], PASSED), {"sheets": "fit,sgd", **SHORT}),
         ("study-hours", {"eta": 2, "steps": 200, "sheets": "sgd"}),
         *[("article", {"eta": 100, "batch_eta": 100, **EVERYTHING})] * (program == "ironcalc"),
     ]

@@ -106,9 +106,8 @@ def describe(book: Book) -> None:
     count = Calc("log_off", f"IF(ISNUMBER([log_allowed(k,1)]),{'+'.join(beyond)},0)", off)
     table.add(words("compare.off"), words("compare.off_note"), theme.PLAIN, count, theme.WHOLE)
     first = int(np.argmax(off > 0)) + 1 if off.any() else 0
-    found = Calc(
-        "log_first", f"IF(MAX(log_off)>0,MIN(log_k+(log_off=0)*{steps}),0)", first, array="rows"
-    )
+    earliest = f"SUMPRODUCT(MIN(log_k+(log_off=0)*{steps}))"
+    found = Calc("log_first", f"IF(MAX(log_off)>0,{earliest},0)", first, array="rows")
     table.add("k", words("compare.first"), theme.PLAIN, found, theme.WHOLE)
 
     _summary(book, page, log, first, across)

@@ -98,7 +98,8 @@ class Samples:
 
         count = self.training.count
         # Whatever looks up a sample needs N first, so the places are worked out from their top.
-        in_order = "+0*MAX(path_place)" if self._is_listed else ""
+        # Otherwise LibreOffice may search a long chain while that is only partly worked out.
+        in_order = after_chain("path_place" if self._is_listed else self._before_with_start)
         # Every result stands on N, so a fault in the table or a bad reference level stops them all.
         levels = failing_with("SUM(term_level)")
         formula = f"IF(data_fault=0,SUM({count}){in_order}{levels},NA())"

@@ -172,7 +172,9 @@ class Model:
         target = self._target.column
         is_wanted = f"[{read}(j)]*[{columns.by_level}(j)]*([j]<>{target})=1"
         frequency = f"FREQUENCY(IF({sample}=1,[{codes}(:,j)],{NO_LEVEL}),{columns.level_numbers})"
-        formula = f"IF({is_wanted},{frequency},0*{columns.level_numbers})"
+        # Gnumeric wants both branches of one size.
+        zeros = f"0*FREQUENCY({columns.level_numbers},{columns.level_numbers})"
+        formula = f"IF({is_wanted},{frequency},{zeros})"
         samples = section.calc("level_samples", formula, counts, array="columns")
         order, is_seen = columns.order, samples.values > 0
         self.rank = rank = section.calc(
