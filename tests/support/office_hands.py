@@ -101,7 +101,9 @@ class Hands:
         self._book.enableAutomaticCalculation(on)
 
     def delete_sheet(self, title):
-        self._book.Sheets.removeByName(title)
+        # By the menu's command. In 25.2, `removeByName` can crash on the conditional formats.
+        index = self._book.Sheets.ElementNames.index(title) + 1
+        self.do(f"{title}!A1", "Remove", {"Index": index})
 
     def add_sheet(self, title):
         self._book.Sheets.insertNewByName(title, self._book.Sheets.Count)
