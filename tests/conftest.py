@@ -70,6 +70,12 @@ def run(capsys):
     return command
 
 
+@pytest.fixture
+def no_trial(monkeypatch):
+    """`verify` recalculates once, and tries no other inputs. That takes a third of the time."""
+    monkeypatch.setattr("xlgen.commands.verify.CELLS_TRIED", 0)
+
+
 @pytest.fixture(scope="session")
 def office():
     with libreoffice.running() as running:

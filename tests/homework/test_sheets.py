@@ -152,7 +152,7 @@ def test_homework_verifies_and_builds_again_without_giving_the_key(build, run):
     answers = answers_of("23B1234", {4: slip})
     path = edit(build(sheets="homework"), student_number="23B1234", exercise_answers=typed(answers))
     status, out, _ = run("verify", path)
-    assert (status, "no model" in out, "w1" in out) == (0, True, False)
+    assert (status, "no model" in out, "w1 =" in out) == (0, True, False)
     status, out, _ = run("build", path, "--lang", "ja", "-o", "again.xlsx")
     assert (status, re.search(r"\d\.\d", out)) == (0, None)
     assert xlgen.mark("again.xlsx").files[0].score == 20

@@ -109,11 +109,16 @@ def follow(text, run):
     return outcomes
 
 
+# The commands of the lesson plans, and those that build the samples, have tests of their own.
 WITH_EXAMPLES = [
-    p for p in PAGES if re.search(r"(?m)^(xlgen b|xlgen c|```toml)", p.read_text("utf-8"))
+    path
+    for path in PAGES
+    if re.search(r"(?m)^(xlgen b|xlgen c|```toml)", path.read_text("utf-8"))
+    and not path.stem.startswith(("lesson-plan", "architecture"))
 ]
 
 
+@pytest.mark.usefixtures("no_trial")
 @pytest.mark.parametrize("path", WITH_EXAMPLES, ids=lambda path: path.name)
 def test_the_examples_run(path, run):
     write_the_readers_files()

@@ -11,6 +11,8 @@ from clinic import HEADINGS, columns, patients, typed_from
 
 import xlgen
 
+pytestmark = pytest.mark.usefixtures("no_trial")
+
 RELEASED = ROOT / "tests" / "released" / "1"
 ROWS = 30
 SMALL = {"steps": 8, "room": 5}

@@ -280,6 +280,7 @@ EDITS = [
 ]
 
 
+@pytest.mark.usefixtures("no_trial")
 @pytest.mark.parametrize("edits", EDITS, ids=lambda edits: edits[0].__name__)
 def test_ordinary_edits_retrain(book, edits):
     for edit in edits:
@@ -365,6 +366,7 @@ def test_a_number_beyond_the_room_is_noticed_though_its_column_has_a_gap(book):
     assert_refused(book, "xlgen build BOOK", f"Data!F{LAST + 4} lies below")
 
 
+@pytest.mark.usefixtures("no_trial")
 def test_a_deleted_column_is_left_out_of_the_next_build(office, build):
     table = {"id": [f"p{i}" for i in range(ROWS)], **columns(HEADINGS, patients(1, ROWS))}
     opened(office, build(table, target="outcome", keep="id", steps=STEPS, sheets="fit,lesson"))
@@ -419,6 +421,7 @@ def test_the_first_edit_after_opening_reaches_every_cell(
     assert not differences(edited, stored(saved(office), names(path)))
 
 
+@pytest.mark.usefixtures("no_trial")
 def test_the_blank_workbook_takes_a_pasted_table_and_new_headings(office, build):
     opened(office, build("blank", steps=STEPS, room=ROWS + 5))
     assert "E5" in office["fit_banner"]

@@ -22,6 +22,8 @@ from xlgen.workings.fit import Fit, State
 from xlgen.workings.samples import Samples
 from xlgen.workings.terms import Status
 
+pytestmark = pytest.mark.usefixtures("no_trial")
+
 QUICK = {"steps": 5, "eta": 0.1, "sheets": "fit", "room": 3}
 STUDENTS = [-4.07771343, 1.50464543]
 MINUTES, LATE = [60 * h for h in HOURS], [0] * 18 + [1] * 2

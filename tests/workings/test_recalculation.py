@@ -36,6 +36,7 @@ EVERY_FORMULA = [
     ("or", {"room": 0, "steps": 30}),
     (TRIALS, {"target": "died", "trials": "n", "holdout": 0.3, **SHORT}),
     (random_data(5, 1100, 1), {"steps": 30, "holdout": 0.2, "penalty": 2, "sheets": "fit"}),
+    # Long enough for a list of the samples' places, where the one above has a search.
     (random_data(6, 1500, 1), {"steps": 30, "holdout": 0.2, "sheets": "sgd"}),
 ]
 OTHER_SHAPES = [
@@ -93,6 +94,7 @@ def test_switching_order_in_japanese(build):
     assert fresh["sgd_n"] == stored(build(order="random", seed=7))["sgd_n"]
 
 
+@pytest.mark.usefixtures("no_trial")
 @pytest.mark.parametrize("program", ["ironcalc", "libreoffice"])
 def test_extreme_runs_give_no_error_cells_and_no_false_alarm(program, build, tmp_path):
     books = [
