@@ -17,9 +17,11 @@ from xlgen.saved.cells import NamedCells
 from xlgen.saved.package import Package
 from xlgen.saved.restore import restore
 from xlgen.saved.values import Stored, open_within_limits
+from xlgen.version import WORKBOOK_FORMAT
 
 RELEASED = ROOT / "tests" / "released"
-BOOKS = sorted(path.relative_to(RELEASED).as_posix() for path in RELEASED.glob("*/*.xlsx"))
+EARLIER = (path for path in RELEASED.glob("*/*.xlsx") if int(path.parent.name) < WORKBOOK_FORMAT)
+BOOKS = sorted(path.relative_to(RELEASED).as_posix() for path in EARLIER)
 WORKINGS = {"Rows", "Newton", "Plots", "About", "行の計算", "ニュートン法", "グラフ用", "説明"}
 # By format, the visible numbers that today's code does not work out.
 NOT_WORKED_OUT = {

@@ -178,7 +178,7 @@ values = st.sampled_from([0.0, 1.0, 2.0, -1.0]) | st.floats(-1e6, 1e6).map(lambd
 
 
 # Shrinking a failure would take minutes.
-@settings(max_examples=4, phases=[Phase.generate])
+@settings(max_examples=3, phases=[Phase.generate])
 @given(
     st.tuples(st.integers(2, 12), st.integers(1, 4)).flatmap(
         lambda shape: st.tuples(

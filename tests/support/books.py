@@ -23,6 +23,8 @@ ROOT = Path(__file__).parents[2]
 # Debian's python3-uno is built for the system's Python.
 # For another LibreOffice, put its soffice first on PATH and name its Python here.
 UNO_PYTHON = Path(os.environ.get("XLGEN_UNO_PYTHON", "/usr/bin/python3"))
+# LibreOffice starts sooner with a profile that it has used before.
+PROFILE = tempfile.TemporaryDirectory()
 ALL_SHEETS = "lesson,sgd,batch,fit,concepts,exercise,surface,derivation"
 EXAMPLES = ("article", "or", "xor", "study-hours", "penguins")
 STORED_VALUE = re.compile(r'( t="str")?>(<f[^>]*/>|<f[^>]*>[^<]*</f>)<v>[^<]*</v>')
@@ -224,7 +226,7 @@ def resave(program, paths, folder):
     need(program)
     folder.mkdir(exist_ok=True)
     if program == "libreoffice":
-        recalculate_in_libreoffice(paths, folder)
+        recalculate_in_libreoffice(paths, folder, Path(PROFILE.name))
     else:
         for path in paths:
             command = ["ssconvert", "--recalc", path, folder / path.name]

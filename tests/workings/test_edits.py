@@ -321,6 +321,7 @@ def test_an_input_cut_onto_another_gets_a_message(book):
             assert book["alert"] == ""
 
 
+@pytest.mark.usefixtures("no_trial")
 def test_more_of_an_export_is_pasted_as_it_is_and_keeps_its_side_when_sorted(office, build):
     headings = ["", "group", "name", "outcome", "dose", "age"]
     rows = [[i, g, f"Person {i}", t, x, age] for i, (g, x, age, t) in enumerate(patients(1, 55))]

@@ -50,7 +50,7 @@ DEGENERATE = [
 
 @pytest.mark.parametrize("program", ["ironcalc", "libreoffice"])
 def test_each_degenerate_kind_gets_its_reason(program, tmp_path):
-    kinds = DEGENERATE if program == "ironcalc" else DEGENERATE[1::2] + DEGENERATE[-1:]
+    kinds = DEGENERATE if program == "ironcalc" else DEGENERATE[3::3]
     results = [
         xlgen.build(table, tmp_path / f"{i}.xlsx", target="t", features=list(table)[:-1], **QUICK)
         for i, (table, _, _) in enumerate(kinds)

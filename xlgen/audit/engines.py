@@ -107,21 +107,22 @@ def find_libreoffice() -> str | None:
     return next(filter(None, map(shutil.which, _USUAL_PLACES)), None)
 
 
-def recalculate_in_libreoffice(paths: Sequence[Path], folder: Path) -> None:
-    """Save a recalculated copy of each workbook in `folder`, under the same name."""
+def recalculate_in_libreoffice(paths: Sequence[Path], folder: Path, profile: Path) -> None:
+    """Save a recalculated copy of each workbook in `folder`, under the same name. LibreOffice keeps
+    its settings in `profile`, so the user's own stay as they are."""
     program = find_libreoffice()
     if not program:
         raise XlgenError("LibreOffice was not found. Install it, or leave out --engine.")
-    with tempfile.TemporaryDirectory() as profile:
-        settings = Path(profile, "user", "registrymodifications.xcu")
-        settings.parent.mkdir()
+    settings = profile / "user" / "registrymodifications.xcu"
+    if not settings.exists():
+        settings.parent.mkdir(parents=True)
         settings.write_text(_ALWAYS_RECALCULATE)
-        command = [program, f"-env:UserInstallation={Path(profile).as_uri()}", "--headless"]
-        command += ["--convert-to", "xlsx", "--outdir", str(folder), *map(str, paths)]
-        try:
-            run = subprocess.run(command, capture_output=True, timeout=_LIBREOFFICE_SECONDS)
-        except subprocess.TimeoutExpired as error:
-            raise XlgenError("LibreOffice did not finish within 30 minutes.") from error
+    command = [program, f"-env:UserInstallation={profile.as_uri()}", "--headless"]
+    command += ["--convert-to", "xlsx", "--outdir", str(folder), *map(str, paths)]
+    try:
+        run = subprocess.run(command, capture_output=True, timeout=_LIBREOFFICE_SECONDS)
+    except subprocess.TimeoutExpired as error:
+        raise XlgenError("LibreOffice did not finish within 30 minutes.") from error
     if not all((folder / path.name).exists() for path in paths):
         raise XlgenError(
             f"LibreOffice could not open it. {run.stderr.decode(errors='replace').strip()}"
@@ -131,6 +132,6 @@ def recalculate_in_libreoffice(paths: Sequence[Path], folder: Path) -> None:
 def libreoffice_values(package: Package) -> Stored:
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(shutil.copyfile(package.path, Path(scratch, "book.xlsx")))
-        recalculate_in_libreoffice([copy], Path(scratch, "out"))
+        recalculate_in_libreoffice([copy], Path(scratch, "out"), Path(scratch, "profile"))
         with open_within_limits(Path(scratch, "out", copy.name)) as book:
             return Stored(book).whole(package.own_titles)
