@@ -146,6 +146,6 @@ def test_a_rate_that_depends_on_y_is_a_mistake_even_where_it_falls():
 
 
 def test_no_fault_in_a_sweep(tmp_path):
-    outcomes = [outcome(seed, tmp_path) for seed in (5002, 5003, *HARD_CASES)]
+    outcomes = [outcome(seed, tmp_path) for seed in (3579, 3751, 5002, 5003, *HARD_CASES)]
     assert [each for each in outcomes if each[0][-1] in FAULTS] == []
     assert any(result[-1] in ("passed", "named") for result, _ in outcomes)

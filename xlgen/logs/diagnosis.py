@@ -140,6 +140,9 @@ class _Examiner:
         best, reading = simplest[0], simplest[0].reading
         if self._may_be_shuffled(reading):
             raise self._rows_apart(reading.run)
+        # With few digits and missing rows, a lower rate may well be one that falls.
+        if best.cause.key == "other_eta" and reading.run.is_coarse and reading.gaps:
+            raise self._too_few_digits()
         if len(keys) == 1 and best.cause.evident:
             return self._departure(best)
         # One of several mistakes is still a mistake, if the rows are plainly single updates.

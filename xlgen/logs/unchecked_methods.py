@@ -33,9 +33,15 @@ def is_schedule(run: Run, rates: Rates, *, is_inferred: bool) -> bool:
     # Where the samples are inferred, an epoch may begin at any row.
     unscheduled = turns.sum() - (by_position.max() if is_inferred else by_position[0])
     rises_rarely = unscheduled <= max(len(run) / _SHORT_CYCLE, 2)
-    # In a cycle, no rate is higher than the one a period before it.
     periods = range(2, min(_SHORT_CYCLE, len(run) // 3) + 1)
-    has_cycles = any((floor[period:] <= ceiling[:-period]).all() for period in periods)
+    # In a cycle, no rate is higher than an earlier one at the same phase. Rows may be missing.
+    has_cycles = any(
+        all(
+            (floor[at] <= np.minimum.accumulate(ceiling[at])).all()
+            for at in (run.begin % period == phase for phase in range(period))
+        )
+        for period in periods
+    )
     return bool((ceiling < 0).mean() <= 0.1 and (rises_rarely or has_cycles))
 
 
