@@ -27,8 +27,8 @@ TRIALS = {"dose": [1, 2, 3, 4], "died": [1, 3, 6, 8], "n": [9, 9, 8, 9]}
 
 SHORT = {"steps": 30, "batch_steps": 4}
 EVERYTHING = {"sheets": ALL_SHEETS, **SHORT}
-# Each program recalculates these. With the blank workbook, which has tests of its own in each,
-# they hold every kind of formula.
+# Each program recalculates these, but Gnumeric skips the last. With the blank workbook, which has
+# tests of its own in each program, they hold every kind of formula.
 EVERY_FORMULA = [
     ("article", {"lang": "ja", **EVERYTHING}),
     ("study-hours", {"order": "sequential", **EVERYTHING}),

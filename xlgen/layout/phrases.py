@@ -15,6 +15,11 @@ def fixed(text: str) -> Phrase:
     return Phrase(quote(text), text)
 
 
+def live(formula: str) -> Phrase:
+    """A part of a message that a sound workbook never shows, so it has no text now."""
+    return Phrase(formula, "")
+
+
 def whole(cell: Result | Named) -> Phrase:
     """A whole number. Separators are left out, since they follow the reader's locale."""
     return Phrase(f'{cell}&""', f"{float(cell.values):.0f}")

@@ -37,10 +37,6 @@ def message(book: Book) -> Phrase:
     return phrases.chosen(fault.name, 0, [phrases.NOTHING, *texts, deleted])
 
 
-def _live(formula: str) -> Phrase:
-    return Phrase(formula, "")
-
-
 def _spilt_values(book: Book) -> tuple[str, Phrase]:
     """Values right beside the table, under no heading, show that rows were pasted out of line.
     A column with a heading is not read, since its formulas may use the results."""
@@ -54,8 +50,8 @@ def _bad_value(book: Book) -> tuple[str, Phrase]:
     headings = phrases.column("value_heading", list(map(names.heading, rows.values.fields)))
     row = f"MATCH({Kind.BAD},{rows.kind},0)"
     place = f"MATCH({encoding.BAD},INDEX({rows.values.span},{row},0),0)"
-    column = _live(f"INDEX({book.section('names').add(headings)},{place})")
-    text = book.say("data.bad", row=_live(f"({names.heading_row}+{row})"), column=column)
+    column = phrases.live(f"INDEX({book.section('names').add(headings)},{place})")
+    text = book.say("data.bad", row=phrases.live(f"({names.heading_row}+{row})"), column=column)
     return f"MAX({rows.kind})={Kind.BAD}", text
 
 
@@ -64,8 +60,8 @@ def _missing_number(book: Book) -> tuple[str, Phrase]:
     names, span = book.ask(Names), book.ask(Rows).values.span
     formula = f"IFERROR(MATCH({encoding.BAD},[{span}(:,k)],0),0)"
     rows = book.section("faults").add(Calc("first_bad_row", formula, [0] * len(names.fields)))
-    row = _live(f"({names.heading_row}+MAX({rows}))")
-    column = _live(f"INDEX(column_heading,MATCH(MAX({rows}),{rows},0))")
+    row = phrases.live(f"({names.heading_row}+MAX({rows}))")
+    column = phrases.live(f"INDEX(column_heading,MATCH(MAX({rows}),{rows},0))")
     return f"MAX({rows})>0", book.say("data.needs_number", row=row, column=column)
 
 
@@ -86,7 +82,7 @@ def _beyond_the_room(book: Book) -> tuple[str, Phrase]:
 
     cells = list(map(beyond, names.fields, names.places))
     counts = book.section("faults").add(Calc("column_beyond", cells, [0] * len(cells)))
-    last = _live(f"({names.heading_row}+{book.plan.room})")
+    last = phrases.live(f"({names.heading_row}+{book.plan.room})")
     return f"SUM({counts})>0", book.say(book.text_key("data.beyond"), row=last)
 
 
@@ -101,5 +97,5 @@ def _emptied_column(book: Book) -> tuple[str, Phrase]:
     is_empty = book.section("faults").add(Calc("feature_is_empty", cells, now))
     # ironcalc's MATCH takes no single cell.
     place = f"MATCH(1,{is_empty},0)" if len(features) > 1 else "1"
-    text = book.say("data.emptied", column=_live(f"INDEX(column_heading,{place})"))
+    text = book.say("data.emptied", column=phrases.live(f"INDEX(column_heading,{place})"))
     return f"AND(SUM({is_empty})>0,MAX({rows.kind})>{Kind.EMPTY})", text

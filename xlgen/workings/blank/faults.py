@@ -38,12 +38,8 @@ def message(book: Book) -> Phrase:
     return phrases.chosen(fault.name, 0, options)
 
 
-def _live(formula: str) -> Phrase:
-    return Phrase(formula, "")
-
-
 def _heading(book: Book, column: str) -> Phrase:
-    return _live(f"INDEX({book.ask(Columns).names},{column})")
+    return phrases.live(f"INDEX({book.ask(Columns).names},{column})")
 
 
 def _of_the_room(book: Book) -> list[Fault]:
@@ -57,7 +53,7 @@ def _of_the_room(book: Book) -> list[Fault]:
     own = "+".join(f"COUNTA(INDEX(data_column_{c},pasted_top,1))" for c in columns.numbers)
     # The heading to the left of the table is among these.
     inserted = section.add(Calc("headings_inserted", f"COUNTA(data_heading_row)-1-({own})", 0))
-    last = _live(f"({book.ask(Names).heading_row}+{room})")
+    last = phrases.live(f"({book.ask(Names).heading_row}+{room})")
     unknown = _heading(book, f"MATCH(-1,{columns.chosen},0)")
     return [
         (f"ROWS(data_column_1)<=pasted_top+{room}", book.say("blank.deleted")),
@@ -72,11 +68,13 @@ def _of_the_target(book: Book) -> list[Fault]:
     columns, target, say = book.ask(Columns), book.ask(Target), book.say
     found, count = f"SUM({target.candidates})", f"INDEX({columns.level_count},{target.column})"
     first, second, third = (
-        _live(f"INDEX({columns.labels},{k},{target.column})") for k in (1, 2, 3)
+        phrases.live(f"INDEX({columns.labels},{k},{target.column})") for k in (1, 2, 3)
     )
     # Any of the first three labels may be the typo, so each is shown with its first row.
     rows = [
-        _live(f"({book.ask(Names).heading_row}+INDEX({columns.level_rows},{k},{target.column}))")
+        phrases.live(
+            f"({book.ask(Names).heading_row}+INDEX({columns.level_rows},{k},{target.column}))"
+        )
         for k in (1, 2, 3)
     ]
     labels = [
@@ -133,8 +131,8 @@ def _of_the_inputs(book: Book) -> list[Fault]:
 def _bad_value(book: Book) -> Fault:
     rows, names = book.ask(Rows), book.ask(Names)
     row = f"MATCH({Kind.BAD},{rows.kind},0)"
-    column = _live(f"INDEX(column_heading,MATCH({BAD},INDEX({rows.values.span},{row},0),0))")
-    text = book.say("blank.bad", row=_live(f"({names.heading_row}+{row})"), column=column)
+    column = phrases.live(f"INDEX(column_heading,MATCH({BAD},INDEX({rows.values.span},{row},0),0))")
+    text = book.say("blank.bad", row=phrases.live(f"({names.heading_row}+{row})"), column=column)
     return f"MAX({rows.kind})={Kind.BAD}", text
 
 
