@@ -1,7 +1,13 @@
+import compileall
 import gc
+import hashlib
+import inspect
 import itertools
 import os
+import pickle
 import re
+import shutil
+from pathlib import Path
 
 import office as libreoffice
 import pytest
@@ -29,6 +35,12 @@ FAST = re.compile(
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
+def pytest_configure(config):
+    # With PYTHONDONTWRITEBYTECODE set, every process that a test starts would compile xlgen anew.
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(Path(xlgen.__file__).parent, quiet=2)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
@@ -50,13 +62,42 @@ def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(scope="session")
+def shelf(tmp_path_factory, worker_id):
+    """A folder of built workbooks, which all the workers of this run share."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "shelf"
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
 @pytest.fixture
-def build(tmp_path):
-    """Builds into a new file, with few spare rows to keep it quick, and returns its path."""
+def build(tmp_path, shelf, request):
+    """Builds into a new file, with few spare rows to keep it quick, and returns its path.
+
+    Many tests want the same workbook, so they get copies of one. A build from a file, and one in
+    a test that patches something, is always made afresh.
+    """
     numbers = itertools.count()
-    return lambda source="article", **options: (
-        xlgen.build(source, tmp_path / f"book{next(numbers)}.xlsx", **{"room": 8} | options).path
-    )
+    patches = "monkeypatch" in inspect.signature(request.function).parameters
+
+    def built(source="article", **options):
+        path, options = tmp_path / f"book{next(numbers)}.xlsx", {"room": 8} | options
+        if patches or any(map(is_file, (source, *options.values()))):
+            return xlgen.build(source, path, **options).path
+        kept = shelf / hashlib.sha256(pickle.dumps((source, sorted(options.items())))).hexdigest()
+        if kept.exists():
+            return shutil.copyfile(kept, path)
+        xlgen.build(source, path, **options)
+        # Renamed into place, so that the other worker never finds half a file.
+        shutil.copyfile(path, tmp_path / kept.name).replace(kept)
+        return path
+
+    return built
+
+
+def is_file(value):
+    return isinstance(value, str | Path) and os.path.isfile(value)  # noqa: PTH113
 
 
 @pytest.fixture

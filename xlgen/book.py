@@ -20,10 +20,10 @@ from xlgen.xlsx.description import Area, Sheet, Style
 T = TypeVar("T")
 # These hidden sheets have a row for each row of Data. As one sheet, they would be so wide that
 # ironcalc took twice as long: it finds a cell by searching that cell's row.
-_BY_ROW = VALUES, ROWS, DESIGN, PREDICTIONS = "values", "rows", "design", "predictions"
+BY_ROW = VALUES, ROWS, DESIGN, PREDICTIONS = "values", "rows", "design", "predictions"
 # Newton holds the fit, and Plots all the rest. A plain workbook has only Plots.
 NEWTON, PLOTS = "newton", "plots"
-HIDDEN_SHEETS = (*_BY_ROW, NEWTON, PLOTS)
+HIDDEN_SHEETS = (*BY_ROW, NEWTON, PLOTS)
 PRINTED_ROWS = 50
 
 

@@ -13,16 +13,18 @@ from books import ROOT, edit, overwrite, rewrite, stored
 import xlgen
 from xlgen import inputs, words
 from xlgen.audit.comparison import Audit
+from xlgen.book import HIDDEN_SHEETS
 from xlgen.saved.cells import NamedCells
 from xlgen.saved.package import Package
 from xlgen.saved.restore import restore
 from xlgen.saved.values import Stored, open_within_limits
-from xlgen.version import WORKBOOK_FORMAT
 
 RELEASED = ROOT / "tests" / "released"
-EARLIER = (path for path in RELEASED.glob("*/*.xlsx") if int(path.parent.name) < WORKBOOK_FORMAT)
+# Format 3's homework shows no number until a student fills it in.
+EARLIER = set(RELEASED.glob("*/*.xlsx")) - {RELEASED / "3/homework.xlsx"}
 BOOKS = sorted(path.relative_to(RELEASED).as_posix() for path in EARLIER)
 WORKINGS = {"Rows", "Newton", "Plots", "About", "行の計算", "ニュートン法", "グラフ用", "説明"}
+WORKINGS |= {words.words_in(lang)(f"{key}.tab") for lang in ("en", "ja") for key in HIDDEN_SHEETS}
 # By format, the visible numbers that today's code does not work out.
 NOT_WORKED_OUT = {
     "1": "data_n data_scaled sample_bin sample_rank sample_start_z log_gap exercise_score "

@@ -32,6 +32,12 @@ def by_name(result):
     return {each.file.name: each for each in result.files}
 
 
+def test_homework_from_an_earlier_release_is_marked_and_verifies():
+    path = hand_in(ROOT / "tests/released/3/homework.xlsx", "old.xlsx", 101, answers_of("101"))
+    assert xlgen.mark(path).files[0].score == 21
+    assert xlgen.verify(path).first_mismatch is None
+
+
 def test_a_class_is_marked_and_bad_files_stop_nothing(blank, build, run):
     hand_in(blank, "full.xlsx", 101, answers_of("101"))
     hand_in(blank, "Sato/slip.xlsx", "23B1234", answers_of("23B1234", {8: slip}))

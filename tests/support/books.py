@@ -190,13 +190,18 @@ def loaded(path):
 
     # ironcalc cannot make a range of two INDEX results.
     by_position = re.compile(r"INDEX\((\w+),\w+\+1,1\):INDEX\(\1,\w+\+(\d+),1\)")
+    to_the_foot = re.compile(r"INDEX\((\w+),\w+\+(\d+),1\):INDEX\(\1,ROWS\(\1\),1\)")
 
     def address(found):
         (sheet, (left, *_)), top = places[found[1]], places["data_corner"][1][1]
         return f"'{sheet}'!${letter(left)}${top + 1}:${letter(left)}${top + int(found[2])}"
 
+    def rest(found):
+        (sheet, (left, *_)), top = places[found[1]], places["data_corner"][1][1] + int(found[2])
+        return f"'{sheet}'!${letter(left)}${top}:${letter(left)}${top + 99}"
+
     def written_out(formula):
-        plain = by_position.sub(address, formula[2])
+        plain = to_the_foot.sub(rest, by_position.sub(address, formula[2]))
         return formula[1] + token.sub(lambda word: where.get(word[0], word[0]), plain)
 
     with tempfile.TemporaryDirectory() as folder:

@@ -56,7 +56,10 @@ BOOKS = {
 }
 
 
-@pytest.fixture(scope="module", params=BOOKS)
+# One worker takes all the tests of a workbook, so that it is built once.
+@pytest.fixture(
+    scope="module", params=[pytest.param(key, marks=pytest.mark.xdist_group(key)) for key in BOOKS]
+)
 def path(request, tmp_path_factory):
     return BOOKS[request.param](tmp_path_factory.mktemp("rules") / "book.xlsx").path
 
@@ -75,7 +78,7 @@ def formula_faults(formula, is_array, ranges):
     # For each open bracket: its function, the argument reached, and whether it maps over arrays.
     stack = []
     # The tokenizer does not know a range between two INDEX results.
-    formula = re.sub(r"INDEX\([^()]+\):INDEX\([^()]+\)", "A1:A2", formula)
+    formula = re.sub(r"INDEX\([^()]+\):INDEX\((?:[^()]|\([^()]+\))+\)", "A1:A2", formula)
     tokens = Tokenizer(f"={formula}").items
     for i, token in enumerate(tokens):
         if token.type == "FUNC" and token.subtype == "OPEN":

@@ -12,7 +12,7 @@ import numpy as np
 
 from xlgen.audit.comparison import Audit, Mismatch
 from xlgen.audit.engines import ENGINES, IronCalc, bare_copy, libreoffice_values
-from xlgen.audit.stored import stale_values
+from xlgen.audit.stored import long_workings, stale_values
 from xlgen.audit.trial import CELLS_TRIED, Trial
 from xlgen.dataset import Note
 from xlgen.errors import XlgenError
@@ -101,7 +101,8 @@ def _verify(
     advance()
     with open_within_limits(path) as book, ThreadPoolExecutor(1) as helper:
         # Parsing releases the GIL, so the stored values are read while the engine works.
-        reading = helper.submit(Stored(book).whole, package.own_titles)
+        shown = set(package.own_titles) - long_workings(package)
+        reading = helper.submit(Stored(book).whole, sorted(shown))
         live: Values
         if engine == "ironcalc":
             # The other process starts up while the copy is made, and ends before that is removed.
@@ -113,7 +114,7 @@ def _verify(
             live = libreoffice_values(package)
         advance()
         audit = Audit(NamedCells(package, live), needs_formulas=True)
-        stored = reading.result()
+        stale = None if audit.wrong else stale_values(audit, reading.result())
     advance()
     mismatch, wrong, notes = audit.first_mismatch(), audit.wrong, []
     if is_homework := audit.book.plan.is_homework:
@@ -122,7 +123,7 @@ def _verify(
         notes.append(Note("edited", {}))
     if audit.book.was_asked(Rows) and (flagged := int(audit.book.ask(Rows).flagged.number)):
         notes.append(Note("flagged", {"count": flagged}))
-    if not mismatch and (stale := stale_values(audit, stored)):
+    if stale:
         mismatch, wrong = stale.verdict("stored")
     advance()
     varied = not mismatch and isinstance(live, IronCalc) and audit.checked <= CELLS_TRIED

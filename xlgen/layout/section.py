@@ -1,7 +1,6 @@
 """A group of workings on a hidden sheet. Each is headed by its defined name."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import TypeVar, Unpack
 
 from numpy.typing import ArrayLike
@@ -77,7 +76,9 @@ def side_by_side(sections: Iterable[Section], page: Page) -> None:
     sheet.heights[_NOTE_ROW] = _NOTE_ROW_PIXELS
     for section in sections:
         own = section.page.sheet
-        sheet.blocks += [replace(block, area=block.area.moved(taken)) for block in own.blocks]
+        for block in own.blocks:
+            block.area = block.area.moved(taken)
+        sheet.blocks += own.blocks
         sheet.spans |= {name: area.moved(taken) for name, area in own.spans.items()}
         sheet.merges += [area.moved(taken) for area in own.merges]
         page.set_widths(taken + 1, *own.widths.values(), _GAP_PIXELS)

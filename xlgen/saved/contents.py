@@ -47,7 +47,7 @@ class Restored:
 
 def with_todays_sheets(recorded: Manifest) -> Manifest:
     """Another release's workbook is described with the sheets that its choices bring today."""
-    if recorded.is_current:
+    if recorded.is_current or recorded.plan.is_homework:
         if not set(recorded.plan.sheets) <= set(sheets.known()):
             raise changed()
         return recorded

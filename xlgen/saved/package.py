@@ -61,6 +61,7 @@ class Package:
                 if key.endswith("}id")
             }
         self._scans: dict[str, Scan] = {}
+        self._short_sheets: dict[str, bytes] = {}
         self.titles = list(self._parts)
         defined = {
             name.attrib["name"].lower(): _area_of(name.text or "")
@@ -96,9 +97,14 @@ class Package:
 
     def scan(self, title: str) -> Scan:
         if title not in self._scans:
-            with explaining_damage(), ZipFile(self.path) as package:
-                self._scans[title] = scan(package.read(self._parts[title]))
+            self._scans[title] = scan(self._short_sheet(self._parts[title]))
         return self._scans[title]
+
+    def _short_sheet(self, part: str) -> bytes:
+        if part not in self._short_sheets:
+            with explaining_damage(), ZipFile(self.path) as package:
+                self._short_sheets[part] = without_array_results(package.read(part))
+        return self._short_sheets[part]
 
     def formulas(self, title: str) -> NDArray[np.int64]:
         """The row and column of each cell in which a formula is written."""
@@ -122,25 +128,30 @@ class Package:
         # ironcalc visits every cell of a whole column, so those end past the last that is read.
         tables = [area for name, area in self.names.items() if name in ("row_number", "data_rows")]
         top = self.names["data_corner"].row if "data_corner" in self.names else 0
-        with ZipFile(self.path) as package:
-            ends = {area.sheet for area in self.names.values() if area.last_row == LAST_ROW}
-            filled = max((last_row(package.read(self._parts[t])) for t in ends), default=0)
+        ends = {area.sheet for area in self.names.values() if area.last_row == LAST_ROW}
+        filled = max((last_row(self._short_sheet(self._parts[t])) for t in ends), default=0)
         rows = min(max([filled, *(top + area.last_row for area in tables)]), LAST_ROW - 1)
         room = self.names["row_number"].height if "row_number" in self.names else 0
+        columns = {n: area for n, area in self.names.items() if area.last_row == LAST_ROW and room}
         below_headings = {
             f"INDEX({name},{offset}+1,1):INDEX({name},{offset}+{room},1)": area._replace(
                 row=top + 1, height=room, width=1
             )
-            for name, area in self.names.items()
-            if area.last_row == LAST_ROW and room
+            for name, area in columns.items()
             for offset in ("data_top", "pasted_top", "1")
+        }
+        below_the_room = {
+            f"INDEX({name},data_top+{room + 1},1):INDEX({name},ROWS({name}),1)": area._replace(
+                row=top + room + 1, height=max(rows - top - room, 2), width=1
+            )
+            for name, area in columns.items()
         }
         return {
             escape(name, quote=False).encode().lower(): escape(
                 (area._replace(height=rows) if area.last_row == LAST_ROW else area).absolute(),
                 quote=False,
             ).encode()
-            for name, area in {**self.names, **below_headings}.items()
+            for name, area in (self.names | below_headings | below_the_room).items()
         }
 
     def save_bare_copy(self, target: Path, styles: bytes) -> None:
@@ -153,8 +164,7 @@ class Package:
         with ZipFile(self.path) as package, ZipFile(target, "w") as copy:
             for name in package.namelist():
                 if name in self._parts.values():
-                    sheet = without_array_results(package.read(name))
-                    copy.writestr(name, rows_alone(sheet, addresses))
+                    copy.writestr(name, rows_alone(self._short_sheet(name), addresses))
                 elif name == "xl/sharedStrings.xml":
                     copy.writestr(name, without_readings(package.read(name)))
                 elif not name.startswith(("xl/worksheets/", "xl/media/")):

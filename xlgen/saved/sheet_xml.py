@@ -22,9 +22,9 @@ _LIFELESS = re.compile(
 _FORMULA_CELL = re.compile(rb'<c r="([A-Z]{1,3}+\d{1,7}+)"[^>]*+(?<!/)>\s*+<f')
 _FORMULA = re.compile(rb"(<f(?: [^>]*+)?(?<!/)>)([^<]++)")
 # Texts, sheets' titles and XML's escapes are matched too, so that nothing is found within them.
-# The table's cells in a column of Data count as one name, since ironcalc cannot work them out.
+# A range within a column of Data counts as one name, since ironcalc cannot work it out.
 _NAME = re.compile(
-    rb"INDEX\(\w++,\w++\+1,1\):INDEX\(\w++,\w++\+\d++,1\)|"
+    rb"INDEX\(\w++,\w++\+\d++,1\):INDEX\(\w++,(?:\w++\+\d++|ROWS\(\w++\)),1\)|"
     rb'"[^"]*+"|&quot;.*?&quot;|\'[^\']*+\'|&apos;.*?&apos;|&\w+;|(?<![\w\x80-\xff])[a-z]\w*+(?![!(\x80-\xff])',
     re.DOTALL,
 )
@@ -128,7 +128,7 @@ def _places(addresses: list[bytes]) -> NDArray[np.int64]:
 
 
 def scan(sheet: bytes) -> Scan:
-    found = _LIFELESS.findall(sheet := without_array_results(sheet))
+    found = _LIFELESS.findall(sheet)
     constants = _places([address for address, formula in found if not formula])
     frozen = _places([address for address, formula in found if formula])
     # Only the first cell of an array formula carries it; the others look like constants.

@@ -69,7 +69,6 @@ def _table(book: Book, page: Page) -> Area:
     corner = page.put(_HEADINGS, _FIRST_TYPED, headings, _heading(theme.SAMPLE))
     areas = [_column(book, page, i, field) for i, field in enumerate(fields)]
     page.name("data_rows", areas[0], areas[-1])
-    page.name("data_head", page.area(1, _FIRST_TYPED, _HEADINGS, len(fields)))
     page.name(BESIDE, page.area(1, areas[-1].column + 1, LAST_ROW, _COLUMNS_BESIDE))
     built = {
         field: area._replace(height=book.plan.rows or room)

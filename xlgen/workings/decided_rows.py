@@ -29,22 +29,22 @@ class DecidedRows:
         self._find_separating_features()
 
     def _find_directions(self) -> None:
-        design, ones, positives = self._design, self._samples.training.ones, self._samples.positives
-        x, offset, spread = design.centred.values, design.offset.values, design.spread.values
-        sizes = ones.values @ (np.abs(x) + np.abs(offset))
-        self._positive_sums = sums = self._section.calc(
+        design, positives = self._design, self._samples.positives
+        offset, spread = design.offset.values[0], design.spread.values[0]
+        sums = self._book.ask(Terms).positive_sums
+        # The same sums without the intercept's.
+        self._positive_sums = self._section.calc(
             "decided_positive_sums",
-            f"TRANSPOSE(MMULT(TRANSPOSE({ones}),{design.centred}))",
-            ones.values @ x,
-            magnitude=sizes,
-            array="whole",
+            [f"[{sums}({j + 1})]" for j in self._book.columns],
+            sums.values[1:],
+            magnitude=0,
         )
         # The sum of each standardised input over the samples with t = 1.
         association = self._section.calc(
             "decided_association",
-            f"([{sums}]-{positives}*[{design.offset}(1,k)])/[{design.spread}(1,k)]",
-            (sums.values - positives.number * offset[0]) / spread[0],
-            magnitude=sizes / spread[0],
+            f"([{self._positive_sums}]-{positives}*[{design.offset}(1,k)])/[{design.spread}(1,k)]",
+            (sums.values[1:] - positives.number * offset) / spread,
+            magnitude=(np.abs(sums.values[1:]) + positives.number * np.abs(offset)) / spread,
         )
         self._towards_ones = self._section.calc(
             "decided_towards_ones",

@@ -11,7 +11,9 @@ import numpy as np
 
 from xlgen.arrays import Floats
 from xlgen.book import DESIGN, Book
+from xlgen.engine.matrices import gram
 from xlgen.layout.page import Calc, Named
+from xlgen.workings import matrices
 from xlgen.workings.rows import Kind, Rows
 from xlgen.workings.samples import Samples
 from xlgen.workings.workarounds import exceeds
@@ -22,6 +24,8 @@ _RANGE_SLACK = 1e-9
 _LEAST_RANGE = 1e-140
 # A file saved with 15 digits blurs a large number by this share of what `verify` allows for it.
 _SAVED = 1e-4
+# Taking the squared mean from the mean square loses a digit at most, up to this ratio of the two.
+_MOST_CANCELLED = 0.9
 # Beyond any input.
 _FAR = 1e100
 
@@ -33,7 +37,8 @@ class Design:
         self._book, self._rows, self._samples = book, book.ask(Rows), book.ask(Samples)
         self._statistics = book.section("statistics")
         self._centre()
-        self._measure()
+        self._find_ranges()
+        self._find_moments()
         self._map_weights()
 
     def _centre(self) -> None:
@@ -59,10 +64,22 @@ class Design:
             np.column_stack([rows.complete.values, self.centred.values]),
         )
 
-    def _measure(self) -> None:
-        calc, rows, samples = self._statistics.calc, self._rows, self._samples
-        centred, count, divisor = self.centred, samples.training.count, samples.divisor
-        x, column = centred.values, f"[{centred}(:,j)]"
+    @cached_property
+    def gram(self) -> Calc:
+        """XᵀX over the training samples."""
+        count = self._samples.training.count
+        exact = gram(self.matrix.values, count.values)
+        return self._statistics.calc(
+            "design_gram",
+            matrices.gram(self.matrix, count),
+            exact,
+            magnitude=matrices.gram_magnitude(exact),
+            array="whole",
+        )
+
+    def _find_ranges(self) -> None:
+        calc, samples = self._statistics.calc, self._samples
+        count, x, column = samples.training.count, self.centred.values, f"[{self.centred}(:,j)]"
         idle = None if self._book.plan.plain else self._idle_rows()
         # A gap counts as the median here, which lies between the two.
         self.least = calc("term_least", f"MIN({column})", [x.min(axis=0)], magnitude=0)
@@ -71,9 +88,8 @@ class Design:
         def extreme(name: str, of_all: Calc, function: str, values: Floats) -> Calc:
             if not idle:
                 return of_all
-            # Pushing the other rows far away is quicker than an IF over the column.
-            far = f"{'+' if function == 'MIN' else '-'}{_FAR:G}*({count}=0)"
-            of_trained = f"IF({samples.count}=0,0,{function}({column}{far}))"
+            far = _FAR if function == "MIN" else -_FAR
+            of_trained = f"IF({samples.count}=0,0,{function}(IF({count},{column},{far:G})))"
             formula = f"IF({idle}=0,[{of_all}],{of_trained})"
             return calc(name, formula, [values], magnitude=0, array="cells")
 
@@ -85,30 +101,44 @@ class Design:
             f"IF({exceeds(f'([{self.high}]-[{self.low}])', f'{_LEAST_RANGE:G}')},1,0)",
             self.high.values - self.low.values > _LEAST_RANGE,
         )
+        # The largest size of each column of the design: among the training samples, and in any row.
+        self.reach = self._largest("term_reach", self.low, self.high)
+        self.extent = self._largest("term_extent", self.least, self.most)
+
+    def _find_moments(self) -> None:
+        """The fit needs the Gram matrix anyway, and that holds each column's sum and squares."""
+        calc, count = self._statistics.calc, self._samples.training.count
+        centred, divisor, x = self.centred, self._samples.divisor, self.centred.values
         typical = count.values @ np.abs(x) / divisor.number
         self._typical = np.append(1, typical)
+        has_gram, last = self._book.has("fit"), self._book.inputs + 1
+        sums = f"[{self.gram}(1,2:{last})]" if has_gram else f"MMULT(TRANSPOSE({count}),{centred})"
         # The mean of the centred inputs.
-        self.offset = calc(
+        self.offset = offset = calc(
             "term_offset",
-            f"MMULT(TRANSPOSE({count}),{centred})/{divisor}",
+            f"{sums}/{divisor}",
             [count.values @ x / divisor.number],
             magnitude=typical,
             array="whole",
         )
         self.mean = calc(
             "data_mean",
-            f"[{self.centre}]+[{self.offset}]",
-            self.centre.values + self.offset.values,
+            f"[{self.centre}]+[{offset}]",
+            self.centre.values + offset.values,
             magnitude=np.abs(self.centre.values) + typical,
         )
-        squares = calc("term_squares", f"SUMSQ({column})", [(x**2).sum(axis=0)], magnitude=0)
-        variance = f"MMULT(TRANSPOSE({count}),({centred}-{self.offset})^2)/{divisor}"
-        if not rows.counted:
-            # With every row counted once, the median lies within one standard deviation of the
-            # mean, so this subtraction loses no digits. It reads only the column that was edited.
-            quick = f"{squares}/{divisor}-{self.offset}^2"
-            variance = f"IF({idle}=0,{quick},{variance})" if idle else quick
-        deviation = np.sqrt(count.values @ (x - self.offset.values) ** 2 / divisor.number)
+        variance = f"MMULT(TRANSPOSE({count}),({centred}-{offset})^2)/{divisor}"
+        if has_gram:
+            squares = calc(
+                "term_mean_square",
+                [f"[{self.gram}({j + 1},{j + 1})]/{divisor}" for j in self._book.columns],
+                [np.diag(self.gram.values)[1:] / divisor.number],
+                magnitude=0,
+                by_column=True,
+            )
+            cancels = f"MAX(SIGN({offset}^2-{_MOST_CANCELLED}*{squares}))>0"
+            variance = f"IF({cancels},{variance},{squares}-{offset}^2)"
+        deviation = np.sqrt(count.values @ (x - offset.values) ** 2 / divisor.number)
         # The standard deviation, or 1 for a constant column.
         self.spread = calc(
             "data_spread",
@@ -117,9 +147,6 @@ class Design:
             magnitude=_SAVED * typical,
             array="whole",
         )
-        # The largest size of each column of the design: among the training samples, and in any row.
-        self.reach = self._largest("term_reach", self.low, self.high)
-        self.extent = self._largest("term_extent", self.least, self.most)
 
     def _idle_rows(self) -> Calc:
         """How many rows hold something, but no training sample."""

@@ -152,8 +152,8 @@ def _indicators(book: Book) -> Calc:
 def counts_by_term(book: Book) -> tuple[Calc, Calc]:
     """The training samples, and the events, in which a level's term or an indicator is 1. The
     intercept comes first. It counts them all, as does any other number."""
-    design, samples, gram = book.ask(Design), book.ask(Samples), book.ask(Terms).gram
-    indicators, ones = _indicators(book), samples.training.ones
+    design, samples, indicators = book.ask(Design), book.ask(Samples), _indicators(book)
+    gram, positive_sums = book.ask(Terms).gram, book.ask(Terms).positive_sums
     is_level = np.array([bool(term.level) for term in book.ask(Rows).terms])
 
     def column(name: str, centred_sum: str, centred_sums: Floats, total: Calc) -> Calc:
@@ -166,10 +166,9 @@ def counts_by_term(book: Book) -> tuple[Calc, Calc]:
         counts = np.where(is_level | (indicators.values == 1), sums, total.number)
         return book.section("lines").calc(name, cells, np.append(total.number, counts))
 
-    events = f"SUMPRODUCT({ones},[{design.matrix}(:,{{j}})])"
     return (
         column("term_samples", f"[{gram}(1,{{j}})]", gram.values[0], samples.count),
-        column("term_events", events, ones.values @ design.matrix.values, samples.positives),
+        column("term_events", f"[{positive_sums}({{j}})]", positive_sums.values, samples.positives),
     )
 
 

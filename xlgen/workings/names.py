@@ -21,6 +21,11 @@ def below_headings(book: Book, column: str, heading_row: str = "data_top") -> st
     return f"INDEX({column},{heading_row}+1,1):INDEX({column},{heading_row}+{book.plan.room},1)"
 
 
+def below_the_room(book: Book, column: str) -> str:
+    """The rest of such a column, in the same way."""
+    return f"INDEX({column},data_top+{book.plan.room + 1},1):INDEX({column},ROWS({column}),1)"
+
+
 class Names:
     def __init__(self, book: Book) -> None:
         self._book, self._section, data = book, book.section("names"), book.data

@@ -27,6 +27,8 @@ from xlgen.workings.samples import Samples
 from xlgen.workings.terms import Status, Terms
 from xlgen.workings.workarounds import is_below
 
+_START_Z = "[newton_start(1)]"
+
 
 class Newton:
     def __init__(self, book: Book) -> None:
@@ -34,6 +36,8 @@ class Newton:
         self._decided, self._penalty = book.ask(DecidedRows), book.checked(PENALTY)
         self._progress = section = book.section("progress", NEWTON)
         samples = book.ask(Samples).count
+        # At the start every row has the same z, so sums that are at hand serve and no row is read.
+        self._has_sums = f"AND([newton_i]=1,SUM({self._decided.samples})=0)"
         self.last_decrement = section.calc(
             "newton_last_decrement",
             f"{newton.LAST_DECREMENT:G}*MAX(1,{samples}/1000)",
@@ -74,7 +78,9 @@ class Newton:
 
         z = f"MMULT({design.matrix},{trial})"
         errors = book.ask(Loss).totals_formula(z, rest, design.largest_z_formula(trial))
-        measured = f"SUM({errors})+SUM({penalty}*{trial}*{trial})/2"
+        samples = book.ask(Samples)
+        from_sums = formulas.row_errors(_START_Z, samples.count, samples.positives)
+        measured = f"IF({self._has_sums},{from_sums},SUM({errors})+SUM({penalty}*{trial}^2)/2)"
         add("loss", f"IF({running},IF({reused},{lowest},{measured}),0)", array=1)
         no_higher = f"{loss}<={lowest}+{newton.LOSS_SLACK:G}*(1+{lowest})"
         add("accepted", f"IF({running},IF({no_higher},1,0),0)")
@@ -118,14 +124,15 @@ class Newton:
         section.add(if_accepted("beta", trial, "[newton_beta(k-1)]"), start)
 
         score = f"TRANSPOSE(MMULT(TRANSPOSE({ones}-{count}*{formulas.sigmoids(z)}),{design}))"
+        from_sums = f"{terms.positive_sums}-[{terms.gram}(:,1)]*{formulas.sigmoids(_START_Z)}"
+        score = f"IF({self._has_sums},{from_sums},{score})"
         section.add(
             if_accepted("gradient", f"{terms.free}*({terms.penalty}*{trial}-{score})", zeros)
         )
 
-        # At the start every row has the same y, so the Gram matrix serves and no row is read.
-        at_start = f"{terms.gram}*{formulas.variances(f'[{start}(1)]')}"
-        anywhere = matrices.gram(design, f"{count}*{formulas.variances(z)}")
-        information = f"IF(AND([newton_i]=1,SUM({self._decided.samples})=0),{at_start},{anywhere})"
+        from_sums = f"{terms.gram}*{formulas.variances(_START_Z)}"
+        from_rows = matrices.gram(design, f"{count}*{formulas.variances(z)}")
+        information = f"IF({self._has_sums},{from_sums},{from_rows})"
         fresh = matrices.scaled(information, terms.free)
         fresh += f"+{IDENTITY}*(1-{terms.free}+{terms.penalty})"
         hessian = f"IF([newton_reuses_hessian(k-1)]=1,[newton_hessian(k-1,:)],{fresh})"

@@ -124,21 +124,29 @@ def _data(book: Book) -> list[_Watched]:
         label, allowed = f"Σ {name}·SIN(n)", np.abs(cells).sum() * _SAVED_DIGITS
         return _Watched(label, formula, float(cells @ weights), allowed)
 
+    # The design's first column is 1, so its sum is that of the weights.
+    weights, centre, x = count.values * turns, design.centre.values[0], design.matrix.values
+    sums = book.section("reference").calc(
+        "reference_sums",
+        f"MMULT(TRANSPOSE({count}*{turn}),{design.matrix})",
+        [weights @ x],
+        magnitude=(sizes := count.values @ np.abs(x)) * 1e-3,
+        array="whole",
+    )
+    total, *centred = sums.values[0]
     watched = [
         _Watched("N", str(samples.count), samples.size, 0),
-        checksum("n", f"SUM({count}*{turn})", count.values, turns),
+        _Watched("Σ n·SIN(n)", f"[{sums}(1,1)]", total, sizes[0] * _SAVED_DIGITS),
         checksum("t", f"SUM({ones}*{turn})", ones.values, turns),
     ]
-    x, centre = design.centred.values, design.centre.values[0]
-    weights, sizes = count.values * turns, count.values @ (np.abs(x) + np.abs(centre))
-    sums = book.result("reference_sums", [weights @ x + weights.sum() * centre], sizes * 1e-3)
-    formula = (
-        f"MMULT(TRANSPOSE({count}*{turn}),{design.centred})+SUM({count}*{turn})*{design.centre}"
-    )
-    book.section("reference").add(Calc.of(sums, formula, array="whole"))
     watched += [
-        _Watched(f"Σ x{j}·SIN(n)", f"[{sums}(1,{j})]", value, size * _SAVED_DIGITS)
-        for j, (value, size) in enumerate(zip(sums.values[0], sizes, strict=True), 1)
+        _Watched(
+            f"Σ x{j}·SIN(n)",
+            f"[{sums}(1,{j + 1})]+[{sums}(1,1)]*[{design.centre}(1,{j})]",
+            own + total * middle,
+            (size + sizes[0] * abs(middle)) * _SAVED_DIGITS,
+        )
+        for j, own, middle, size in zip(book.columns, centred, centre, sizes[1:], strict=True)
     ]
     if log := book.log:
         steps = np.sin(np.arange(1, len(log.samples) + 1))

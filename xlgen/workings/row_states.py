@@ -77,7 +77,8 @@ class RowStates:
         totals = [f"MMULT(1*({span}={encoding.EMPTY}),{weight})"]
         if any(field.unseen for field in rows.values.fields):
             totals.append(f"4^{width}*MMULT(1*({span}={encoding.UNSEEN}),{weight})")
-        totals.append(f"4^{2 * width}*{rows.bad_formula(weight)}")
+        bad = f"IF(MAX({rows.kind})>={Kind.FLAGGED},{rows.bad_formula(weight)},0)"
+        totals.append(f"4^{2 * width}*{bad}")
         # The two fractions keep the logarithm away from 0 and from whole numbers.
         place = f"INT(LN({'+'.join(totals)}+0.25)/LN(4)+0.25)"
         seriousness = np.zeros(len(Mark), dtype=int)

@@ -33,7 +33,6 @@ class Rows:
         self.on, self.term_on = values.on, values.term_on
         # Whether the target counts successes, so that a row may hold samples of both classes.
         self.has_trials = values.counter_role in ("trials", "failures")
-        self._find_bad_columns()
         self._classify()
         self.incomplete = self._count("rows_incomplete", Kind.INCOMPLETE)
         self.flagged = self._count("rows_flagged", Kind.FLAGGED)
@@ -45,18 +44,9 @@ class Rows:
         rows = (self.kind.values == kind).sum()
         return self._book.section("counts").calc(name, count_equal(self.kind, kind), rows)
 
-    def _find_bad_columns(self) -> None:
-        """With a cell for each column, an edit in one does not search the others again."""
-        self._has_bad = self._book.section("columns").calc(
-            "value_has_bad",
-            f"IF(ISNUMBER(MATCH({encoding.BAD},[{self.values.span}(:,k)],0)),1,0)",
-            (self.values.marks == Mark.BAD).any(axis=0),
-        )
-
     def bad_formula(self, weights: object) -> str:
         """For each row, the total weight of the columns in which it has a bad value."""
-        found = f"MMULT(1*({self.values.span}={encoding.BAD}),{weights})"
-        return f"IF(SUM({self._has_bad})=0,0,{found})"
+        return f"MMULT(1*({self.values.span}={encoding.BAD}),{weights})"
 
     def _classify(self) -> None:
         section, marks, d = self._section, self.values.marks, self._book.inputs
@@ -85,9 +75,10 @@ class Rows:
         if_sound = formulas.first_that_holds(tests, Kind.INCOMPLETE)
         sound = np.select([holds for _, holds in rules.values()], list(rules), Kind.INCOMPLETE)
         if_bad = f"IF({self.t}={encoding.EMPTY},{Kind.FLAGGED},{Kind.BAD})"
+        each = self._book.section("columns").add(Fixed("column_one", np.ones(marks.shape[1])))
         self.kind = kind = section.calc(
             "row_kind",
-            f"IF({self.bad_formula(self._has_bad)}>0,{if_bad},{if_sound})",
+            f"IF({self.bad_formula(each)}>0,{if_bad},{if_sound})",
             np.where(is_bad, np.where(no_target, Kind.FLAGGED, Kind.BAD), sound),
             array="whole",
         )

@@ -6,7 +6,7 @@ from xlgen.dataset import Field
 from xlgen.layout import phrases
 from xlgen.layout.page import Calc, Phrase
 from xlgen.workings import encoding, formulas
-from xlgen.workings.names import Names, below_headings
+from xlgen.workings.names import Names, below_headings, below_the_room
 from xlgen.workings.rows import Kind, Rows
 from xlgen.workings.samples import Samples
 
@@ -24,7 +24,7 @@ def message(book: Book) -> Phrase:
         faults += [_beyond_the_room(book), _missing_number(book)]
     else:
         too_many = f"SUM({book.ask(Samples).per_row})>{limits.SAMPLES}"
-        faults += [_bad_value(book), _beyond_the_room(book)]
+        faults += [bad_value(book), _beyond_the_room(book)]
         faults.append((too_many, book.say("data.too_many", most=limits.SAMPLES)))
         faults += [_emptied_column(book)] if book.plan.rows else []
     # Only a deleted heading row or column leaves an error in these.
@@ -45,13 +45,14 @@ def _spilt_values(book: Book) -> tuple[str, Phrase]:
     return f"{spilt}>0", book.say("data.spilt")
 
 
-def _bad_value(book: Book) -> tuple[str, Phrase]:
+def bad_value(book: Book) -> tuple[str, Phrase]:
     rows, names = book.ask(Rows), book.ask(Names)
     headings = phrases.column("value_heading", list(map(names.heading, rows.values.fields)))
     row = f"MATCH({Kind.BAD},{rows.kind},0)"
     place = f"MATCH({encoding.BAD},INDEX({rows.values.span},{row},0),0)"
     column = phrases.live(f"INDEX({book.section('names').add(headings)},{place})")
-    text = book.say("data.bad", row=phrases.live(f"({names.heading_row}+{row})"), column=column)
+    line = phrases.live(f"({names.heading_row}+{row})")
+    text = book.say(book.text_key("data.bad"), row=line, column=column)
     return f"MAX({rows.kind})={Kind.BAD}", text
 
 
@@ -72,13 +73,12 @@ def _if_in_use(book: Book, field: Field, formula: str) -> str:
 
 
 def _beyond_the_room(book: Book) -> tuple[str, Phrase]:
-    names, values = book.ask(Names), book.ask(Rows).values
+    names = book.ask(Names)
 
     def beyond(field: Field, place: int) -> str:
         # A text down there, among numbers, belongs to no sample.
         count = "COUNTA" if field.levels else "COUNT"
-        parts = f"data_column_{place}", f"[data_head(:,{place})]", values.cells(field)
-        return _if_in_use(book, field, "-".join(f"{count}({part})" for part in parts))
+        return _if_in_use(book, field, f"{count}({below_the_room(book, f'data_column_{place}')})")
 
     cells = list(map(beyond, names.fields, names.places))
     counts = book.section("faults").add(Calc("column_beyond", cells, [0] * len(cells)))
@@ -89,8 +89,11 @@ def _beyond_the_room(book: Book) -> tuple[str, Phrase]:
 def _emptied_column(book: Book) -> tuple[str, Phrase]:
     """An input with no values at all, in a table that is not empty, has been moved or cleared."""
     rows, features = book.ask(Rows), book.data.features
+    complete = book.section("counts").calc(
+        "rows_complete", f"SUM({rows.complete})", rows.complete.values.sum()
+    )
     cells = [
-        _if_in_use(book, field, f"IF(COUNTA({rows.values.cells(field)})=0,1,0)")
+        _if_in_use(book, field, f"IF({complete}>0,0,IF(COUNTA({rows.values.cells(field)})=0,1,0))")
         for field in features
     ]
     now = [not field.filled.any() for field in features] * rows.switches

@@ -5,7 +5,6 @@ from enum import IntEnum
 import numpy as np
 
 from xlgen.book import NEWTON, Book
-from xlgen.engine.matrices import gram
 from xlgen.inputs import PENALTY
 from xlgen.layout import phrases
 from xlgen.workings import formulas, matrices
@@ -56,12 +55,14 @@ class Terms:
             ["1", *(f"[{design.varies}(1,{j})]" for j in book.columns)],
             np.append(1, design.varies.values),
         )
-        exact = gram(design.matrix.values, samples.training.count.values)
-        self.gram = section.calc(
-            "newton_gram",
-            matrices.gram(design.matrix, samples.training.count),
-            exact,
-            magnitude=matrices.gram_magnitude(exact),
+        self.gram = design.gram
+        ones, x = samples.training.ones, design.matrix.values
+        # Xᵀt: each column's sum over the samples with t = 1.
+        self.positive_sums = section.calc(
+            "newton_positive_sums",
+            f"TRANSPOSE(MMULT(TRANSPOSE({ones}),{design.matrix}))",
+            ones.values @ x,
+            magnitude=ones.values @ np.abs(x),
             array="whole",
         )
         self.rank = rank = matrices.Rank(book, section, "terms", self.gram, self.varies)

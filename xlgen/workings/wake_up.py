@@ -6,20 +6,22 @@ One cell here reads them all, and a conditional format that never applies reads 
 a banner or an input's label is on screen.
 """
 
+from collections.abc import Iterator
+
 from xlgen.book import Book
 from xlgen.layout import theme
 from xlgen.layout.page import BANNER_ROW, Calc
-from xlgen.xlsx.description import Block
+from xlgen.xlsx.description import Area, Block, Sheet
 
 # Excel allows a function 255, and each category has several arrays.
 _MOST_ARGUMENTS = 250
+# Shorter columns are not worth a name of their own.
+_LONG = 1500
 
 
 def wake_arrays(book: Book) -> None:
     """Call this once every other formula has been placed."""
-    blocks = [block for sheet in book.placed() for block in sheet.blocks if block.formula]
-    shared = [block.name for block in blocks if _may_be_shared(block)]
-    waiting = shared + [block.name for block in blocks if block.array_rows]
+    waiting = [name for sheet in book.placed() for name in _waiting(sheet)]
     if not waiting:
         return
     groups = (waiting[at : at + _MOST_ARGUMENTS] for at in range(0, len(waiting), _MOST_ARGUMENTS))
@@ -38,6 +40,26 @@ def wake_arrays(book: Book) -> None:
         banner = page.area(BANNER_ROW, 1)._replace(width=max(page.sheet.widths))
         for area in (banner, *labels):
             page.highlight(area, f"SUM({content})>0", theme.ALERT)
+
+
+def _waiting(sheet: Sheet) -> Iterator[str]:
+    """The names of a sheet's array formulas and shared formulas. Long columns that stand side by
+    side get one name, since ironcalc reads a range much faster across its rows than down them."""
+    blocks = (b for b in sheet.blocks if b.formula and (b.array_rows or _may_be_shared(b)))
+    runs: list[list[Block]] = []
+    for block in blocks:
+        if runs and block.area.height > _LONG and _follows(block.area, runs[-1][-1].area):
+            runs[-1].append(block)
+        else:
+            runs.append([block])
+    for first, *rest in runs:
+        if rest:
+            sheet.spans[f"{first.name}_onwards"] = first.area.through(rest[-1].area)
+        yield f"{first.name}_onwards" if rest else first.name
+
+
+def _follows(area: Area, left: Area) -> bool:
+    return area == left.moved(left.width)._replace(width=area.width)
 
 
 def _may_be_shared(block: Block) -> bool:

@@ -54,7 +54,7 @@ class Area(NamedTuple):
         return Area(self.sheet, self.row + down, self.column + across)
 
     def moved(self, across: int) -> "Area":
-        return self._replace(column=self.column + across)
+        return Area(self.sheet, self.row, self.column + across, self.height, self.width)
 
     def place(self) -> str:
         """For a message."""

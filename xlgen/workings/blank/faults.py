@@ -10,11 +10,9 @@ from xlgen.workings import formulas
 from xlgen.workings.blank import keys
 from xlgen.workings.blank.columns import Columns, Role
 from xlgen.workings.blank.model import Model, Target
-from xlgen.workings.encoding import BAD
 from xlgen.workings.names import Names
-from xlgen.workings.rows import Kind, Rows
 from xlgen.workings.samples import Samples
-from xlgen.workings.table_faults import BESIDE
+from xlgen.workings.table_faults import BESIDE, bad_value
 
 # A test, and what to say if it holds.
 Fault = tuple[str, Phrase]
@@ -25,7 +23,7 @@ def message(book: Book) -> Phrase:
     """This also defines `data_fault`, as `table_faults.message` does. `verify` refuses a workbook
     that has a fault, so the engine's values are those of a sound table."""
     columns, section = book.ask(Columns), book.section("faults")
-    of_table = [*_of_the_target(book), *_of_the_inputs(book), _bad_value(book)]
+    of_table = [*_of_the_target(book), *_of_the_inputs(book), bad_value(book)]
     filled = f"MIN({columns.role})<{Role.EMPTY}"
     faults = [*_of_the_room(book), *((f"IF({filled},{test},FALSE)", t) for test, t in of_table)]
     tests, texts = zip(*faults, strict=True)
@@ -126,14 +124,6 @@ def _of_the_inputs(book: Book) -> list[Fault]:
         ),
         (f"MIN({model.reference})=0", say("blank.no_such_reference", column=unknown)),
     ]
-
-
-def _bad_value(book: Book) -> Fault:
-    rows, names = book.ask(Rows), book.ask(Names)
-    row = f"MATCH({Kind.BAD},{rows.kind},0)"
-    column = phrases.live(f"INDEX(column_heading,MATCH({BAD},INDEX({rows.values.span},{row},0),0))")
-    text = book.say("blank.bad", row=phrases.live(f"({names.heading_row}+{row})"), column=column)
-    return f"MAX({rows.kind})={Kind.BAD}", text
 
 
 def notice(book: Book) -> Phrase:
