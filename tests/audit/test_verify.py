@@ -53,6 +53,15 @@ def test_a_wrong_stored_value_is_named(build):
     assert (bad.cell, bad.kind, bad.actual) == (address(path, "sgd_y", 14), "stored", 999)
 
 
+def test_a_stale_value_is_traced_to_its_root_on_a_hidden_sheet(build):
+    path = build(steps=8, sheets="sgd")
+    typed = re.compile(rf'(<c r="{local(path, "data_x", 1)}"[^>]*><v>)[^<]*')
+    own = f"sheet{list(stored(path).sheets).index('Data') + 1}.xml"
+    rewrite(path, lambda name, xml: typed.sub(r"\g<1>7", xml) if name.endswith(own) else xml)
+    bad = xlgen.verify(path).first_mismatch
+    assert (bad.name, bad.kind, bad.expected, bad.actual) == ("row_x", "stored", 7, 0)
+
+
 def test_a_formula_typed_over_with_its_own_value(build):
     path = build(steps=12, sheets="sgd")
     edit(path, sgd_y={(9, 0): stored(path)["sgd_y"][9]})

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from books import parts, random_data, recalculated
+from books import edit, parts, random_data, recalculated
 from pytest import approx
 
 import xlgen
@@ -31,6 +31,27 @@ def test_a_column_is_measured_over_the_training_samples(build, asked):
     assert cells["rows_idle"] == len(asked)
     assert cells["data_spread"] == approx(x.std(), rel=1e-14)
     assert [cells[f"term_{end}"] + cells["term_centre"] for end in ("low", "high")] == [x[0], x[-1]]
+
+
+@pytest.mark.parametrize("asked", [[], [1e9] * 9], ids=["near the median", "far from it"])
+def test_the_spread_from_the_gram_matrix_keeps_every_digit(build, asked):
+    x, t = np.array([0.1, 1.3, 1.4, 2.7, 9.5]), [0, 1, 0, 1, 1]
+    table = {"x": [*x, *asked], "t": t + [None] * len(asked)}
+    cells = recalculated(build(table, target="t", sheets="fit", **QUICK))
+    # Centring on a median of 1e9 leaves seven digits. Subtracting squares would leave none.
+    assert cells["data_spread"] == approx(x.std(), rel=1e-6 if asked else 1e-14)
+
+
+@pytest.mark.parametrize(
+    ("groups", "low", "high"),
+    [("aabbcc", [0, 0], [1, 1]), ("aabbbb", [0, 0], [1, 0]), ("cccccc", [0, 1], [0, 1])],
+)
+def test_a_levels_range_is_that_of_the_training_samples(build, groups, low, high):
+    table = {"group": list("aabbccabc"), "t": [0, 1] * 3 + [None] * 3}
+    path = build(table, target="t", sheets="fit", **QUICK)
+    cells = recalculated(edit(path, data_rows={(i, 0): each for i, each in enumerate(groups)}))
+    for name, expected in (("term_low", low), ("term_high", high)):
+        assert np.add(cells[name], cells["term_centre"]).tolist() == expected
 
 
 def test_a_long_sheet_states_every_rows_height(build, monkeypatch):

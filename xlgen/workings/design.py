@@ -37,8 +37,9 @@ class Design:
         self._book, self._rows, self._samples = book, book.ask(Rows), book.ask(Samples)
         self._statistics = book.section("statistics")
         self._centre()
+        self._find_means()
         self._find_ranges()
-        self._find_moments()
+        self._find_spreads()
         self._map_weights()
 
     def _centre(self) -> None:
@@ -77,44 +78,17 @@ class Design:
             array="whole",
         )
 
-    def _find_ranges(self) -> None:
-        calc, samples = self._statistics.calc, self._samples
-        count, x, column = samples.training.count, self.centred.values, f"[{self.centred}(:,j)]"
-        idle = None if self._book.plan.plain else self._idle_rows()
-        # A gap counts as the median here, which lies between the two.
-        self.least = calc("term_least", f"MIN({column})", [x.min(axis=0)], magnitude=0)
-        self.most = calc("term_most", f"MAX({column})", [x.max(axis=0)], magnitude=0)
-
-        def extreme(name: str, of_all: Calc, function: str, values: Floats) -> Calc:
-            if not idle:
-                return of_all
-            far = _FAR if function == "MIN" else -_FAR
-            of_trained = f"IF({samples.count}=0,0,{function}(IF({count},{column},{far:G})))"
-            formula = f"IF({idle}=0,[{of_all}],{of_trained})"
-            return calc(name, formula, [values], magnitude=0, array="cells")
-
-        trained = x[count.values > 0] if samples.size else 0 * self.centre.values
-        self.low = extreme("term_low", self.least, "MIN", trained.min(axis=0))
-        self.high = extreme("term_high", self.most, "MAX", trained.max(axis=0))
-        self.varies = calc(
-            "term_varies",
-            f"IF({exceeds(f'([{self.high}]-[{self.low}])', f'{_LEAST_RANGE:G}')},1,0)",
-            self.high.values - self.low.values > _LEAST_RANGE,
-        )
-        # The largest size of each column of the design: among the training samples, and in any row.
-        self.reach = self._largest("term_reach", self.low, self.high)
-        self.extent = self._largest("term_extent", self.least, self.most)
-
-    def _find_moments(self) -> None:
-        """The fit needs the Gram matrix anyway, and that holds each column's sum and squares."""
-        calc, count = self._statistics.calc, self._samples.training.count
-        centred, divisor, x = self.centred, self._samples.divisor, self.centred.values
+    def _find_means(self) -> None:
+        """A fit needs the Gram matrix anyway, and that holds each column's sum and squares."""
+        book, calc, count = self._book, self._statistics.calc, self._samples.training.count
+        x, divisor = self.centred.values, self._samples.divisor
         typical = count.values @ np.abs(x) / divisor.number
         self._typical = np.append(1, typical)
-        has_gram, last = self._book.has("fit"), self._book.inputs + 1
-        sums = f"[{self.gram}(1,2:{last})]" if has_gram else f"MMULT(TRANSPOSE({count}),{centred})"
+        sums = f"MMULT(TRANSPOSE({count}),{self.centred})"
+        if book.has("fit"):
+            sums = f"[{self.gram}(1,2:{book.inputs + 1})]"
         # The mean of the centred inputs.
-        self.offset = offset = calc(
+        self.offset = calc(
             "term_offset",
             f"{sums}/{divisor}",
             [count.values @ x / divisor.number],
@@ -123,12 +97,58 @@ class Design:
         )
         self.mean = calc(
             "data_mean",
-            f"[{self.centre}]+[{offset}]",
-            self.centre.values + offset.values,
+            f"[{self.centre}]+[{self.offset}]",
+            self.centre.values + self.offset.values,
             magnitude=np.abs(self.centre.values) + typical,
         )
+
+    def _find_ranges(self) -> None:
+        least, self.low = self._extreme("MIN", "term_least", "term_low")
+        most, self.high = self._extreme("MAX", "term_most", "term_high")
+        self.varies = self._statistics.calc(
+            "term_varies",
+            f"IF({exceeds(f'([{self.high}]-[{self.low}])', f'{_LEAST_RANGE:G}')},1,0)",
+            self.high.values - self.low.values > _LEAST_RANGE,
+        )
+        # The largest size of each column of the design: among the training samples, and in any row.
+        self.reach = self._largest("term_reach", self.low, self.high)
+        self.extent = self._largest("term_extent", least, most)
+
+    def _extreme(self, function: str, in_any_row: str, in_training: str) -> tuple[Calc, Calc]:
+        """Each column's MIN or MAX, under those two names. A gap counts as the median here, which
+        lies between the two. A level's term is 0 or 1, so its column need not be read."""
+        calc, samples, centre = self._statistics.calc, self._samples, self.centre
+        count, x, column = samples.training.count, self.centred.values, f"[{self.centred}(:,j)]"
+        is_level = [bool(term.level) for term in self._rows.terms]
+        pick, end, far = (np.min, 0, _FAR) if function == "MIN" else (np.max, 1, -_FAR)
+        of_all = calc(
+            in_any_row,
+            [f"{end}-[{centre}]" if level else f"{function}({column})" for level in is_level],
+            np.where(is_level, end - centre.values, pick(x, axis=0)),
+            magnitude=0,
+            by_column=True,
+        )
+        if self._book.plan.plain:
+            return of_all, of_all
+        in_level = f"ROUND([{self.mean}]*{samples.count},0)"
+        is_one = f"{in_level}>0" if end else f"{in_level}={samples.count}"
+        of_level = f"IF({is_one},1,0)-[{centre}]"
+        searched = f"{function}(IF({count},{column},{far:G}))"
+        of_number = f"IF({self._idle_rows}=0,[{of_all}],IF({samples.count}=0,0,{searched}))"
+        return of_all, calc(
+            in_training,
+            [f"IF({samples.count}=0,0,{of_level})" if level else of_number for level in is_level],
+            [pick(x[count.values > 0] if samples.size else 0 * x, axis=0)],
+            magnitude=0,
+            by_column=True,
+            array="cells",
+        )
+
+    def _find_spreads(self) -> None:
+        calc, count = self._statistics.calc, self._samples.training.count
+        centred, offset, divisor = self.centred, self.offset, self._samples.divisor
         variance = f"MMULT(TRANSPOSE({count}),({centred}-{offset})^2)/{divisor}"
-        if has_gram:
+        if self._book.has("fit"):
             squares = calc(
                 "term_mean_square",
                 [f"[{self.gram}({j + 1},{j + 1})]/{divisor}" for j in self._book.columns],
@@ -138,16 +158,17 @@ class Design:
             )
             cancels = f"MAX(SIGN({offset}^2-{_MOST_CANCELLED}*{squares}))>0"
             variance = f"IF({cancels},{variance},{squares}-{offset}^2)"
-        deviation = np.sqrt(count.values @ (x - offset.values) ** 2 / divisor.number)
+        deviation = np.sqrt(count.values @ (centred.values - offset.values) ** 2 / divisor.number)
         # The standard deviation, or 1 for a constant column.
         self.spread = calc(
             "data_spread",
             f"SQRT({variance})*{self.varies}+ABS({self.varies}-1)",
             np.where(self.varies.values == 1, deviation, 1),
-            magnitude=_SAVED * typical,
+            magnitude=_SAVED * self._typical[1:],
             array="whole",
         )
 
+    @cached_property
     def _idle_rows(self) -> Calc:
         """How many rows hold something, but no training sample."""
         kind, count = self._rows.kind, self._samples.training.count

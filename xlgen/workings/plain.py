@@ -102,7 +102,7 @@ class PlainRows(Rows):
         self.values = values = book.ask(Values)
         self.x, self.t, self.counted, self.has_trials = values.x, values.t, None, False
         # Every input is in use, and no row is left out. These need no cells.
-        self.switches = np.ones(book.inputs)
+        self.switches, self.terms = np.ones(book.inputs), encoding.terms_of(book.data.features)
         self.incomplete = self.flagged = Calc("0", "0", 0)
         self.complete = book.calc(
             "row_one", f"SIGN({self.position})", np.sign(numbers), array="whole"
