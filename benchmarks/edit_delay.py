@@ -22,6 +22,8 @@ EDITS = {
     "threshold": [0.4, 0.6],
     "holdout": [0.2, 0.3],
     "penalty": [1, 2],
+    "confidence": [0.9, 0.99],
+    "new_case_2": [3, 4],
 }
 
 
@@ -30,7 +32,7 @@ def after_edit(book: Any, name: str, values: list[float]) -> float:
     cells, times = book.NamedRanges.getByName(name).ReferredCells, []
     first_row = cells.getCellRangeByPosition(0, 0, cells.Columns.Count - 1, 0).DataArray[0]
     # The last number, since the blank workbook has spare columns, and may have labels.
-    last = max(j for j, value in enumerate(first_row) if isinstance(value, float))
+    last = max((j for j, value in enumerate(first_row) if isinstance(value, float)), default=0)
     cell = cells.getCellByPosition(last, 0)
     # The last edit puts the cell back as it was.
     for value in (*values, cell.Value):
@@ -75,8 +77,10 @@ def timed(desktop: Any, path: Path, names: list[str]) -> dict[str, float]:
         seconds["paste"] = paste_samples(book, path.with_suffix(".csv"))
     book.calculateAll()
     for name in names:
-        if book.NamedRanges.hasByName(name):
-            seconds[name] = after_edit(book, name, EDITS[name])
+        # data_x is defined only where the inputs stand side by side.
+        own = "data_rows" if name == "data_x" and not book.NamedRanges.hasByName(name) else name
+        if book.NamedRanges.hasByName(own):
+            seconds[name] = after_edit(book, own, EDITS[name])
     book.close(True)
     return seconds
 

@@ -83,6 +83,18 @@ def write_survey(name: str, rows: str) -> None:
     np.savetxt(name, table, "%s", ",", header=header, comments="")
 
 
+def write_workbook_of(table: str, name: str) -> None:
+    """A text table as an xlsx file, with its numbers as numbers."""
+    import csv
+
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(name, {"strings_to_numbers": True}) as book:
+        sheet = book.add_worksheet()
+        for row, cells in enumerate(csv.reader(Path(table).read_text().splitlines())):
+            sheet.write_row(row, 0, cells)
+
+
 def write_cells(book: str) -> None:
     """The SGD table's formulas and values, for the peers."""
     import numpy as np
@@ -240,7 +252,7 @@ def edits() -> None:
     for example in examples:
         run_once(build(example, output=f"{example}.xlsx"))
     prepare("write_survey", "blank.csv", 300)
-    names = "eta,data_x,shown_step,seed,threshold,holdout,penalty"
+    names = "eta,data_x,shown_step,seed,threshold,holdout,penalty,confidence,new_case_2"
     books = [f"{name}.xlsx" for name in examples]
     for book, seconds in zip(books, in_libreoffice(*books, names=names), strict=True):
         print(f"{book}: {listed(seconds)}")
@@ -263,6 +275,8 @@ def commands() -> None:
     prepare("write_table", "small.csv", 50, 3)
     prepare("write_table", "wide.csv", 2000, 100)
     prepare("write_table", "long-table.csv", 20_000, 3)
+    prepare("write_survey", "survey.csv", 3000)
+    prepare("write_workbook_of", "survey.csv", "survey.xlsx")
     run_once(build("--sheets", "homework", output="homework.xlsx"))
     prepare("hand_in", "homework.xlsx", "class", 40)
     prepare("write_log", "short.csv", 400)
@@ -276,6 +290,11 @@ def commands() -> None:
         ("verify", "book.xlsx", {}),
         ("build", "book.xlsx", {"output": "again.xlsx"}),
         ("build", "small.csv", {"target": "t", "predict": "long-table.csv"}),
+        ("build", "survey.csv", {"target": "t", "sheets": "fit"}),
+        ("verify", "book.xlsx", {}),
+        ("build", "survey.xlsx", {"target": "t", "sheets": "fit"}),
+        ("build", "blank", {}),
+        ("verify", "book.xlsx", {}),
         ("mark", "class", {}),
         ("compare", "short.csv", {}),
         ("compare", "long.csv", {}),

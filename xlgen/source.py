@@ -13,7 +13,7 @@ from xlgen.data.loader import load_dataset
 from xlgen.data.table.frames import Rows
 from xlgen.data.text import tidy
 from xlgen.dataset import Dataset, Field, Note
-from xlgen.errors import XlgenError
+from xlgen.errors import XlgenError, listing
 from xlgen.homework.problems import HOMEWORK
 from xlgen.plan import HOMEWORK_ALONE, Log
 from xlgen.recipe import CAPTIONS, Recipe
@@ -80,6 +80,9 @@ def load_source(source: Any, options: Mapping[str, Any]) -> Source:
         )
     names = recipe.translation(recipe.lang or "en").get("names", {})
     fields = tuple(replace(f, name=tidy(names.get(f.name, f.name))) for f in data.fields)
+    # The notes on reading use the names that the columns had in the table.
+    renamed = [f"{f.name} → {names[f.name]}" for f in data.fields if f.name in names]
+    notes += [Note("translated", {"columns": listing(renamed, 100)})] * bool(renamed)
     name, files = (path.stem, [path, *files]) if path else ("model", files)
     data = replace(data, fields=fields, notes=(*opening, *data.notes, *notes))
     captions = _captions(stored, given, {})

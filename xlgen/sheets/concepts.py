@@ -63,7 +63,7 @@ def describe(book: Book) -> None:
     page, across = book.page("concepts", theme.PREDICTION), _PANELS * (_WIDTH + 1) - 1
     open_page(book, "concepts", across)
     usual = dict.fromkeys(range(FIRST_ROW, _CHART_ROW + _CHART_ROWS), theme.ROW_PIXELS)
-    page.sheet.heights |= usual | {FIRST_ROW: 26 if book.inputs == 1 else 4, _HEADING_ROW + 1: 36}
+    page.sheet.heights |= usual | {FIRST_ROW: 26 if book.inputs == 1 else 4, _HEADING_ROW + 1: 42}
     for panel in (_odds, _function, _distribution, _quantile):
         panel(book)
     if book.inputs == 1:
