@@ -119,8 +119,7 @@ def no_trial(monkeypatch):
 
 @pytest.fixture(scope="session")
 def office():
-    with libreoffice.running() as running:
-        yield running
+    return libreoffice.running()
 
 
 @pytest.fixture(scope="session")

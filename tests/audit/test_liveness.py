@@ -4,8 +4,9 @@ import re
 
 import numpy as np
 import pytest
-from books import edit, need, overwrite, parts, rewrite, stored
+from books import edit, overwrite, parts, rewrite, stored
 from openpyxl.worksheet.cell_range import CellRange
+from programs import need
 
 import xlgen
 from xlgen.audit import trial

@@ -205,5 +205,10 @@ def test_a_random_small_table_builds_and_verifies(data, options):
     assert xlgen.verify(result.path).first_mismatch is None
 
 
+def test_the_notes_say_which_columns_a_translation_renames():
+    notes = xlgen.build("study-hours", lang="ja", steps=3, sheets="sgd").notes
+    assert "hours → 勉強時間, pass → 合格" in notes[-1]
+
+
 def test_json_holds_null_where_a_result_has_no_number(build, run):
     assert json.loads(run("verify", build(sheets="homework"), "--json")[1])["bias"] is None

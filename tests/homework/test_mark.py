@@ -8,10 +8,12 @@ from pathlib import Path
 import openpyxl
 import pytest
 from attempts import answers_of, shown_problem, slip, typed, worked
-from books import ROOT, edit, find_libreoffice, need, parts, recalculated, resave, rewrite, stored
+from books import ROOT, edit, parts, recalculated, resave, rewrite, stored
 from learners import STUDENTS, program, table
+from programs import need
 
 import xlgen
+from xlgen.audit.engines import find_libreoffice
 from xlgen.homework.problems import EXERCISE
 
 

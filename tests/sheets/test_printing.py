@@ -5,8 +5,9 @@ import subprocess
 
 import openpyxl
 import pytest
-from books import ALL_SHEETS, need, parts, random_data
+from books import ALL_SHEETS, parts, random_data
 from openpyxl.utils import coordinate_to_tuple, range_boundaries
+from programs import need
 
 import xlgen
 from xlgen.audit.engines import find_libreoffice

@@ -1,48 +1,30 @@
 """Opens, edits and recalculates workbooks in ways that share no code with xlgen's own checks."""
 
-import os
+import io
 import re
-import shutil
 import subprocess
 import tempfile
 import zipfile
+from collections import UserDict
 from html import escape
 from pathlib import Path
 
 import ironcalc
 import numpy as np
+import office
 import openpyxl
-import pytest
 from openpyxl.utils import get_column_letter as letter
 from openpyxl.utils import range_boundaries
+from programs import need
 from python_calamine import CalamineWorkbook, CellError
 
-from xlgen.audit.engines import find_libreoffice, recalculate_in_libreoffice
-
 ROOT = Path(__file__).parents[2]
-# Debian's python3-uno is built for the system's Python.
-# For another LibreOffice, put its soffice first on PATH and name its Python here.
-UNO_PYTHON = Path(os.environ.get("XLGEN_UNO_PYTHON", "/usr/bin/python3"))
-# LibreOffice starts sooner with a profile that it has used before.
-PROFILE = tempfile.TemporaryDirectory()
 ALL_SHEETS = "lesson,sgd,batch,fit,concepts,exercise,surface,derivation"
 EXAMPLES = ("article", "or", "xor", "study-hours", "penguins")
 STORED_VALUE = re.compile(r'( t="str")?>(<f[^>]*/>|<f[^>]*>[^<]*</f>)<v>[^<]*</v>')
 HOURS = [0.5, 0.75, 1, 1.25, 1.5, 1.75, 1.75, 2, 2.25, 2.5]
 HOURS += [2.75, 3, 3.25, 3.5, 4, 4.25, 4.5, 4.75, 5, 5.5]
 PASSED = [0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 1, 1, 1, 1, 1]
-
-
-def _has_uno():
-    return UNO_PYTHON.exists() and not subprocess.run([UNO_PYTHON, "-c", "import uno"]).returncode
-
-
-def need(program):
-    """Skip without a spreadsheet program, unless XLGEN_REQUIRE_PROGRAMS makes that a failure."""
-    found = {"libreoffice": find_libreoffice(), "gnumeric": shutil.which("ssconvert")}
-    if not (_has_uno() if program == "uno" else found.get(program, True)):
-        stop = pytest.fail if os.environ.get("XLGEN_REQUIRE_PROGRAMS") else pytest.skip
-        stop(f"{program} is not installed")
 
 
 def random_data(seed, rows, inputs):
@@ -79,16 +61,19 @@ def names(path, indexed=True):
 
 
 def _typed_in_place(path, cells):
-    """Changes constants in the XML, and says if that did it. It is far quicker than openpyxl."""
+    """Changes cells in the XML, and says if that did it. It is far quicker than openpyxl."""
     found = parts(path)
     titles = re.findall(r'<sheet name="([^"]+)"', found["xl/workbook.xml"])
     for (sheet, row, column), typed in cells.items():
         part, at = f"xl/worksheets/sheet{titles.index(sheet) + 1}.xml", f"{letter(column)}{row}"
         old = re.search(rf'(<c r="{at}"(?: s="\d+")?)(?:[^>]*/>|.*?</c>)', found[part], re.DOTALL)
-        if not old or "<f" in old[0] or isinstance(typed, bool) or str(typed)[:1] in "=#":
+        # Other cells depend on the first cell of a shared formula or of an array.
+        if not old or " ref=" in old[0] or isinstance(typed, bool) or str(typed)[:1] == "#":
             return False
         text = f' t="inlineStr"><is><t xml:space="preserve">{escape(str(typed))}</t></is></c>'
         new = "/>" if typed is None else text if isinstance(typed, str) else f"><v>{typed}</v></c>"
+        if str(typed).startswith("="):
+            new = f"><f>{escape(typed[1:], False)}</f><v/></c>"
         found[part] = found[part][: old.end(1)] + new + found[part][old.end() :]
     # Like openpyxl, it keeps no formula's stored value.
     return rewrite(path, lambda name, _: STORED_VALUE.sub(r">\2<v/>", found[name]))
@@ -135,6 +120,18 @@ def overwrite(path, target, name, typed, row=0, column=0):
     )
 
 
+class Sheets(UserDict):
+    """Each sheet's cells by its title. A sheet is read when it is first asked for."""
+
+    def __init__(self, titles, read):
+        self.data, self._read = dict.fromkeys(titles), read
+
+    def __getitem__(self, title):
+        if self.data[title] is None:
+            self.data[title] = self._read(title)
+        return self.data[title]
+
+
 class Cells:
     """A workbook's values, by sheet or by name."""
 
@@ -164,17 +161,19 @@ class Cells:
 
 
 def stored(path, where=None):
-    book, sheets = CalamineWorkbook.from_path(path), {}
-    for title in book.sheet_names:
+    book = CalamineWorkbook.from_filelike(io.BytesIO(Path(path).read_bytes()))
+
+    def read(title):
         sheet = book.get_sheet_by_name(title, load_merged_cells=False)
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        sheets[title] = {
+        return {
             (row, column): cell.value if isinstance(cell, CellError) else cell
             for row, cells in enumerate(rows, 1)
             for column, cell in enumerate(cells, 1)
             if cell != ""
         }
-    return Cells(sheets, where or names(path))
+
+    return Cells(Sheets(book.sheet_names, read), where or names(path))
 
 
 def loaded(path):
@@ -206,10 +205,11 @@ def loaded(path):
 
     with tempfile.TemporaryDirectory() as folder:
         formulas = re.compile(r"(<f(?: [^>]*[^/])?>)([^<]+)")
+        unused = re.compile(r"<(definedNames|conditionalFormatting)\b.*</\1>")
         copy = rewrite(
             path,
             # It also leaves this escape for an underscore as it is.
-            lambda _, xml: formulas.sub(written_out, xml).replace("_x005F_", "_"),
+            lambda _, xml: formulas.sub(written_out, unused.sub("", xml)).replace("_x005F_", "_"),
             f"{folder}/book.xlsx",
         )
         return ironcalc.load_from_xlsx(copy, "en", "UTC")
@@ -219,21 +219,24 @@ def recalculated(path):
     model = loaded(path)
     model.evaluate()
     titles = [sheet["name"] for sheet in model.get_worksheets_properties()]
-    sheets = {title: {} for title in titles}
-    for sheet, row, column in model.get_all_cells():
-        if (value := model.get_cell_value(sheet, row, column)) not in (None, ""):
-            sheets[titles[sheet]][row, column] = value
-    return Cells(sheets, names(path))
+    places = model.get_all_cells()
+
+    def read(title):
+        own = titles.index(title)
+        values = ((at[1:], model.get_cell_value(*at)) for at in places if at[0] == own)
+        return {at: value for at, value in values if value not in (None, "")}
+
+    return Cells(Sheets(titles, read), names(path))
 
 
 def resave(program, paths, folder):
     """Have a program recalculate and save each workbook. Returns the copies."""
     need(program)
     folder.mkdir(exist_ok=True)
-    if program == "libreoffice":
-        recalculate_in_libreoffice(paths, folder, Path(PROFILE.name))
-    else:
-        for path in paths:
+    for path in paths:
+        if program == "libreoffice":
+            office.running().recalculate(path.resolve(), folder.resolve() / path.name)
+        else:
             command = ["ssconvert", "--recalc", path, folder / path.name]
             subprocess.run(command, check=True, capture_output=True)
     return [folder / path.name for path in paths]

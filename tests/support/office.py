@@ -1,12 +1,13 @@
 """A running LibreOffice, in which tests make real edits. Its calls are those of `Hands`."""
 
+import atexit
 import json
 import shutil
 import subprocess
-from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
-from books import UNO_PYTHON, need
+from programs import UNO_PYTHON, need
 
 from xlgen.audit.engines import find_libreoffice
 
@@ -30,13 +31,16 @@ class Office:
         return cells if len(cells) > 1 else cells[0]
 
 
-@contextmanager
+@cache
 def running():
+    """One LibreOffice serves all of a worker's tests, since it takes seconds to start."""
     need("libreoffice")
     need("uno")
     # By its bare name where that serves, since the other Python may have a PATH of its own.
     program = "soffice" if shutil.which("soffice") else find_libreoffice()
     command = [UNO_PYTHON, Path(__file__).with_name("office_hands.py"), program]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command, text=True, **pipes) as process:
-        yield Office(process)
+    process = subprocess.Popen(command, cwd=Path(__file__).parent, text=True, **pipes)
+    # It ends when its input does.
+    atexit.register(process.communicate)
+    return Office(process)

@@ -27,6 +27,9 @@ def properties(**values):
     return tuple(PropertyValue(name, 0, value, 0) for name, value in values.items())
 
 
+AS_XLSX = properties(FilterName="Calc MS Excel 2007 XML")
+
+
 def draw(book, cells):
     """Paint some cells, and give the picture's size."""
     view = book.CurrentController
@@ -72,7 +75,15 @@ class Hands:
         return draw(self._book, beside)
 
     def save(self, path):
-        self._book.storeToURL(Path(path).as_uri(), properties(FilterName="Calc MS Excel 2007 XML"))
+        self._book.storeToURL(Path(path).as_uri(), AS_XLSX)
+
+    def recalculate(self, path, target):
+        """Save a recalculated copy of a workbook, and leave the open one as it is."""
+        hidden = properties(Hidden=True)
+        book = self.desktop.loadComponentFromURL(Path(path).as_uri(), "_blank", 0, hidden)
+        book.calculateAll()
+        book.storeToURL(Path(target).as_uri(), AS_XLSX)
+        book.close(True)
 
     def do(self, place, command, arguments=None):
         """Select some cells, and choose from a menu or a toolbar."""

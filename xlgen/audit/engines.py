@@ -4,7 +4,7 @@ import io
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from itertools import cycle, repeat
 from pathlib import Path
@@ -107,31 +107,31 @@ def find_libreoffice() -> str | None:
     return next(filter(None, map(shutil.which, _USUAL_PLACES)), None)
 
 
-def recalculate_in_libreoffice(paths: Sequence[Path], folder: Path, profile: Path) -> None:
-    """Save a recalculated copy of each workbook in `folder`, under the same name. LibreOffice keeps
-    its settings in `profile`, so the user's own stay as they are."""
+def _recalculated_by_libreoffice(path: Path, scratch: Path) -> Path:
+    """A copy of the workbook in `scratch`. LibreOffice keeps its settings there too, so the user's
+    own stay as they are."""
     program = find_libreoffice()
     if not program:
         raise XlgenError("LibreOffice was not found. Install it, or leave out --engine.")
-    settings = profile / "user" / "registrymodifications.xcu"
-    if not settings.exists():
-        settings.parent.mkdir(parents=True)
-        settings.write_text(_ALWAYS_RECALCULATE)
+    profile, copy = scratch / "profile", shutil.copyfile(path, scratch / "book.xlsx")
+    (profile / "user").mkdir(parents=True)
+    (profile / "user" / "registrymodifications.xcu").write_text(_ALWAYS_RECALCULATE)
     command = [program, f"-env:UserInstallation={profile.as_uri()}", "--headless"]
-    command += ["--convert-to", "xlsx", "--outdir", str(folder), *map(str, paths)]
+    command += ["--convert-to", "xlsx", "--outdir", str(scratch / "out"), str(copy)]
     try:
         run = subprocess.run(command, capture_output=True, timeout=_LIBREOFFICE_SECONDS)
     except subprocess.TimeoutExpired as error:
         raise XlgenError("LibreOffice did not finish within 30 minutes.") from error
-    if not all((folder / path.name).exists() for path in paths):
+    if not (result := scratch / "out" / copy.name).exists():
         raise XlgenError(
             f"LibreOffice could not open it. {run.stderr.decode(errors='replace').strip()}"
         )
+    return result
 
 
 def libreoffice_values(package: Package) -> Stored:
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = Path(shutil.copyfile(package.path, Path(scratch, "book.xlsx")))
-        recalculate_in_libreoffice([copy], Path(scratch, "out"), Path(scratch, "profile"))
-        with open_within_limits(Path(scratch, "out", copy.name)) as book:
-            return Stored(book).whole(package.own_titles)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        open_within_limits(_recalculated_by_libreoffice(package.path, Path(scratch))) as book,
+    ):
+        return Stored(book).whole(package.own_titles)
