@@ -17,6 +17,9 @@ import pytest
 from books import ALL_SHEETS, ROOT, differences, parts, stored
 
 import xlgen
+from xlgen import sheets
+from xlgen.defaults import plan_book
+from xlgen.source import load_source
 from xlgen.words import words_in
 
 SOURCES = sorted((ROOT / "xlgen").rglob("*.py"))
@@ -97,7 +100,7 @@ def test_no_text_in_the_catalogue_is_unused(monkeypatch):
     small = {"steps": 9, "batch_steps": 3, "room": 3, "sheets": ALL_SHEETS}
     table = {"id": list("abcd"), "x": [1, 2, 3, 4], "died": [1, 3, 6, 8], "n": [9, 9, 8, 9]}
     for source in ("article", "study-hours", "penguins", "blank"):
-        xlgen.build(source, **small)
+        sheets.describe(plan_book(load_source(source, small)))
     xlgen.build(table, target="died", trials="n", keep="id", **small | {"sheets": "exercise"})
     xlgen.build(sheets="homework")
     xlgen.build(output="plain.xlsx", steps=9)

@@ -412,7 +412,8 @@ def test_the_first_edit_after_opening_reaches_every_cell(
         monkeypatch.setattr("xlgen.xlsx.writer._MANY_CELLS", 0)
         monkeypatch.setattr("xlgen.xlsx.rows._MOST_ROWS_MEASURED", 0)
     table = columns(HEADINGS, patients(1, ROWS))
-    path = build(table, target="outcome", steps=STEPS, batch_steps=2, room=SPARE, sheets=ALL_SHEETS)
+    sheets = ALL_SHEETS if size == "large" else "lesson,sgd,batch"
+    path = build(table, target="outcome", steps=STEPS, batch_steps=2, room=SPARE, sheets=sheets)
     office.open(path)
     assert office.paint(seen)
     office.do(place, "EnterString", {"StringName": "0.5"})

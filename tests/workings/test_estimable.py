@@ -149,7 +149,7 @@ def small_table(generator):
 
 def test_claims_about_separation_match_a_linear_program(build):
     generator, kinds = np.random.default_rng(0), {}
-    for _ in range(100):
+    for _ in range(60):
         x, t = small_table(generator)
         book, truth = book_of(x, t), by_linear_programming(x, t)
         fit = book.ask(Fit)

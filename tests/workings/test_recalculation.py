@@ -27,12 +27,12 @@ TRIALS = {"dose": [1, 2, 3, 4], "died": [1, 3, 6, 8], "n": [9, 9, 8, 9]}
 
 SHORT = {"steps": 30, "batch_steps": 4}
 EVERYTHING = {"sheets": ALL_SHEETS, **SHORT}
-# Each program recalculates these, but Gnumeric skips the last. With the blank workbook, which has
-# tests of its own in each program, they hold every kind of formula.
+# With the blank workbook, which has tests of its own in each program, these hold every kind of
+# formula.
 EVERY_FORMULA = [
     ("article", {"lang": "ja", **EVERYTHING}),
     ("study-hours", {"order": "sequential", **EVERYTHING}),
-    ("penguins", {"lang": "ja", "holdout": 0.3, **SHORT}),
+    ("penguins", {"lang": "ja", "holdout": 0.3, "sheets": "fit,lesson", "steps": 30}),
     ("or", {"room": 0, "steps": 30}),
     (TRIALS, {"target": "died", "trials": "n", "holdout": 0.3, **SHORT}),
     (random_data(5, 1100, 1), {"steps": 30, "holdout": 0.2, "penalty": 2, "sheets": "fit"}),
@@ -47,8 +47,9 @@ OTHER_SHAPES = [
 
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_stored_values_are_what_a_program_computes(program, build, tmp_path):
-    books = EVERY_FORMULA + OTHER_SHAPES * (program == "ironcalc")
-    books = books[:-1] if program == "gnumeric" else books
+    # Many other tests put the built-in examples through ironcalc.
+    books = {"ironcalc": EVERY_FORMULA[-2:] + OTHER_SHAPES, "gnumeric": EVERY_FORMULA[:-1]}
+    books = books.get(program, EVERY_FORMULA)
     paths = [build(source, **options) for source, options in books]
     for path, fresh in zip(paths, recalculate_all(program, paths, tmp_path / "fresh"), strict=True):
         assert differences(stored(path), fresh)[:3] == [], path.name

@@ -223,9 +223,11 @@ class Page:
 
 def as_cells(values: Any) -> Cells:
     """Values as a two-dimensional array. A flat sequence runs down a column."""
+    if isinstance(values, str):
+        return np.array([[values]], dtype=object)
     if not isinstance(values, np.ndarray):
         values = np.array(values, dtype=object)
-        if not any(value is None or isinstance(value, str) for value in values.flat):
+        if not any(issubclass(kind, str | None) for kind in set(map(type, values.flat))):
             values = values.astype(float)
         else:
             # Among texts, a NumPy scalar would not be recognised as a number.

@@ -7,6 +7,7 @@ from zipfile import ZipFile
 
 from openpyxl import Workbook
 from openpyxl.formatting.rule import Rule
+from openpyxl.worksheet.cell_range import MultiCellRange
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.page import PageMargins
 from openpyxl.worksheet.properties import PageSetupProperties
@@ -85,8 +86,7 @@ def _lay_out(page: Worksheet, sheet: Sheet) -> None:
     page.sheet_view.showGridLines = False
     # A fixed default spares LibreOffice measuring every row after each recalculation.
     page.sheet_format.customHeight = True
-    for area in sheet.merges:
-        page.merged_cells.add(area.address())
+    page.merged_cells = MultiCellRange(" ".join(area.address() for area in sheet.merges))
     rows, columns = sheet.frozen
     if sheet.filtered:
         page.auto_filter.ref = sheet.filtered.address()
