@@ -31,7 +31,7 @@ from xlgen.xlsx.description import LAST_ROW, Area, Style
 _HEADINGS = HEADING_ROW
 _STATE, _FIRST_TYPED = 2, 5
 _FIRST_SCREEN = 15
-_FILTER_PIXELS, _MOST_UNUSED_PIXELS = 18, 120
+_FILTER_PIXELS, _UNUSED_PIXELS = 18, 64
 # The check on the column beside the table outlasts the deletion of all but one of these.
 _COLUMNS_BESIDE = 8
 _HERE = "ROW()-data_top"
@@ -150,7 +150,7 @@ def _column(book: Book, page: Page, i: int, field: Field) -> Area:
     if field.role == "unused":
         # It only keeps the source's layout, so that more of the same export can be pasted.
         page.put(FIRST_ROW, column, role, theme.PLAIN.equation._replace(fit="shrink"))
-        page.set_widths(column, width_for([field.name], 46, _MOST_UNUSED_PIXELS) + _FILTER_PIXELS)
+        page.set_widths(column, _UNUSED_PIXELS)
         return page.area(_HEADINGS + 1, column, book.plan.room)
     rule: Rule | None = NUMBER if field.role == "feature" else COUNT
     if field.role == "kept":
