@@ -133,7 +133,7 @@ class Lines:
 
 def _indicators(book: Book) -> Calc:
     """1 for each term that is 0 in some training samples and 1 in all the others."""
-    design, gram, n = book.ask(Design), book.ask(Terms).gram, book.ask(Samples).count
+    design, gram, n = book.ask(Design), book.ask(Design).gram, book.ask(Samples).count
 
     def test(j: int) -> str:
         c, low, high = (f"[{each}(1,{j})]" for each in (design.centre, design.low, design.high))
@@ -153,7 +153,7 @@ def counts_by_term(book: Book) -> tuple[Calc, Calc]:
     """The training samples, and the events, in which a level's term or an indicator is 1. The
     intercept comes first. It counts them all, as does any other number."""
     design, samples, indicators = book.ask(Design), book.ask(Samples), _indicators(book)
-    gram, positive_sums = book.ask(Terms).gram, book.ask(Terms).positive_sums
+    gram, positive_sums = design.gram, book.ask(Terms).positive_sums
     is_level = np.array([bool(term.level) for term in book.ask(Rows).terms])
 
     def column(name: str, centred_sum: str, centred_sums: Floats, total: Calc) -> Calc:

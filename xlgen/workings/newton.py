@@ -124,13 +124,15 @@ class Newton:
         section.add(if_accepted("beta", trial, "[newton_beta(k-1)]"), start)
 
         score = f"TRANSPOSE(MMULT(TRANSPOSE({ones}-{count}*{formulas.sigmoids(z)}),{design}))"
-        from_sums = f"{terms.positive_sums}-[{terms.gram}(:,1)]*{formulas.sigmoids(_START_Z)}"
+        from_sums = (
+            f"{terms.positive_sums}-[{self._design.gram}(:,1)]*{formulas.sigmoids(_START_Z)}"
+        )
         score = f"IF({self._has_sums},{from_sums},{score})"
         section.add(
             if_accepted("gradient", f"{terms.free}*({terms.penalty}*{trial}-{score})", zeros)
         )
 
-        from_sums = f"{terms.gram}*{formulas.variances(_START_Z)}"
+        from_sums = f"{self._design.gram}*{formulas.variances(_START_Z)}"
         from_rows = matrices.gram(design, f"{count}*{formulas.variances(z)}")
         information = f"IF({self._has_sums},{from_sums},{from_rows})"
         fresh = matrices.scaled(information, terms.free)

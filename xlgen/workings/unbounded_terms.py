@@ -36,12 +36,13 @@ class UnboundedTerms:
             count.values @ is_perfect * newton.testable.number,
             array="whole",
         )
-        exact = terms.gram.values
+        of_all = book.ask(Design).gram
+        exact = of_all.values
         if perfect.number:
             exact = gram(design.values, count.values * ~is_perfect)
         others = calc(
             "imperfect_gram",
-            f"IF({perfect}>0,{matrices.gram(design, f'{count}*{imperfect}')},{terms.gram})",
+            f"IF({perfect}>0,{matrices.gram(design, f'{count}*{imperfect}')},{of_all})",
             exact,
             magnitude=matrices.gram_magnitude(exact),
             array="whole",
