@@ -68,7 +68,7 @@ def _typed_in_place(path, cells):
         part, at = f"xl/worksheets/sheet{titles.index(sheet) + 1}.xml", f"{letter(column)}{row}"
         old = re.search(rf'(<c r="{at}"(?: s="\d+")?)(?:[^>]*/>|.*?</c>)', found[part], re.DOTALL)
         # Other cells depend on the first cell of a shared formula or of an array.
-        if not old or " ref=" in old[0] or isinstance(typed, bool) or str(typed)[:1] == "#":
+        if not old or " ref=" in old[0] or isinstance(typed, bool) or str(typed)[:1] in ("", "#"):
             return False
         text = f' t="inlineStr"><is><t xml:space="preserve">{escape(str(typed))}</t></is></c>'
         new = "/>" if typed is None else text if isinstance(typed, str) else f"><v>{typed}</v></c>"
