@@ -1,5 +1,7 @@
 """Newton's method, step by step and against statsmodels."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -54,12 +56,30 @@ def test_the_twenty_students():
     assert own.loss(beta) == approx(8.029878464)
 
 
-def test_reusing_the_hessian_costs_no_digits():
+def test_updating_the_hessian_costs_no_digits():
     x, t = normal_table(2000, 8)
-    fresh = [each for each in newton.iterations(problem(x, t)) if not each.reuses_hessian]
-    assert len(fresh) <= 3
-    expected = sm.Logit(t, sm.add_constant(x)).fit(disp=False, tol=1e-14).params
-    assert fit(problem(x, t)) == approx(expected, abs=1e-11)
+    steps = list(newton.iterations(problem(x, t)))
+    # The first needs no pass over the rows, and the standard errors need the last.
+    assert [each.is_exact for each in steps] == [True, *[False] * (len(steps) - 2), True]
+    exact = sm.Logit(t, sm.add_constant(x)).fit(disp=False, tol=1e-14)
+    assert fit(problem(x, t)) == approx(exact.params, abs=1e-14)
+    assert np.sqrt(np.diag(np.linalg.inv(steps[-1].hessian))) == approx(exact.bse, rel=1e-10)
+
+
+def test_an_updated_hessian_explains_the_change_in_the_gradient():
+    steps = list(newton.iterations(problem(*normal_table(500, 3))))
+    for before, after in pairwise(steps[:4]):
+        assert not after.is_exact
+        assert after.hessian @ (after.beta - before.beta) == approx(
+            after.gradient - before.gradient
+        )
+
+
+def test_an_updated_hessian_that_is_far_too_large_does_not_end_the_search():
+    # The outlier rules the first Hessian, and has no part in the fit's.
+    x, t = normal_table(300, 2)
+    own = problem(np.vstack([x, [1e12, 1e4]]), np.append(t, 1))
+    assert fit(own) == approx(fit(problem(x, t)), rel=1e-9)
 
 
 def test_the_first_step_has_the_slopes_of_fishers_discriminant():

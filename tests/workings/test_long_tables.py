@@ -14,11 +14,11 @@ from xlgen.xlsx import rows, writer
 QUICK = {"steps": 9, "eta": 0.1, "batch_steps": 2}
 
 
-def test_newton_reuses_the_hessian_and_keeps_every_digit(build):
+def test_newton_updates_the_hessian_and_keeps_every_digit(build):
     x, t = random_data(3, 400, 4)
     cells = recalculated(build((x, t), sheets="fit", **QUICK))
     exact = sm.Logit(t, sm.add_constant(x)).fit(disp=False, tol=1e-14)
-    assert sum(cells["newton_reuses_hessian"]) >= 2
+    assert sum(cells["newton_is_exact"]) == 2 < sum(cells["newton_accepted"])
     assert cells["fit_coef"] == approx(exact.params, rel=1e-11)
     assert cells["fit_se"] == approx(exact.bse, rel=1e-11)
 

@@ -1,7 +1,8 @@
 """Newton's method for the maximum-likelihood fit. docs/developers/fit-method.md explains it.
 
-Each iteration tries one point. If the loss there is no higher, it takes a Newton step from that
-point. If it is higher, it halves the step and tries again.
+Each iteration tries one point. If the loss has fallen enough, it takes a Newton step from that
+point. If not, it halves the step and tries again. The exact Hessian is dear, so while progress is
+quick the last one is updated by the BFGS rule (Nocedal and Wright, sections 3.1 and 6.1).
 """
 
 from collections.abc import Callable, Iterator
@@ -15,24 +16,33 @@ from xlgen.engine import logistic, matrices
 
 # Under quasi-separation the loss nears its limit by a factor of e per iteration, which takes
 # about 30. The rest are for step halving.
-MOST_ITERATIONS = 50
+MOST_ITERATIONS = 55
 # Added to the Hessian's scaled diagonal, so that it always has an inverse. The optimum stays put.
 RIDGE = 1e-13
-# A loss that is higher by less than this share differs only by rounding.
+# Armijo's condition: the loss must fall by this share of what the slope promised.
+SUFFICIENT_DECREASE = 0.25
+# Two losses that differ by less than this share differ only by rounding.
 LOSS_SLACK = 1e-10
 # One sample on the wrong side costs ln 2, so a lower loss proves that the classes are separated.
 SEPARATED_LOSS = 0.69
 # The method has converged when the Newton decrement is below this, per thousand samples.
 LAST_DECREMENT = 1e-12
-# The Hessian is the dearest part of an iteration. It is reused after a step that changes no z by
-# this much, and then for as long as each step is so many times shorter than the one before.
-REUSE_BELOW, REUSE_SHRINKAGE = 0.5, 30
-# A step from a reused Hessian is less exact, so it is the last only if it changes no z by this.
-LAST_Z_CHANGE = 1e-11
-# The first step is made at most four times as long. Longer ones overshoot on separable data.
-LEAST_UNEXPLAINED = 0.25
-# Higher than any loss, so that the start is accepted.
-NO_LOSS_YET = 1e100
+# A step that changes no z by this much can do no harm, so the loss after it is not measured.
+SHORT_STEP = 0.5
+# The Hessian is updated for as long as the decrement falls so many times in two iterations.
+QUICK_PROGRESS = 100
+# Updates take more iterations. A problem that is not solved by this one may need all the rest.
+LAST_UPDATE = 14
+# Wolfe's condition: an update is sound if the step took away this share of the slope along it.
+LEAST_SLOPE_DROP = 0.1
+# After a step that changes no z by this much, the Hessian is the fit's to at least nine digits.
+LAST_Z_CHANGE = 1e-9
+# The step after one of this size is nearly always that short, so updates end here.
+NEARLY_LAST_Z_CHANGE = 1e-8
+# The first step is made at most twice as long. Longer ones overshoot on separable data.
+LEAST_UNEXPLAINED = 0.5
+# Higher than any loss, decrement or change, for the iteration before the first.
+NOT_YET = 1e100
 
 # Hears each quantity by name as it is worked out, and returns the value to go on with.
 Observer = Callable[[str, Floats | float], Floats]
@@ -66,6 +76,10 @@ class Problem:
         errors = logistic.row_errors(self.design @ beta, self.count, self.ones)
         return float(errors.sum() + self.penalty @ beta**2 / 2)
 
+    def z_change(self, step: Floats) -> float:
+        """No row's z changes by more."""
+        return float(self.reach @ np.abs(step))
+
     def gradient(self, beta: Floats) -> Floats:
         score = logistic.score(self.design, self.count, self.ones, self.design @ beta)
         return np.asarray(self.free * (self.penalty * beta - score))
@@ -78,6 +92,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Iteration:
+    number: int
     # The point that was tried, and its loss.
     trial: Floats
     loss: float
@@ -85,16 +100,25 @@ class Iteration:
     # The best point so far, and its loss.
     beta: Floats
     lowest_loss: float
-    # These three are 0 unless the trial was accepted.
+    # These five are 0 unless the trial was accepted. The slope's drop is also 0 unless the
+    # iteration before allowed an update, and `is_exact` is false if the Hessian was updated.
     gradient: Floats
+    slope_drop: float
+    is_exact: bool
     hessian: Floats
     decrement: float
     # The next trial is beta + step_length * direction. No z changes by more than `z_change`.
     direction: Floats
     step_length: float
     z_change: float
-    reuses_hessian: bool
+    # How much the loss would fall along that step, if it kept its slope.
+    promise: float
+    # Whether the decrement is small enough to stop, by the exact Hessian.
+    is_settled: bool
     running: bool
+    # Whether the next iteration may update this Hessian, and the decrement that it should reach.
+    allows_update: bool
+    goal: float
 
 
 def last_decrement(samples: float) -> float:
@@ -106,16 +130,18 @@ def _unobserved(name: str, value: Floats | float) -> Floats:
 
 
 def iterations(problem: Problem, observe: Observer = _unobserved) -> Iterator[Iteration]:
-    """The fit is the last one's `beta + direction`, unless that is still `running`."""
+    """Unless the last one is still `running`, its `beta + direction` is the fit, and its Hessian
+    is exact."""
     last = before_the_start(problem)
     for _ in range(MOST_ITERATIONS):
         trial = observe("trial", last.beta + last.step_length * last.direction)
-        # A step short enough to reuse the Hessian cannot overshoot, so its loss is not measured.
-        loss = float(observe("loss", last.loss if last.reuses_hessian else problem.loss(trial)))
-        if loss <= last.lowest_loss + LOSS_SLACK * (1 + last.lowest_loss):
+        is_short = last.z_change < SHORT_STEP
+        loss = float(observe("loss", last.lowest_loss if is_short else problem.loss(trial)))
+        enough = last.lowest_loss - SUFFICIENT_DECREASE * last.promise
+        if is_short or loss <= enough + LOSS_SLACK * (1 + last.lowest_loss):
             last = newton_step(problem, last, trial, loss, observe)
         else:
-            last = halved_step(last, trial, loss, observe)
+            last = halved_step(problem, last, trial, loss, observe)
         yield last
         if not last.running:
             return
@@ -124,51 +150,77 @@ def iterations(problem: Problem, observe: Observer = _unobserved) -> Iterator[It
 def before_the_start(problem: Problem) -> Iteration:
     zeros = np.zeros(len(problem.start))
     return Iteration(
+        number=0,
         trial=problem.start,
-        loss=NO_LOSS_YET,
+        loss=NOT_YET,
         accepted=False,
         beta=problem.start,
-        lowest_loss=NO_LOSS_YET,
+        lowest_loss=NOT_YET,
         gradient=zeros,
+        slope_drop=0,
+        is_exact=False,
         hessian=np.diag(zeros),
-        decrement=0,
+        decrement=NOT_YET,
         direction=zeros,
         step_length=1,
-        z_change=0,
-        reuses_hessian=False,
+        z_change=NOT_YET,
+        promise=0,
+        is_settled=False,
         running=True,
+        allows_update=False,
+        goal=NOT_YET,
     )
 
 
 def newton_step(
     problem: Problem, last: Iteration, beta: Floats, loss: float, observe: Observer
 ) -> Iteration:
-    gradient = observe("gradient", problem.gradient(beta))
-    hessian = observe("hessian", last.hessian if last.reuses_hessian else problem.hessian(beta))
+    number, gradient = last.number + 1, observe("gradient", problem.gradient(beta))
+    drop = 1 + gradient @ last.direction / last.decrement if last.allows_update else 0
+    slope_drop = float(observe("slope_drop", drop))
+    is_exact = slope_drop < LEAST_SLOPE_DROP
+    hessian = problem.hessian(beta) if is_exact else bfgs_update(last, gradient, slope_drop)
+    hessian = observe("hessian", hessian)
     direction = observe("direction", -matrices.solve(hessian, gradient, RIDGE))
     decrement = float(observe("decrement", -gradient @ direction))
-    is_first = last.lowest_loss == NO_LOSS_YET
-    length = first_step_length(problem, decrement) if is_first else 1
+    length = first_step_length(problem, decrement) if number == 1 else 1
     length = float(observe("step_length", length))
-    z_change = float(observe("z_change", length * (problem.reach @ np.abs(direction))))
-    running = not has_converged(problem, decrement, z_change, last.reuses_hessian)
-    running = running and loss >= problem.separated_loss
-    near = last.z_change / REUSE_SHRINKAGE if last.reuses_hessian else REUSE_BELOW
+    z_change = float(observe("z_change", problem.z_change(length * direction)))
+    is_settled = is_exact and decrement < problem.last_decrement
+    # Under quasi-separation some z never stop changing, so being settled twice is enough.
+    has_converged = is_settled and (z_change < LAST_Z_CHANGE or last.is_settled)
+    is_quick = 0 < decrement < last.goal and number < LAST_UPDATE
     return Iteration(
+        number=number,
         trial=beta,
         loss=loss,
         accepted=True,
         beta=beta,
         lowest_loss=loss,
         gradient=gradient,
+        slope_drop=slope_drop,
+        is_exact=is_exact,
         hessian=hessian,
         decrement=decrement,
         direction=direction,
         step_length=length,
         z_change=z_change,
-        reuses_hessian=running and z_change < near,
-        running=running,
+        promise=float(observe("promise", length * decrement)),
+        is_settled=is_settled,
+        running=not has_converged and loss >= problem.separated_loss,
+        allows_update=is_quick and not (is_settled or z_change < NEARLY_LAST_Z_CHANGE),
+        goal=last.decrement / QUICK_PROGRESS,
     )
+
+
+def bfgs_update(last: Iteration, gradient: Floats, slope_drop: float) -> Floats:
+    """The last Hessian, but with the curvature along the last step as the gradients showed it."""
+    change = gradient - last.gradient
+    across = last.hessian - np.outer(last.gradient, last.gradient) / last.decrement
+    along = np.outer(change, change) / (last.step_length * last.decrement * slope_drop)
+    # The first step changes y(1 - y) the most, and with it the curvature in every direction.
+    scale = slope_drop / last.step_length if last.number == 1 else 1
+    return np.asarray(scale * across + along)
 
 
 def first_step_length(problem: Problem, decrement: float) -> float:
@@ -177,29 +229,36 @@ def first_step_length(problem: Problem, decrement: float) -> float:
     return 1 / max(1 - decrement / max(float(problem.count.sum()), 1), LEAST_UNEXPLAINED)
 
 
-def halved_step(last: Iteration, trial: Floats, loss: float, observe: Observer) -> Iteration:
+def halved_step(
+    problem: Problem, last: Iteration, trial: Floats, loss: float, observe: Observer
+) -> Iteration:
     """A step can be a million times too long. Far out, the loss grows in proportion to the step,
     so the square root of the loss's growth makes up half of those halvings at once."""
     divisor = max(2, np.sqrt(loss / (1 + last.lowest_loss)))
     length = float(observe("step_length", last.step_length / divisor))
-    return replace(without_a_step(last), trial=trial, loss=loss, step_length=length)
+    z_change = float(observe("z_change", problem.z_change(length * last.direction)))
+    promise = float(observe("promise", last.promise * length / last.step_length))
+    step = replace(without_a_step(last), step_length=length, z_change=z_change, promise=promise)
+    return replace(step, trial=trial, loss=loss)
 
 
 def without_a_step(last: Iteration) -> Iteration:
     """An iteration that stays where the last one was."""
     return replace(
         last,
+        number=last.number + 1,
         accepted=False,
         gradient=np.zeros_like(last.gradient),
+        slope_drop=0,
+        is_exact=False,
         hessian=np.zeros_like(last.hessian),
         decrement=0,
         z_change=0,
-        reuses_hessian=False,
+        promise=0,
+        is_settled=False,
+        allows_update=False,
+        goal=last.decrement / QUICK_PROGRESS,
     )
-
-
-def has_converged(problem: Problem, decrement: float, z_change: float, reused: bool) -> bool:
-    return decrement < problem.last_decrement and (not reused or z_change < LAST_Z_CHANGE)
 
 
 def lowest_loss(design: Floats, count: Floats, ones: Floats) -> float:

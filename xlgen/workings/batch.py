@@ -45,22 +45,26 @@ class Batch:
         self.k = Fixed("batch_k", np.arange(1, steps + 1))
         count = book.ask(Samples).count
         self.seen = Calc("batch_seen", f"[{self.k}]*{count}", self.k.values * count.number)
-        self.start_error = _errors(book, "batch_start_error", self.start)
-        self.errors = _errors(book, "batch_error", self.weights)
+        # SGD starts from the same weights.
+        curve, size = book.ask(LearningCurve).error, loss.magnitude(self.path[0])
+        self.start_error = book.calc(
+            "batch_start_error", f"[{curve}(1)]", curve.values[:1], magnitude=size
+        )
+        self.errors = _errors(book, self.weights)
 
 
-def _errors(book: Book, name: str, weights: Calc) -> Calc:
+def _errors(book: Book, weights: Calc) -> Calc:
     """The mean error at each row of weights."""
     loss, rows = book.ask(Loss), len(weights.values)
     formula, values = loss.mean_formula(f"[{weights}(k,:)]"), loss.mean(weights.values)
     sizes, at_once = loss.magnitude(weights.values), rows * book.plan.room <= _MOST_AT_ONCE
     if at_once and rows > 1:
-        return book.calc(name, formula, values, magnitude=sizes, array="whole")
+        return book.calc("batch_error", formula, values, magnitude=sizes, array="whole")
     # Excel drops the braces of a one-cell array formula that is entered again, so these are hidden.
     hidden = book.section("batch").calc(
-        f"{name}_array", formula, values, magnitude=sizes, array="rows"
+        "batch_error_array", formula, values, magnitude=sizes, array="rows"
     )
-    return book.calc(name, f"[{hidden}]", hidden.values)
+    return book.calc("batch_error", f"[{hidden}]", hidden.values)
 
 
 class Comparison:

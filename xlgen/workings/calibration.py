@@ -46,9 +46,9 @@ class Calibration:
     def _count_up_to(self, limits: Calc) -> None:
         fit, key, (count, ones) = self._fit, self._key, self._samples.training
         chances = f"{count}*{formulas.sigmoids(fit.z)}"
-        # The three totals share one pass. No key equals a limit, so each sign is 1 or -1.
+        # The three totals share one pass.
         weights = f"{count}*{{1,0,0}}+{ones}*{{0,1,0}}+{chances}*{{0,0,1}}"
-        totals = f"TRANSPOSE(MMULT(TRANSPOSE({weights}),SIGN(TRANSPOSE({limits})-{key})+1))/2"
+        totals = f"TRANSPOSE(MMULT(TRANSPOSE({weights}),1*({key}<=TRANSPOSE({limits}))))"
         group = np.searchsorted(limits.values, key.values)
         columns = count.values, ones.values, count.values * logistic.sigmoid(fit.z.values)
         found = [np.bincount(group, each, GROUPS + 1)[:GROUPS] * fit.ok for each in columns]

@@ -4,13 +4,11 @@ import numpy as np
 
 from xlgen.arrays import Floats
 from xlgen.book import NEWTON, Book
-from xlgen.engine import inference, logistic
+from xlgen.engine import inference
 from xlgen.engine.matrices import equilibration
-from xlgen.workings import formulas, matrices
-from xlgen.workings.decided_rows import DecidedRows
-from xlgen.workings.design import Design
+from xlgen.workings import matrices
 from xlgen.workings.fit import Fit
-from xlgen.workings.newton import Newton, information_magnitude
+from xlgen.workings.newton import Newton
 from xlgen.workings.unbounded_terms import UnboundedTerms
 
 
@@ -18,21 +16,8 @@ class Covariance:
     """Its matrices are all 0 while tests do not hold."""
 
     def __init__(self, book: Book) -> None:
-        fit, design, count = (
-            book.ask(Fit),
-            book.ask(Design).matrix,
-            book.ask(DecidedRows).rest.count,
-        )
+        fit, information = book.ask(Fit), book.ask(Newton).information
         section, testable = book.section("covariance", NEWTON), fit.testable
-        # Newton's last Hessian may have been a reused one, so this is worked out afresh.
-        at_the_fit = matrices.gram(design, f"{count}*{formulas.variances(fit.z)}")
-        information = section.calc(
-            "fit_information",
-            f"IF({testable}=1,{at_the_fit},{matrices.IDENTITY}*0)",
-            logistic.information(design.values, count.values, fit.z.values) * testable.number,
-            magnitude=information_magnitude(book.ask(Newton).problem, fit.beta.values),
-            array="whole",
-        )
         bounded = book.ask(UnboundedTerms).rank.independent
         factors = section.calc(
             "fit_information_factors",

@@ -23,6 +23,8 @@ class DecidedRows:
     def __init__(self, book: Book) -> None:
         self._book, self._samples, self._design = book, book.ask(Samples), book.ask(Design)
         self._section = book.section("decided", NEWTON)
+        # The intercept's comes first.
+        self._positive_sums = book.ask(Terms).positive_sums
         self._find_directions()
         self._find_boundaries()
         self._set_rows_aside()
@@ -31,20 +33,17 @@ class DecidedRows:
     def _find_directions(self) -> None:
         design, positives = self._design, self._samples.positives
         offset, spread = design.offset.values[0], design.spread.values[0]
-        sums = self._book.ask(Terms).positive_sums
-        # The same sums without the intercept's.
-        self._positive_sums = self._section.calc(
-            "decided_positive_sums",
-            [f"[{sums}({j + 1})]" for j in self._book.columns],
-            sums.values[1:],
-            magnitude=0,
-        )
+        sums = self._positive_sums.values[1:]
         # The sum of each standardised input over the samples with t = 1.
         association = self._section.calc(
             "decided_association",
-            f"([{self._positive_sums}]-{positives}*[{design.offset}(1,k)])/[{design.spread}(1,k)]",
-            (sums.values[1:] - positives.number * offset) / spread,
-            magnitude=(np.abs(sums.values[1:]) + positives.number * np.abs(offset)) / spread,
+            [
+                f"([{self._positive_sums}({j + 1})]-{positives}*[{design.offset}(1,k)])"
+                f"/[{design.spread}(1,k)]"
+                for j in self._book.columns
+            ],
+            (sums - positives.number * offset) / spread,
+            magnitude=(np.abs(sums) + positives.number * np.abs(offset)) / spread,
         )
         self._towards_ones = self._section.calc(
             "decided_towards_ones",
@@ -119,44 +118,53 @@ class DecidedRows:
     def _set_rows_aside(self) -> None:
         section, complete = self._book.section("fit", PREDICTIONS), self._book.ask(Rows).complete
         centred = self._design.centred
+        exist = self.samples.values.any()
+        self.exist = self._section.calc("decided_exist", f"SIGN(SUM({self.samples}))", exist)
         self.forced = forced = section.calc(
             "row_forced",
-            f"IF(SUM({self.samples})>0,{self.forced_class_formula(centred)}*{complete},"
-            f"{complete}*0)",
+            f"IF({self.exist}=1,{self.forced_class_formula(centred)}*{complete},{complete}*0)",
             self.forced_class(centred.values) * complete.values,
             array="whole",
         )
 
-        def undecided(name: str, every: Calc) -> Calc:
-            values = every.values * (forced.values == 0)
-            return section.calc(name, f"{every}*(1-ABS({forced}))", values, array="whole")
+        def undecided(every: Calc) -> Calc:
+            """No cells hold these: a piece of an array formula stands in the place of the name."""
+            formula = f"IF({self.exist}=1,{every}*(1-ABS({forced})),{every})"
+            return Calc(formula, "", every.values * (forced.values == 0))
 
-        count, ones = self._samples.training
-        self.rest = Weights(
-            undecided("row_undecided", count), undecided("row_undecided_ones", ones)
+        self.rest = Weights(*map(undecided, self._samples.training))
+        # How many samples are left, and how many of those have t = 1.
+        self.rest_sizes = self._section.calc(
+            "undecided_sizes",
+            [f"SUM({each})" for each in self.rest],
+            [each.values.sum() for each in self.rest],
+            array="rows",
         )
 
     def _find_separating_features(self) -> None:
         """Those that separate the classes completely, as a column that restates the target does."""
         book, samples, design, calc = self._book, self._samples, self._design, self._section.calc
         count, positives, terms = samples.count, samples.positives, book.ask(Rows).terms
+
+        def of_levels(name: str, formulas: list[str], values: Floats) -> Calc:
+            is_level = [bool(term.level) for term in terms]
+            cells = [
+                f"ROUND({f},0)" if level else "0"
+                for f, level in zip(formulas, is_level, strict=True)
+            ]
+            return calc(name, cells, np.round(values * is_level))
+
         # For a category's term, these are its level's samples and those of them with t = 1.
-        sums = self._positive_sums.values + positives.number * design.centre.values[0]
-        is_level = np.array([bool(term.level) for term in terms])
-        level_count, level_ones = (
-            calc(
-                name,
-                [f"ROUND({formula},0)" if term.level else "0" for term in terms],
-                np.round(values * is_level),
-            )
-            for name, formula, values in (
-                (
-                    "level_count",
-                    f"{count}*[{design.mean}(1,k)]",
-                    count.number * design.mean.values[0],
-                ),
-                ("level_ones", f"[{self._positive_sums}]+{positives}*[{design.centre}(1,k)]", sums),
-            )
+        level_count = of_levels(
+            "level_count",
+            [f"{count}*[{design.mean}(1,k)]"] * len(terms),
+            count.number * design.mean.values[0],
+        )
+        sums, centre = self._positive_sums, design.centre
+        level_ones = of_levels(
+            "level_ones",
+            [f"[{sums}({j + 1})]+{positives}*[{centre}(1,k)]" for j in book.columns],
+            sums.values[1:] + positives.number * centre.values[0],
         )
         tests, holds = [], []
         for i in range(terms[-1].feature + 1):

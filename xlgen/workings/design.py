@@ -65,18 +65,23 @@ class Design:
             np.column_stack([rows.complete.values, self.centred.values]),
         )
 
+    @property
+    def weights(self) -> str:
+        """Each row's training samples, for an array formula that goes on to multiply by the
+        design. An empty row is all 0 there, so a plain 1 will do unless a row is idle."""
+        count = self._samples.training.count
+        if self._book.plan.plain or self._rows.counted:
+            return count.name
+        return f"IF({self._idle_rows}=0,1,{count})"
+
     @cached_property
     def gram(self) -> Calc:
         """XᵀX over the training samples."""
-        count = self._samples.training.count
-        exact = gram(self.matrix.values, count.values)
-        return self._statistics.calc(
-            "design_gram",
-            matrices.gram(self.matrix, count),
-            exact,
-            magnitude=matrices.gram_magnitude(exact),
-            array="whole",
-        )
+        exact = gram(self.matrix.values, self._samples.training.count.values)
+        self._book.ask(matrices.constants)
+        lower = matrices.lower_gram(self.matrix, self.weights)
+        magnitude = matrices.gram_magnitude(exact)
+        return matrices.symmetric(self._statistics, "design_gram", lower, exact, magnitude)
 
     def _find_means(self) -> None:
         """A fit needs the Gram matrix anyway, and that holds each column's sum and squares."""

@@ -46,7 +46,7 @@ class Fit:
             newton.testable,
             not newton.failure.number,
         )
-        self.beta, self.z, self.errors = newton.beta, newton.z, newton.errors
+        self.beta, self.z, self._total_error = newton.beta, newton.z, newton.total_error
         self.penalty: float = book.typed(PENALTY)
         book.ask(UnboundedTerms)
         self._section, centre = book.section("verdict", NEWTON), book.ask(Design).centre
@@ -122,12 +122,12 @@ class Fit:
             "fit_code", f"IF({failure}>0,{failure},MIN({self.lacking},1))", self.status
         )
         self.degrees = calc("fit_degrees", f"SUM({free})-1", free.values.sum() - 1)
-        lowest = self.errors.values.sum() / count.number if self.testable.number else np.nan
+        lowest = self._total_error.number / count.number if self.testable.number else np.nan
         perfect = f"OR({self.code}={Status.ONE_CLASS},{self.code}={Status.SEPARATED})"
         # The lowest mean error that any weights reach or approach, if that is known.
         self.lowest_error = calc(
             "fit_lowest",
-            f'IF({perfect},0,IF({self.testable}=1,SUM({self.errors})/{count},""))',
+            f'IF({perfect},0,IF({self.testable}=1,{self._total_error}/{count},""))',
             0 if self.status in (Status.ONE_CLASS, Status.SEPARATED) else lowest,
             otherwise="",
         )
@@ -151,8 +151,8 @@ class Fit:
         """For the Fit sheet to place."""
         return self._book.calc(
             "fit_loglik",
-            f'IF({self.exists}=1,-SUM({self.errors}),"")',
-            -self.errors.values.sum() if self.ok else np.nan,
+            f'IF({self.exists}=1,-{self._total_error},"")',
+            -self._total_error.number if self.ok else np.nan,
             magnitude=self._samples.size,
             otherwise="",
         )

@@ -41,7 +41,7 @@ class GradientCheck:
             size.values / np.maximum(design.largest_x[weights], 1),
             magnitude=0,
         )
-        self.up, self.down = up, down = self._error("nudge_up", 1), self._error("nudge_down", -1)
+        self.up, self.down = up, down = self._errors()
         self.slope = slope = book.calc(
             "nudge_slope",
             f"([{up}]-[{down}])/(2*[{h}])",
@@ -62,22 +62,38 @@ class GradientCheck:
         ]
         self.verdict = phrases.column("nudge_verdict", verdicts)
 
-    def _error(self, name: str, sign: int) -> Calc:
-        """The mean error with each start weight in turn moved by h, up or down."""
-        book, start = self._book, self._batch.start
+    def _errors(self) -> tuple[Calc, Calc]:
+        """The mean error with each start weight in turn moved up by h, and with it moved down."""
+        book, start, count = self._book, self._batch.start, len(self._weights)
         design, loss, samples = book.ask(Design), book.ask(Loss), book.ask(Samples)
-        beta, count = design.coefficients_formula(start), len(self._weights)
-        x, gain, shift = (
-            f"[{each}(:,1:{count})]" for each in (design.matrix, design.gain, design.shift)
+        section, nudges = book.section("batch"), np.eye(book.inputs + 1)[self._weights]
+        nudges = np.vstack([sign * nudges * self.h.values[:, None] for sign in (1, -1)])
+        # Each nudge changes only the first few coefficients of the design, so one z serves for all.
+        changes = section.calc(
+            "nudge_changes",
+            [
+                f"{sign}[{self.h}({i})]*[{design.mapping}(1:{count},{weight + 1})]"
+                for sign in ("", "-")
+                for i, weight in enumerate(self._weights, 1)
+            ],
+            design.mapping.values[:count] @ nudges.T,
+            magnitude=0,
+            by_column=True,
+            array="columns",
         )
-        moves = f"({x}*{gain}+{shift})*TRANSPOSE({self.h})"
-        z = f"(MMULT({design.matrix},{beta}){'+' if sign > 0 else '-'}{moves})"
-        totals = loss.totals_formula(z, samples.training, design.largest_z_formula(beta))
-        nudges = np.eye(book.inputs + 1)[self._weights] * self.h.values[:, None]
-        return book.calc(
-            name,
-            f"TRANSPOSE({totals})/{samples.divisor}",
-            loss.mean(start.values + sign * nudges),
-            magnitude=float(loss.magnitude(start.values[0])),
+        z = f"({design.z_formula(start)}+MMULT([{design.matrix}(:,1:{count})],{changes}))"
+        largest = design.largest_z_formula(design.coefficients_formula(start))
+        magnitude = float(loss.magnitude(start.values[0]))
+        errors = section.calc(
+            "nudge_errors",
+            f"TRANSPOSE({loss.totals_formula(z, samples.training, largest)})/{samples.divisor}",
+            loss.mean(start.values + nudges),
+            magnitude=magnitude,
             array="whole",
         )
+
+        def part(name: str, rows: range) -> Calc:
+            cells = [f"[{errors}({row + 1})]" for row in rows]
+            return book.calc(name, cells, errors.values[rows], magnitude=magnitude)
+
+        return part("nudge_up", range(count)), part("nudge_down", range(count, 2 * count))

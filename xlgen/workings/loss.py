@@ -49,8 +49,8 @@ class Loss:
         return np.asarray(sums @ design.mapping.values / self._samples.divisor.number)
 
     def gradient_formula(self, weights: object) -> str:
-        design, (count, ones) = self._design, self._samples.training
-        excess = f"{count}*{formulas.sigmoids(design.z_formula(weights))}-{ones}"
+        design, ones = self._design, self._samples.training.ones
+        excess = f"{design.weights}*{formulas.sigmoids(design.z_formula(weights))}-{ones}"
         sums = f"MMULT(TRANSPOSE({excess}),{design.matrix})"
         return f"MMULT({sums},{design.mapping})/{self._samples.divisor}"
 

@@ -1,24 +1,68 @@
-"""The formulas for `engine/matrices.py`. All but `Rank` are pieces of array formulas."""
+"""The formulas for `engine/matrices.py`. The texts are pieces of array formulas."""
+
+from itertools import pairwise
 
 import numpy as np
 
 from xlgen.arrays import Floats
-from xlgen.book import NEWTON, Book
+from xlgen.book import Book
 from xlgen.engine import matrices
-from xlgen.layout.page import Calc, Fixed
+from xlgen.layout.page import Calc, Fixed, Named
 from xlgen.layout.section import Section
 from xlgen.results import Recurrence
 from xlgen.workings.workarounds import exceeds
 
-IDENTITY = "newton_identity"
+IDENTITY, LOWER_HALF = "term_identity", "term_lower_half"
+# With fewer rows per column, putting a Gram matrix together from bands costs more than it saves.
+_LEAST_ROWS_PER_COLUMN = 20
 
 
-def identity(book: Book) -> Fixed:
-    return book.section("terms", NEWTON).add(Fixed(IDENTITY, np.eye(book.inputs + 1)))
+def constants(book: Book) -> None:
+    section, size = book.section("statistics"), book.inputs + 1
+    section.add(Fixed(IDENTITY, np.eye(size)))
+    section.add(Fixed(LOWER_HALF, lower_half(np.ones((size, size)))))
 
 
-def gram(design: object, weights: object) -> str:
-    return f"MMULT(TRANSPOSE({design}*({weights})),{design})"
+def lower_half(matrix: Floats) -> Floats:
+    """The triangle that gives a symmetric matrix when it is added to its own transpose."""
+    return np.asarray(np.tril(matrix) - np.diag(np.diag(matrix)) / 2)
+
+
+def mirrored(half: object) -> str:
+    return f"({half}+TRANSPOSE({half}))"
+
+
+def lower_gram(design: Named, weights: object) -> str:
+    """XᵀWX, but right only on and below the diagonal, which takes up to half of the work away.
+
+    Each band of its rows is worked out as far as the diagonal, and slices of the identity put the
+    band in its place. Every band reads the design again, so there are few of them.
+    """
+    rows, size = design.values.shape
+    bands = round(size**0.5 / 2) if rows >= _LEAST_ROWS_PER_COLUMN * size else 1
+    if bands == 1:
+        return f"MMULT(TRANSPOSE({design}*({weights})),{design})"
+
+    def band(before: int, last: int) -> str:
+        own, so_far = f"{before + 1}:{last}", f"1:{last}"
+        sums = f"MMULT(TRANSPOSE([{design}(:,{own})]*({weights})),[{design}(:,{so_far})])"
+        return f"MMULT([{IDENTITY}(:,{own})],MMULT({sums},[{IDENTITY}({so_far},:)]))"
+
+    ends = (size * i // bands for i in range(bands + 1))
+    return f"({'+'.join(band(*each) for each in pairwise(ends))})"
+
+
+def symmetric(section: Section, name: str, lower: str, exact: Floats, magnitude: Floats) -> Calc:
+    """Add a symmetric matrix, from a formula that is right on and below its diagonal."""
+    half = section.calc(
+        f"{name}_half",
+        f"{lower}*{LOWER_HALF}",
+        lower_half(exact),
+        magnitude=magnitude,
+        array="whole",
+    )
+    whole = half.values + half.values.T
+    return section.calc(name, mirrored(half), whole, magnitude=0, array="whole")
 
 
 def gram_magnitude(matrix: Floats) -> Floats:
@@ -51,7 +95,6 @@ class Rank:
     Gram matrix in column order."""
 
     def __init__(self, book: Book, section: Section, scope: str, gram: Calc, candidates: Calc):
-        book.ask(identity)
         self.factors = section.calc(
             f"{scope}_factors",
             f"[{candidates}]/{root_or_one(f'[{gram}(k,k)]')}",

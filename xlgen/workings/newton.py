@@ -1,31 +1,26 @@
 """Newton's method in cells: a row for each iteration, and a band of rows with its vectors.
 
-The names are those of `engine.newton.Iteration`. A sheet cannot loop, so it has room for the most
-iterations, and those after the last do no work.
+The names are those of `engine.newton.Iteration`, but only half of each Hessian is kept. A sheet
+cannot loop, so it has room for the most iterations, and those after the last do no work.
 """
-
-from dataclasses import fields, replace
-from typing import Any
 
 import numpy as np
 
-from xlgen.arrays import Floats
 from xlgen.book import NEWTON, PREDICTIONS, Book
 from xlgen.engine import logistic, newton, separation
-from xlgen.engine.matrices import equilibration, scaled_inverse
-from xlgen.engine.newton import MOST_ITERATIONS, Iteration, Problem
+from xlgen.engine.newton import MOST_ITERATIONS, Problem
 from xlgen.inputs import PENALTY
-from xlgen.layout.page import Calc, Fixed
-from xlgen.results import Recurrence, Result, Witness
+from xlgen.layout.page import Calc, Fixed, Named
 from xlgen.workings import formulas, matrices
 from xlgen.workings.decided_rows import DecidedRows
 from xlgen.workings.design import Design
 from xlgen.workings.loss import Loss
 from xlgen.workings.matrices import IDENTITY
+from xlgen.workings.newton_run import NewtonRun, z_magnitude
 from xlgen.workings.rows import Rows
 from xlgen.workings.samples import Samples
 from xlgen.workings.terms import Status, Terms
-from xlgen.workings.workarounds import is_below
+from xlgen.workings.workarounds import is_above, is_below
 
 _START_Z = "[newton_start(1)]"
 
@@ -37,7 +32,7 @@ class Newton:
         self._progress = section = book.section("progress", NEWTON)
         samples = book.ask(Samples).count
         # At the start every row has the same z, so sums that are at hand serve and no row is read.
-        self._has_sums = f"AND([newton_i]=1,SUM({self._decided.samples})=0)"
+        self._has_sums = f"AND([newton_number]=1,{self._decided.exist}=0)"
         self.last_decrement = section.calc(
             "newton_last_decrement",
             f"{newton.LAST_DECREMENT:G}*MAX(1,{samples}/1000)",
@@ -58,7 +53,7 @@ class Newton:
             last_decrement=self.last_decrement.number,
             separated_loss=self._separated_loss.number,
         )
-        self._run = _Run(book.witness, self.problem, starts=not self._terms.obstacle.number)
+        self._run = NewtonRun(book.witness, self.problem, starts=not self._terms.obstacle.number)
         self._describe_progress()
         self._describe_vectors()
         self._conclude()
@@ -72,45 +67,58 @@ class Newton:
             section.add(content, None if start is None else Fixed("", start))
 
         running, accepted = "[newton_running(k-1)]=1", "[newton_accepted]=1"
-        reused, lowest = "[newton_reuses_hessian(k-1)]=1", "[newton_lowest_loss(k-1)]"
+        lowest, decrement = "[newton_lowest_loss(k-1)]", "[newton_decrement]"
         trial, loss, z_change = "[newton_trial]", "[newton_loss]", "[newton_z_change]"
-        section.add(Fixed("newton_i", np.arange(1, MOST_ITERATIONS + 1)))
+        section.add(Fixed("newton_number", np.arange(1, MOST_ITERATIONS + 1)))
 
         z = f"MMULT({design.matrix},{trial})"
         errors = book.ask(Loss).totals_formula(z, rest, design.largest_z_formula(trial))
         samples = book.ask(Samples)
         from_sums = formulas.row_errors(_START_Z, samples.count, samples.positives)
         measured = f"IF({self._has_sums},{from_sums},SUM({errors})+SUM({penalty}*{trial}^2)/2)"
-        add("loss", f"IF({running},IF({reused},{lowest},{measured}),0)", array=1)
-        no_higher = f"{loss}<={lowest}+{newton.LOSS_SLACK:G}*(1+{lowest})"
-        add("accepted", f"IF({running},IF({no_higher},1,0),0)")
-        add("lowest_loss", f"IF({accepted},{loss},{lowest})", start=newton.NO_LOSS_YET)
-        add("decrement", "0-SUMPRODUCT([newton_gradient],[newton_direction])")
+        is_short = is_below("[newton_z_change(k-1)]", newton.SHORT_STEP)
+        add("loss", f"IF({running},IF({is_short},{lowest},{measured}),0)", array=1)
+        enough = f"{lowest}-{newton.SUFFICIENT_DECREASE}*[newton_promise(k-1)]"
+        has_fallen = f"{loss}<={enough}+{newton.LOSS_SLACK:G}*(1+{lowest})"
+        add("accepted", f"IF({running},IF(OR({is_short},{has_fallen}),1,0),0)")
+        add("lowest_loss", f"IF({accepted},{loss},{lowest})", start=newton.NOT_YET)
+        drop = "1+SUMPRODUCT([newton_gradient],[newton_direction(k-1)])/[newton_decrement(k-1)]"
+        add("slope_drop", f"IF(AND({accepted},[newton_allows_update(k-1)]=1),{drop},0)")
+        is_unsound = is_below("[newton_slope_drop]", newton.LEAST_SLOPE_DROP)
+        add("is_exact", f"IF(AND({accepted},{is_unsound}),1,0)")
+        add("decrement", "0-SUMPRODUCT([newton_gradient],[newton_direction])", start=newton.NOT_YET)
 
-        unexplained = f"1-[newton_decrement]/MAX(SUM({rest.count}),1)"
-        full = f"IF([newton_i]=1,1/MAX({unexplained},{newton.LEAST_UNEXPLAINED}),1)"
+        unexplained = f"1-{decrement}/MAX([{self._decided.rest_sizes}(1)],1)"
+        full = f"IF([newton_number]=1,1/MAX({unexplained},{newton.LEAST_UNEXPLAINED}),1)"
         halved = f"[newton_step_length(k-1)]/MAX(2,SQRT({loss}/(1+{lowest})))"
         add("step_length", f"IF({accepted},{full},IF({running},{halved},1))", start=1)
         largest = f"[newton_step_length]*{design.largest_z_formula('[newton_direction]')}"
-        add("z_change", f"IF({accepted},{largest},0)", start=0, array=1)
+        add("z_change", f"IF({running},{largest},0)", start=newton.NOT_YET, array=1)
+        slope = f"IF({accepted},{decrement},[newton_promise(k-1)]/[newton_step_length(k-1)])"
+        add("promise", f"IF({running},[newton_step_length]*{slope},0)", start=0)
 
-        exact = f"IF({reused},{is_below(z_change, f'{newton.LAST_Z_CHANGE:G}')},TRUE)"
-        converged = f"AND({is_below('[newton_decrement]', self.last_decrement)},{exact})"
+        settled, arrived = "[newton_is_settled]=1", is_below(z_change, f"{newton.LAST_Z_CHANGE:G}")
+        is_small = is_below(decrement, self.last_decrement)
+        add("is_settled", f"IF(AND([newton_is_exact]=1,{is_small}),1,0)", start=0)
+        converged = f"AND({settled},OR({arrived},[newton_is_settled(k-1)]=1))"
         stops = f"AND({accepted},OR({converged},{loss}<{self._separated_loss}))"
         obstacle = self._terms.obstacle
         section.add(
             Calc.of(self._run.result("running"), f"IF({running},IF({stops},0,1),0)"),
             start=Calc("newton_starts", f"IF({obstacle}=0,1,0)", not obstacle.number),
         )
-        shrunk = f"[newton_z_change(k-1)]/{newton.REUSE_SHRINKAGE}"
-        near = is_below(z_change, f"IF({reused},{shrunk},{newton.REUSE_BELOW})")
-        add("reuses_hessian", f"IF(AND([newton_running]=1,{accepted},{near}),1,0)", start=0)
+        on_course = f"{is_above(decrement, 0)},{is_below(decrement, '[newton_goal(k-1)]')}"
+        is_quick = f"AND({on_course},[newton_number]<{newton.LAST_UPDATE})"
+        is_near = is_below(z_change, f"{newton.NEARLY_LAST_Z_CHANGE:G}")
+        add("allows_update", f"IF({is_quick},IF(OR({settled},{is_near}),0,1),0)", start=0)
+        add("goal", f"[newton_decrement(k-1)]/{newton.QUICK_PROGRESS}", start=newton.NOT_YET)
 
     def _describe_vectors(self) -> None:
         size, design, terms = self._book.inputs + 1, self._design.matrix, self._terms
         section = self._book.section("iterations", NEWTON, start_rows=size)
         (count, ones), trial, zeros = self._decided.rest, "[newton_trial]", f"[{IDENTITY}(:,1)]*0"
         z = f"MMULT({design},{trial})"
+        weights = f"IF({self._decided.exist}=1,{count},{self._design.weights})"
 
         def if_accepted(key: str, formula: str, otherwise: str) -> Calc:
             template = f"IF([newton_accepted]=1,{formula},{otherwise})"
@@ -119,11 +127,12 @@ class Newton:
         section.add(Fixed("newton_band", np.repeat(np.arange(1, MOST_ITERATIONS + 1), size)))
         step = "[newton_step_length(k-1)]*[newton_direction(k-1)]"
         section.add(Calc.of(self._run.result("trial"), f"[newton_beta(k-1)]+{step}", array=size))
-        base_rate = f"LN((SUM({ones})+0.5)/(SUM({count})-SUM({ones})+0.5))"
+        samples, positives = (f"[{self._decided.rest_sizes}({i})]" for i in (1, 2))
+        base_rate = f"LN(({positives}+0.5)/({samples}-{positives}+0.5))"
         start = Calc("newton_start", [base_rate, *["0"] * (size - 1)], self.problem.start)
         section.add(if_accepted("beta", trial, "[newton_beta(k-1)]"), start)
 
-        score = f"TRANSPOSE(MMULT(TRANSPOSE({ones}-{count}*{formulas.sigmoids(z)}),{design}))"
+        score = f"TRANSPOSE(MMULT(TRANSPOSE({ones}-{weights}*{formulas.sigmoids(z)}),{design}))"
         from_sums = (
             f"{terms.positive_sums}-[{self._design.gram}(:,1)]*{formulas.sigmoids(_START_Z)}"
         )
@@ -133,14 +142,14 @@ class Newton:
         )
 
         from_sums = f"{self._design.gram}*{formulas.variances(_START_Z)}"
-        from_rows = matrices.gram(design, f"{count}*{formulas.variances(z)}")
+        from_rows = matrices.lower_gram(design, f"{weights}*{formulas.variances(z)}")
         information = f"IF({self._has_sums},{from_sums},{from_rows})"
-        fresh = matrices.scaled(information, terms.free)
-        fresh += f"+{IDENTITY}*(1-{terms.free}+{terms.penalty})"
-        hessian = f"IF([newton_reuses_hessian(k-1)]=1,[newton_hessian(k-1,:)],{fresh})"
-        section.add(if_accepted("hessian", hessian, f"{IDENTITY}*0"))
+        exact = matrices.scaled(information, terms.free)
+        exact += f"+{IDENTITY}*(1-{terms.free}+{terms.penalty})"
+        half = f"IF([newton_is_exact]=1,{exact},{_bfgs_update()})*{matrices.LOWER_HALF}"
+        section.add(if_accepted("half_hessian", half, f"{IDENTITY}*0"))
 
-        hessian, factors = "[newton_hessian(k,:)]", "[newton_factors]"
+        hessian, factors = matrices.mirrored("[newton_half_hessian(k,:)]"), "[newton_factors]"
         diagonal = f"MMULT({hessian}*{IDENTITY},{zeros}+1)"
         section.add(if_accepted("factors", f"1/{matrices.root_or_one(diagonal)}", zeros))
         inverse = matrices.scaled_inverse(hessian, factors, f"{newton.RIDGE:G}")
@@ -181,6 +190,32 @@ class Newton:
             magnitude=np.abs(last.beta),
             array="whole",
         )
+        self._find_information()
+        self._predict()
+
+    def _find_information(self) -> None:
+        """It is the last Hessian, and all 0 while tests do not hold. A term that is not fitted has
+        only a 1 on the diagonal."""
+        section, final = self._book.section("outcome", NEWTON), self._run.final
+        size, holds = self._book.inputs + 1, self.testable.number
+        above = section.calc(
+            "newton_rows_above",
+            f"SUM(newton_running)*{size}",
+            self._run.result("running").values.sum() * size,
+        )
+        half = f"IF({self.testable}=1,INDEX([newton_half_hessian(:,j)],{above}+[k]),0)"
+        half_values = matrices.lower_half(final.hessian) * holds
+        lower = section.calc("fit_information_half", half, half_values, magnitude=0)
+        self.information = section.calc(
+            "fit_information",
+            matrices.mirrored(lower),
+            lower.values + lower.values.T,
+            magnitude=0,
+            array="whole",
+        )
+
+    def _predict(self) -> None:
+        book, ok = self._book, bool(self.exists.number)
         rows = book.section("fit", PREDICTIONS)
         forced, design = self._decided.forced, self._design.matrix
         z = f"MMULT({design},{self.beta})*(1-ABS({forced}))+{separation.INFINITE_Z}*{forced}"
@@ -193,83 +228,27 @@ class Newton:
             array="whole",
         )
         training = book.ask(Samples).training
-        self.errors = rows.calc(
-            "fitted_error",
+        # Each row's error. No cells hold these: a piece of an array formula stands for the name.
+        self.errors = Named(
             formulas.row_errors(self.z, *training),
             logistic.row_errors(self.z.values, *training.values),
-            magnitude=1e-4 * training.count.values,
+        )
+        total = book.ask(Loss).totals_formula(
+            self.z.name, training, f"MAX(MAX({self.z}),-MIN({self.z}))"
+        )
+        self.total_error = book.section("outcome", NEWTON).calc(
+            "fit_total_error",
+            total,
+            self.errors.values.sum(),
+            magnitude=1e-4 * training.count.values.sum(),
             array="whole",
         )
 
 
-def z_magnitude(problem: Problem, beta: Floats) -> Floats:
-    return np.asarray(1 + np.abs(problem.design) @ np.abs(beta))
-
-
-def information_magnitude(problem: Problem, beta: Floats) -> Floats:
-    # 1 - tanh² keeps an absolute accuracy, not a relative one, hence the constant.
-    weights = logistic.variance(problem.design @ beta) * z_magnitude(problem, beta) + 1e-4
-    sizes = np.sqrt((problem.count * weights) @ problem.design**2)
-    return np.outer(sizes, sizes)
-
-
-class _Run:
-    """The engine's iterations as columns of results.
-
-    In `verify`, the engine goes on from the workbook's own value of each quantity where that is
-    right. So it takes the same turns as the workbook, however the spreadsheet program rounds.
-    """
-
-    def __init__(self, witness: Witness, problem: Problem, starts: bool) -> None:
-        keys = [field.name for field in fields(Iteration)] + ["factors"]
-        self._columns = {key: Recurrence(witness, f"newton_{key}", MOST_ITERATIONS) for key in keys}
-        self._problem, self._done = problem, 0
-        self._now: dict[str, Floats] = {}
-        self.last = replace(newton.before_the_start(problem), running=starts)
-        for iteration in newton.iterations(problem, self._observe) if starts else ():
-            self._record(iteration)
-        while self._done < MOST_ITERATIONS:
-            last = self.last
-            trial = last.beta + last.step_length * last.direction
-            self._record(replace(newton.without_a_step(last), trial=trial, loss=0, step_length=1))
-
-    def result(self, key: str) -> Result:
-        return self._columns[key].result
-
-    def _observe(self, key: str, value: Floats | float) -> Floats:
-        self._now[key] = self._columns[key].add(value, self._magnitude(key, np.asarray(value)))
-        return self._now[key]
-
-    def _record(self, iteration: Iteration) -> None:
-        """The quantities that were not observed: decisions, and copies of other values."""
-        values = vars(iteration) | {
-            "factors": equilibration(iteration.hessian) * iteration.accepted
-        }
-        for key, column in self._columns.items():
-            if len(column) == self._done:
-                column.add(values[key], np.abs(iteration.beta) if key == "trial" else 0)
-        self.last, self._done = iteration, self._done + 1
-
-    def _magnitude(self, key: str, value: Floats) -> Any:
-        problem, now = self._problem, self._now
-        match key:
-            case "trial":
-                return 1e-3 / np.maximum(problem.reach, 1) + np.abs(self.last.beta)
-            case "loss":
-                return 1e-2 * problem.count @ z_magnitude(problem, now["trial"])
-            case "gradient":
-                slopes = logistic.variance(problem.design @ now["trial"])
-                weights = problem.count * (1 + z_magnitude(problem, now["trial"]) * slopes)
-                return weights @ np.abs(problem.design) + np.abs(problem.penalty * now["trial"])
-            case "hessian" if not self.last.reuses_hessian:
-                return information_magnitude(problem, now["trial"])
-            case "direction":
-                factors = equilibration(now["hessian"])
-                inverse = np.abs(scaled_inverse(now["hessian"], factors, newton.RIDGE))
-                terms = (inverse @ np.abs(factors * now["gradient"])).max()
-                return factors * (
-                    terms + 1e-3 * inverse.sum(axis=1) * np.abs(value / factors).sum()
-                )
-            case "decrement":
-                return np.abs(now["gradient"]) @ np.abs(now["direction"]) + problem.last_decrement
-        return 0
+def _bfgs_update() -> str:
+    before, change = "[newton_gradient(k-1)]", "([newton_gradient]-[newton_gradient(k-1)])"
+    length, decrement = "[newton_step_length(k-1)]", "[newton_decrement(k-1)]"
+    hessian, drop = matrices.mirrored("[newton_half_hessian(k-1,:)]"), "[newton_slope_drop]"
+    across = f"({hessian}-{before}*TRANSPOSE({before})/{decrement})"
+    along = f"{change}*TRANSPOSE({change})/({length}*{decrement}*{drop})"
+    return f"IF([newton_number]=2,{drop}/{length},1)*{across}+{along}"

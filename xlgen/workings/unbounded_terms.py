@@ -40,12 +40,13 @@ class UnboundedTerms:
         exact = of_all.values
         if perfect.number:
             exact = gram(design.values, count.values * ~is_perfect)
-        others = calc(
+        lower = matrices.lower_gram(design, f"{count}*{imperfect}")
+        others = matrices.symmetric(
+            self._section,
             "imperfect_gram",
-            f"IF({perfect}>0,{matrices.gram(design, f'{count}*{imperfect}')},{of_all})",
+            f"IF({perfect}>0,{lower},{of_all})",
             exact,
             magnitude=matrices.gram_magnitude(exact),
-            array="whole",
         )
         candidates = terms.rank.independent
         self.rank = rank = matrices.Rank(book, self._section, "imperfect", others, candidates)

@@ -6,22 +6,20 @@ One cell here reads them all, and a conditional format that never applies reads 
 a banner or an input's label is on screen.
 """
 
-from collections.abc import Iterator
-
 from xlgen.book import Book
 from xlgen.layout import theme
 from xlgen.layout.page import BANNER_ROW, Calc
-from xlgen.xlsx.description import Area, Block, Sheet
+from xlgen.xlsx.description import Block
 
 # Excel allows a function 255, and each category has several arrays.
 _MOST_ARGUMENTS = 250
-# Shorter columns are not worth a name of their own.
-_LONG = 1500
+# Other array formulas always read these in full, and they are most of a long table's cells.
+_READ_ANYWAY = "row_x", "row_centred"
 
 
 def wake_arrays(book: Book) -> None:
     """Call this once every other formula has been placed."""
-    waiting = [name for sheet in book.placed() for name in _waiting(sheet)]
+    waiting = [b.name for sheet in book.placed() for b in sheet.blocks if _is_waiting(b)]
     if not waiting:
         return
     groups = (waiting[at : at + _MOST_ARGUMENTS] for at in range(0, len(waiting), _MOST_ARGUMENTS))
@@ -42,24 +40,9 @@ def wake_arrays(book: Book) -> None:
             page.highlight(area, f"SUM({content})>0", theme.ALERT)
 
 
-def _waiting(sheet: Sheet) -> Iterator[str]:
-    """The names of a sheet's array formulas and shared formulas. Long columns that stand side by
-    side get one name, since ironcalc reads a range much faster across its rows than down them."""
-    blocks = (b for b in sheet.blocks if b.formula and (b.array_rows or _may_be_shared(b)))
-    runs: list[list[Block]] = []
-    for block in blocks:
-        if runs and block.area.height > _LONG and _follows(block.area, runs[-1][-1].area):
-            runs[-1].append(block)
-        else:
-            runs.append([block])
-    for first, *rest in runs:
-        if rest:
-            sheet.spans[f"{first.name}_onwards"] = first.area.through(rest[-1].area)
-        yield f"{first.name}_onwards" if rest else first.name
-
-
-def _follows(area: Area, left: Area) -> bool:
-    return area == left.moved(left.width)._replace(width=area.width)
+def _is_waiting(block: Block) -> bool:
+    is_lazy = block.formula and (block.array_rows or _may_be_shared(block))
+    return bool(is_lazy) and block.name not in _READ_ANYWAY
 
 
 def _may_be_shared(block: Block) -> bool:
