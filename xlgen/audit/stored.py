@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlgen.audit.comparison import Audit
-from xlgen.book import BY_ROW
+from xlgen.book import BY_ROW, NEWTON
 from xlgen.results import close
 from xlgen.saved.cells import NamedCells
 from xlgen.saved.package import Package
@@ -32,17 +32,17 @@ class _Filled:
         return fresh if (gaps & ~is_blank(fresh)).any() else cells
 
 
-def long_workings(package: Package) -> set[str]:
-    """The hidden sheets with a row for each of Data's. They are half of a long table's file, and
-    nobody sees their stored values: all that is shown of them stands on the other sheets."""
-    marks = (package.names.get(f"{key}_workings") for key in BY_ROW)
+def unseen_workings(package: Package) -> set[str]:
+    """The hidden sheets whose stored values nobody sees: all that is shown of them stands on other
+    sheets. They are half of a long table's file, and Newton's path there varies with rounding."""
+    marks = (package.names.get(f"{key}_workings") for key in (*BY_ROW, NEWTON))
     return {area.sheet for area in marks if area}
 
 
 def stale_values(audit: Audit, stored: Values) -> Audit | None:
     """An audit of the stored values, which previews show, if they fail one."""
     cells = NamedCells(audit.cells.package, _Filled(stored, audit.cells.values))
-    skipped = long_workings(cells.package)
+    skipped = unseen_workings(cells.package)
     for block, fresh, *_ in audit.findings:
         if fresh.area.sheet in skipped:
             continue

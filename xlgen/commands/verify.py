@@ -12,7 +12,7 @@ import numpy as np
 
 from xlgen.audit.comparison import Audit, Mismatch
 from xlgen.audit.engines import ENGINES, IronCalc, bare_copy, libreoffice_values
-from xlgen.audit.stored import long_workings, stale_values
+from xlgen.audit.stored import stale_values, unseen_workings
 from xlgen.audit.trial import CELLS_TRIED, Trial
 from xlgen.dataset import Note
 from xlgen.errors import XlgenError
@@ -101,7 +101,7 @@ def _verify(
     advance()
     with open_within_limits(path) as book, ThreadPoolExecutor(1) as helper:
         # Parsing releases the GIL, so the stored values are read while the engine works.
-        shown = set(package.own_titles) - long_workings(package)
+        shown = set(package.own_titles) - unseen_workings(package)
         reading = helper.submit(Stored(book).whole, sorted(shown))
         live: Values
         if engine == "ironcalc":

@@ -241,8 +241,9 @@ class Design:
         low, high, spread = (
             f"[{each}(1,{j})]" if j else each for each in (self.low, self.high, self.spread)
         )
-        gaps = (f"({low}-{centred})", f"({centred}-{high})")
-        return "+".join(f"({gap}/{spread}>{_RANGE_SLACK:G})" for gap in gaps)
+        half = f"({high}-{low})/2"
+        gap = f"ABS({centred}-{low}-{half})-({half}+{_RANGE_SLACK:G}*{spread})"
+        return f"INT((SIGN({gap})+1)/2)"
 
     def outside(self, centred: Floats) -> Floats:
         """How many of each row's inputs lie beyond the training data's."""

@@ -239,7 +239,7 @@ def model_columns(
     for j, (i, level) in enumerate(terms_of(features), 1):
         if level:
             own = f"{scope}_level_{i + 1}"
-            value = f"IFERROR(({own}=[term_level({j})])/{are_numbers(own)},{own})"
+            value = f"IFERROR(1-ABS(SIGN({own}-[term_level({j})])),{own})"
         else:
             valid = f"(ABS({cells[i]})<={limits.MAGNITUDE:G})"
             value = number_formula(features[i], cells[i], valid)

@@ -89,11 +89,8 @@ def _beyond_the_room(book: Book) -> tuple[str, Phrase]:
 def _emptied_column(book: Book) -> tuple[str, Phrase]:
     """An input with no values at all, in a table that is not empty, has been moved or cleared."""
     rows, features = book.ask(Rows), book.data.features
-    complete = book.section("counts").calc(
-        "rows_complete", f"SUM({rows.complete})", rows.complete.values.sum()
-    )
     cells = [
-        _if_in_use(book, field, f"IF({complete}>0,0,IF(COUNTA({rows.values.cells(field)})=0,1,0))")
+        _if_in_use(book, field, f"IF(COUNTA({rows.values.cells(field)})=0,1,0)")
         for field in features
     ]
     now = [not field.filled.any() for field in features] * rows.switches
