@@ -190,6 +190,13 @@ def test_a_users_formula_with_a_stale_value_makes_the_results_stale(build):
     assert xlgen.verify(path).first_mismatch.kind == "stored"
 
 
+def test_an_array_formula_with_too_many_cells_is_refused(build):
+    path, array = build(steps=9, sheets="sgd"), re.compile(r'(t="array" ref="\w+:)\w+')
+    rewrite(path, lambda _, xml: array.sub(r"\1ZZ1048576", xml, 1))
+    with pytest.raises(xlgen.XlgenError, match="Too many cells in array formulas"):
+        xlgen.verify(path)
+
+
 def test_json(build, run):
     path = edit(build(steps=9, sheets="sgd"), sgd_y=0.25)
     status, out, _ = run("verify", path, "--json")

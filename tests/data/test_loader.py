@@ -1,5 +1,7 @@
 """A Dataset is the user's own table: its rows, roles, levels, counts and rows to predict."""
 
+import gc
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -109,6 +111,21 @@ def test_a_target_has_two_labels(labels, positive, levels):
     target = load({"x": [1, 3], "ok": labels}, positive=positive).target
     assert target.levels == levels
     assert set(target.cells) <= set(levels)
+
+
+def test_a_files_cells_are_freed_without_the_garbage_collector():
+    # The command line turns the collector off, so a cycle would hold them to the end.
+    path = save("x,ok\n" + "".join(f"{i / 7},{i % 2}\n" for i in range(5000)))
+    load(path)
+    gc.disable()
+    tracemalloc.start()
+    try:
+        load(path)
+        kept, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert kept < peak / 4
 
 
 def test_references():

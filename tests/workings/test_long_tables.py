@@ -14,11 +14,12 @@ from xlgen.xlsx import rows, writer
 QUICK = {"steps": 9, "eta": 0.1, "batch_steps": 2}
 
 
-def test_newton_updates_the_hessian_and_keeps_every_digit(build):
-    x, t = random_data(3, 400, 4)
+@pytest.mark.parametrize("inputs", [4, 10], ids=["a whole Gram matrix", "one in bands"])
+def test_newton_updates_the_hessian_and_keeps_every_digit(build, inputs):
+    x, t = random_data(3, 400, inputs)
     cells = recalculated(build((x, t), sheets="fit", **QUICK))
     exact = sm.Logit(t, sm.add_constant(x)).fit(disp=False, tol=1e-14)
-    assert sum(cells["newton_is_exact"]) == 2 < sum(cells["newton_accepted"])
+    assert sum(cells["newton_is_exact"]) < sum(cells["newton_accepted"]) / 2
     assert cells["fit_coef"] == approx(exact.params, rel=1e-11)
     assert cells["fit_se"] == approx(exact.bse, rel=1e-11)
 
@@ -52,6 +53,13 @@ def test_a_levels_range_is_that_of_the_training_samples(build, groups, low, high
     cells = recalculated(edit(path, data_rows={(i, 0): each for i, each in enumerate(groups)}))
     for name, expected in (("term_low", low), ("term_high", high)):
         assert np.add(cells[name], cells["term_centre"]).tolist() == expected
+
+
+def test_the_ends_of_a_narrow_range_far_from_the_median_lie_within_it(build):
+    x = [1e9 + 0.001 * i for i in (1, 2, 4, 7)]
+    table = {"x": [*x, x[0], x[-1], *[0] * 7], "t": [0, 1, 0, 1] + [None] * 9}
+    states = recalculated(build(table, target="t", sheets="sgd", **QUICK))["data_state"]
+    assert ["out of range" in state for state in states[4:7]] == [False, False, True]
 
 
 def test_a_long_sheet_states_every_rows_height(build, monkeypatch):

@@ -35,6 +35,8 @@ EVERY_FORMULA = [
     ("penguins", {"lang": "ja", "holdout": 0.3, "sheets": "fit,lesson", "steps": 30}),
     ("or", {"room": 0, "steps": 30}),
     (TRIALS, {"target": "died", "trials": "n", "holdout": 0.3, **SHORT}),
+    # Wide and long enough for Gram matrices in bands.
+    (random_data(7, 220, 9), {"steps": 3, "holdout": 0.1, "sheets": "fit"}),
     (random_data(5, 1100, 1), {"steps": 30, "holdout": 0.2, "penalty": 2, "sheets": "fit"}),
     # Long enough for a list of the samples' places, where the one above has a search.
     (random_data(6, 1500, 1), {"steps": 30, "holdout": 0.2, "sheets": "sgd"}),

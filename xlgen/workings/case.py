@@ -104,8 +104,9 @@ class Case:
         # How many of its inputs lie beyond the training data.
         self.outside = calc(
             "case_outside",
-            f"IF({known}=1,{design.outside_formula(centred)},0)",
+            f"IF({known}=1,SUM({design.beyond_formula(centred)}),0)",
             known.number * design.outside(centred.values)[0],
+            array="whole",
         )
 
 

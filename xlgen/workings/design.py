@@ -249,9 +249,6 @@ class Design:
         """How many of each row's inputs lie beyond the training data's."""
         return np.asarray(self.beyond(centred).sum(axis=1))
 
-    def outside_formula(self, centred: object) -> str:
-        return f"SUMPRODUCT({self.beyond_formula(centred)})"
-
     def z(self, weights: Floats) -> Floats:
         """Each row's z, for one set of weights or, a row each, for several."""
         return np.asarray(weights @ self.mapping.values.T @ self.matrix.values.T)

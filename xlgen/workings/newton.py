@@ -233,10 +233,10 @@ class Newton:
             formulas.row_errors(self.z, *training),
             logistic.row_errors(self.z.values, *training.values),
         )
-        total = book.ask(Loss).totals_formula(
-            self.z.name, training, f"MAX(MAX({self.z}),-MIN({self.z}))"
-        )
-        self.total_error = book.section("outcome", NEWTON).calc(
+        section, largest = book.section("outcome", NEWTON), f"MAX(MAX({self.z}),-MIN({self.z}))"
+        self.largest_z = section.calc("fit_largest_z", largest, np.abs(self.z.values).max())
+        total = book.ask(Loss).totals_formula(self.z.name, training, self.largest_z.name)
+        self.total_error = section.calc(
             "fit_total_error",
             total,
             self.errors.values.sum(),

@@ -51,7 +51,7 @@ class Resolver:
     def __init__(self, sheets: Iterable[Sheet]) -> None:
         self.areas: dict[str, Area] = {}
         self.unnamed: set[str] = set()
-        self._parsed = cache(self._parse)
+        self._parsed, self._selected = cache(self._parse), cache(_select)
         for sheet in sheets:
             self.unnamed.update(sheet.unnamed)
             named = [(block.name, block.area) for block in sheet.blocks if block.name]
@@ -93,7 +93,9 @@ class Resolver:
         def meaning(name: str, row: str, column: str) -> str:
             if name in ("k", "j"):
                 return str((k if name == "k" else j) + 1)
-            return _select(self._area(name), row or "k", column or "j", bands, k, j, sheet)
+            # Most addresses depend on only one of k and j, so many cells share them.
+            place = k * ("k" in row + column), j * ("j" in row + column)
+            return self._selected(self._area(name), row, column, bands, *place, sheet)
 
         form, symbols = self._parsed(template)
         return form.format(*starmap(meaning, symbols))
@@ -108,9 +110,8 @@ class Resolver:
                 name, row, column = whole, ":", ":"
             elif whole:
                 self._area(whole)
-            return (
-                f"{{{symbols.setdefault((name, row, column), len(symbols))}}}" if name else token[0]
-            )
+            symbol = name, row or "k", column or "j"
+            return f"{{{symbols.setdefault(symbol, len(symbols))}}}" if name else token[0]
 
         return _TOKEN.sub(field, template.replace("{", "{{").replace("}", "}}")), list(symbols)
 

@@ -4,11 +4,11 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZipFile
 
 from xlgen.version import __version__
 from xlgen.xlsx import charts, destination
-from xlgen.xlsx.deflate import add_entry
+from xlgen.xlsx.deflate import add_entries
 from xlgen.xlsx.description import Area, Sheet
 from xlgen.xlsx.resolve import Resolver
 from xlgen.xlsx.rows import escape, stream_rows
@@ -54,22 +54,22 @@ def write_workbook(
         if progress:
             progress(written, total)
 
+    def chunks(name: str, content: bytes) -> Iterable[bytes]:
+        if sheet := by_part.get(name):
+            rows = stream_rows(sheet, resolver, style_ids, unshared, advance)
+            return _with_rows(content, sheet, rows)
+        if name.startswith("xl/charts/"):
+            return [charts.with_points(content, plotted)]
+        if name == "xl/workbook.xml":
+            return [_with_names(content, resolver)]
+        return [_TIMESTAMPS.sub(b"", content)]
+
     with (
         destination.replacing(path, force) as file,
         ZipFile(skeleton) as parts,
         ZipFile(file, "w") as package,
     ):
-        for name in parts.namelist():
-            content = parts.read(name)
-            if name.startswith("xl/charts/"):
-                content = charts.with_points(content, plotted)
-            elif name == "xl/workbook.xml":
-                content = _with_names(content, resolver)
-            if sheet := by_part.get(name):
-                rows = stream_rows(sheet, resolver, style_ids, unshared, advance)
-                add_entry(package, file, name, _with_rows(content, sheet, rows))
-            else:
-                package.writestr(ZipInfo(name), _TIMESTAMPS.sub(b"", content), ZIP_DEFLATED)
+        add_entries(package, file, ((n, chunks(n, parts.read(n))) for n in parts.namelist()))
         package.comment = destination.mark(package) + digest
     return total
 

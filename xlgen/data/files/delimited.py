@@ -94,9 +94,10 @@ def _delimiter(text: str) -> str:
     """The character that cuts the most lines into one number of cells. csv.Sniffer does the same,
     but gives up where a tenth of the lines are titles, remarks or short rows."""
     unquoted = re.sub(r'"[^"]*"', "x", text[:_SAMPLED_CHARACTERS])
+    sample = "\n".join(islice(filter(str.strip, unquoted.split("\n")), _SAMPLED_LINES))
     # Spaces that only pad a cell separate nothing.
-    sample = re.sub(r"(?m)^ | $| (?=[,;\t|])|(?<=[,;\t|]) ", "", re.sub(" +", " ", unquoted))
-    lines = list(islice(filter(str.strip, sample.split("\n")), _SAMPLED_LINES))
+    padding = r"(?m)^ | $| (?=[,;\t|])|(?<=[,;\t|]) "
+    lines = re.sub(padding, "", re.sub(" +", " ", sample)).split("\n")
 
     def agreeing_lines(delimiter: str) -> int:
         widths = Counter(line.count(delimiter) for line in lines if delimiter in line)

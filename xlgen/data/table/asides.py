@@ -6,7 +6,7 @@ A word alone proves nothing, since `Total` and `Average` also name operations an
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from math import fsum, isclose
 
 from xlgen.data import numerals
@@ -57,23 +57,26 @@ def find_asides(header: Sequence[Row], rows: Sequence[Row]) -> set[int]:
     return found
 
 
+def _holds_numbers(sampled: Sequence[Row], j: int) -> bool:
+    texts = [fold(cell) for cell in _cells(sampled, j) if not could_be_missing(cell)]
+    return 2 * sum(map(is_quantity, texts)) > len(texts)
+
+
+def _values(rows: Sequence[Row], sampled: Sequence[Row], j: int) -> list[float | None]:
+    cells = _cells(rows, j)
+    shown = numerals.marks_shown(fold(c) for c in _cells(sampled, j) if isinstance(c, str))
+    mark = max(".,", key=shown.count)
+    parsed = {c: numerals.parse(fold(c), mark if isinstance(c, str) else ".") for c in {*cells}}
+    return [parsed[cell] for cell in cells]
+
+
 class _Body:
     def __init__(self, rows: Sequence[Row]) -> None:
         self.rows = rows
         self.sampled = rows[:: len(rows) // _SAMPLED_ROWS + 1]
-        self.holds_numbers = cache(self._holds_numbers)
-        self.values = cache(self._values)
-
-    def _holds_numbers(self, j: int) -> bool:
-        texts = [fold(cell) for cell in _cells(self.sampled, j) if not could_be_missing(cell)]
-        return 2 * sum(map(is_quantity, texts)) > len(texts)
-
-    def _values(self, j: int) -> list[float | None]:
-        cells = _cells(self.rows, j)
-        shown = numerals.marks_shown(fold(c) for c in _cells(self.sampled, j) if isinstance(c, str))
-        mark = max(".,", key=shown.count)
-        parsed = {c: numerals.parse(fold(c), mark if isinstance(c, str) else ".") for c in {*cells}}
-        return [parsed[cell] for cell in cells]
+        # Cached methods would make a cycle, which would keep the file's cells in memory.
+        self.holds_numbers = cache(partial(_holds_numbers, self.sampled))
+        self.values = cache(partial(_values, rows, self.sampled))
 
     def _texts(self, i: int) -> dict[int, str]:
         return {
