@@ -110,8 +110,8 @@ def _empty_results(sheet: bytes) -> bytes:
     areas = [area for area in arrays(sheet) if area.last_row >= first]
     columns = sorted({j for area in areas for j in range(area.column, area.last_column + 1)})
     rows = range(first, max((area.last_row for area in areas), default=0) + 1)
-    size, most = len(rows) * len(columns), 2 * limits.WORKBOOK_CELLS
-    limits.require(size, most, "cells in array formulas", "Delete any that you have added.")
+    size, remedy = len(rows) * len(columns), "Delete any that you have added."
+    limits.require(size, limits.VERIFY_CELLS, "cells in array formulas", remedy)
     cells = "".join(f'<c r="{column_letters(j)}#"/>' for j in columns)
     row = f'<row r="#">{cells}</row>'.encode()
     return b"".join(row.replace(b"#", b"%d" % number) for number in rows)

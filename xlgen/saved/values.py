@@ -49,7 +49,7 @@ def is_blank(cells: Cells) -> Cells:
 
 
 def open_within_limits(path: Path) -> Workbook:
-    return Workbook(path, limits.VERIFY_BYTES, 2 * limits.WORKBOOK_CELLS)
+    return Workbook(path, limits.VERIFY_BYTES, limits.VERIFY_CELLS)
 
 
 class Stored:
