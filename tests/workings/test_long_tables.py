@@ -62,6 +62,15 @@ def test_the_ends_of_a_narrow_range_far_from_the_median_lie_within_it(build):
     assert ["out of range" in state for state in states[4:7]] == [False, False, True]
 
 
+@pytest.mark.usefixtures("no_trial")
+def test_rounding_alone_has_no_stored_values_audited_again(build, monkeypatch):
+    # Long sums of equal terms, and late BFGS updates, round the most differently in a spreadsheet.
+    x, t = random_data(4, 4000, 4)
+    path = build((1 * (x > 2), t * (x[:, 3] > 0.8)), sheets="fit,batch", **QUICK)
+    monkeypatch.delattr("xlgen.audit.stored.Audit")
+    assert xlgen.verify(path).first_mismatch is None
+
+
 def test_a_long_sheet_states_every_rows_height(build, monkeypatch):
     monkeypatch.setattr(rows, "_MOST_ROWS_MEASURED", 100)
     sheets = [xml for name, xml in parts(build(room=100, **QUICK)).items() if '<row r="101"' in xml]
