@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlgen.book import PREDICTIONS, Book
+from xlgen.book import PREDICTIONS, ROWS, Book
 from xlgen.engine import classification
 from xlgen.engine.classification import BESIDE, FAR, KEYS_PER_UNIT
 from xlgen.layout.page import Calc, Fixed, Named
@@ -100,7 +100,8 @@ class Roc:
             f"IF({rows}<={self._size},-1,INT(MAX({class_sizes})/MAX(MIN({class_sizes}),1))-1)",
             -1 if is_wanted.sum() <= self._size else larger // max(smaller, 1) - 1,
         )
-        per_row = self._book.section("fit", PREDICTIONS).calc
+        # With only array formulas on Predictions, `verify` need not load that sheet's values.
+        per_row = self._book.section("edges", ROWS).calc
         tickets = per_row(
             "fitted_tickets",
             f"IF({extra}<0,{wanted},{every}+{extra}*{of_rarer})",
