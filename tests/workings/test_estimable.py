@@ -202,6 +202,16 @@ def test_it_converges_wherever_statsmodels_does(build):
     assert checked > 35
 
 
+@pytest.mark.usefixtures("no_trial")
+def test_a_step_that_is_mostly_rounding_verifies(build):
+    # Too few rows are left undecided for these terms, so the Hessian is singular.
+    marks = [[0, 1, 0, 0, 1, 0, 1, 1], [0, 0, 0, 0, 1, 0, 0, 0], [0, 1, 0, 0, 0, 1, 1, 0]]
+    marks += [[0, 1, 0, 1, 0, 0, 1, 0], [0, 0, 0, 0, 1, 1, 0, 0]]
+    x = np.c_[np.transpose(marks), random_data(0, 8, 2)[0]]
+    path = build((x, [0, 1, 0, 0, 1, 0, 0, 1]), **QUICK)
+    assert xlgen.verify(path).first_mismatch is None
+
+
 def test_a_step_that_overshoots_is_halved(build):
     table = {"a": [-4, 8, -8, 0, -6], "b": [-4, 6, 2, 93, -2], "t": [0, 0, 0, 1, 1]}
     path = build(table | {"n": [10, 100, 1, 1, 1000]}, target="t", count="n", **QUICK)

@@ -95,9 +95,9 @@ class NewtonRun:
                 factors = equilibration(now["hessian"])
                 inverse = np.abs(scaled_inverse(now["hessian"], factors, newton.RIDGE))
                 terms = (inverse @ np.abs(factors * now["gradient"])).max()
-                return factors * (
-                    terms + 1e-3 * inverse.sum(axis=1) * np.abs(value / factors).sum()
-                )
+                # Where the Hessian is nearly singular, the direction is itself mostly rounding.
+                size = np.abs(value / factors).sum() + 1e-3 * terms
+                return factors * (terms + 1e-3 * inverse.sum(axis=1) * size)
             case "decrement":
                 return self._slope_magnitude(now["direction"]) + problem.last_decrement
         return 0
