@@ -241,6 +241,7 @@ class Design:
         low, high, spread = (
             f"[{each}(1,{j})]" if j else each for each in (self.low, self.high, self.spread)
         )
+        # This reads the inputs once. Taking `low` off first keeps both ends of the range exact.
         half = f"({high}-{low})/2"
         gap = f"ABS({centred}-{low}-{half})-({half}+{_RANGE_SLACK:G}*{spread})"
         return f"INT((SIGN({gap})+1)/2)"

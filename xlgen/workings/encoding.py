@@ -239,6 +239,7 @@ def model_columns(
     for j, (i, level) in enumerate(terms_of(features), 1):
         if level:
             own = f"{scope}_level_{i + 1}"
+            # 1 at the term's level. A sign is a text, so the subtraction fails and it passes on.
             value = f"IFERROR(1-ABS(SIGN({own}-[term_level({j})])),{own})"
         else:
             valid = f"(ABS({cells[i]})<={limits.MAGNITUDE:G})"

@@ -70,7 +70,7 @@ def _keys(book: Book, seed: Calc, parts: Calc) -> Calc:
     number = f"IFERROR(INT({line})/({are_numbers(line)}*(ABS({line})<{PRIME})),-{position})"
     mapped = f"({number}*(MOD([{seed}(3)],{PRIME - 1})+1)+[{seed}(2)])"
     drawn = holdout.draws(book.ask(line_numbers), int(book.typed(SEED)))
-    cube = remainders(f"{remainders('row_draw^2', PRIME)}*row_draw", PRIME)
+    cube = remainders(f"{remainders('row_draw*row_draw', PRIME)}*row_draw", PRIME)
     for name, formula, values in (
         ("row_draw", remainders(mapped, PRIME), drawn),
         ("row_key", f"{cube}*{book.plan.room}+{position}", holdout.keys(drawn)),

@@ -61,6 +61,11 @@ def symmetric(section: Section, name: str, lower: str, exact: Floats, magnitude:
         magnitude=magnitude,
         array="whole",
     )
+    return from_half(section, name, half)
+
+
+def from_half(section: Section, name: str, half: Calc) -> Calc:
+    """Add the symmetric matrix whose lower half some cells hold."""
     whole = half.values + half.values.T
     return section.calc(name, mirrored(half), whole, magnitude=0, array="whole")
 

@@ -206,13 +206,7 @@ class Newton:
         half = f"IF({self.testable}=1,INDEX([newton_half_hessian(:,j)],{above}+[k]),0)"
         half_values = matrices.lower_half(final.hessian) * holds
         lower = section.calc("fit_information_half", half, half_values, magnitude=0)
-        self.information = section.calc(
-            "fit_information",
-            matrices.mirrored(lower),
-            lower.values + lower.values.T,
-            magnitude=0,
-            array="whole",
-        )
+        self.information = matrices.from_half(section, "fit_information", lower)
 
     def _predict(self) -> None:
         book, ok = self._book, bool(self.exists.number)
