@@ -190,12 +190,16 @@ def start_up() -> None:
 
 
 def in_libreoffice(*books: str, names: str = "eta,data_x", rounds: int = 3) -> list[Delays]:
-    """The best of some rounds. A first book, not reported, warms the program up."""
+    """The best of some rounds. Each book gets a LibreOffice of its own, since one that has closed
+    a large book is slower with the next. A first small book, not reported, warms it up."""
+
+    def delays(book: str) -> Delays:
+        command = [UNO_PYTHON, str(HERE / "edit_delay.py"), names, "warm.xlsx", book]
+        printed = subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
+        return json.loads(printed.splitlines()[-1])
+
     run_once(build(output="warm.xlsx"))
-    command = [UNO_PYTHON, str(HERE / "edit_delay.py"), names, "warm.xlsx", *books * rounds]
-    printed = subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
-    found = [json.loads(line) for line in printed.splitlines()[1:]]
-    by_book = (found[i :: len(books)] for i in range(len(books)))
+    by_book = zip(*([*map(delays, books)] for _ in range(rounds)), strict=True)
     return [{key: min(run[key] for run in runs) for key in runs[0]} for runs in by_book]
 
 

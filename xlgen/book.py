@@ -18,9 +18,10 @@ from xlgen.words import Words, words_in
 from xlgen.xlsx.description import Area, Sheet, Style
 
 T = TypeVar("T")
-# These hidden sheets have a row for each row of Data. As one sheet, they would be so wide that
-# ironcalc took twice as long: it finds a cell by searching that cell's row.
-BY_ROW = VALUES, ROWS, DESIGN, PREDICTIONS = "values", "rows", "design", "predictions"
+# These hidden sheets have a row for each row of Data. They are many so that each is narrow:
+# ironcalc finds a cell by searching that cell's row, and that search is most of `verify`'s time.
+BY_ROW = "codes", "values", "rows", "samples", "design", "predictions"
+CODES, VALUES, ROWS, SAMPLES, DESIGN, PREDICTIONS = BY_ROW
 # Newton holds the fit, and Plots all the rest. A plain workbook has only Plots.
 NEWTON, PLOTS = "newton", "plots"
 HIDDEN_SHEETS = (*BY_ROW, NEWTON, PLOTS)
@@ -98,7 +99,7 @@ class Book:
     @property
     def hidden(self) -> list[str]:
         """The hidden sheets that hold something so far."""
-        return [key for key, sections in self._sections.items() if sections]
+        return [key for key, own in self._sections.items() if any(s.width for s in own.values())]
 
     def define_fewer_names(self, public: Collection[str]) -> None:
         """Call this once every block has been placed, and before the workings are laid out."""

@@ -8,7 +8,7 @@ from xlgen.engine import logistic
 from xlgen.engine.classification import FAR
 from xlgen.inputs import Input
 from xlgen.layout import phrases
-from xlgen.layout.page import Calc, Fixed
+from xlgen.layout.page import Calc, Fixed, Named
 from xlgen.rules import Interval
 from xlgen.workings import formulas, guards, roc
 from xlgen.workings.fit import Fit
@@ -64,7 +64,7 @@ class Costs:
         # A workbook of 0.2.0 counts the training samples here, and `verify` must do the same.
         is_earlier = book.witness.training_split(book.plan.room) is not None
 
-        def tested(name: str, training: Calc, held: Calc) -> Calc:
+        def tested(name: str, training: Named, held: Named) -> Calc:
             return fairest(book, name, training, training if is_earlier else held)
 
         self._count = section.add(tested("cost_samples", samples.count, samples.held_count))
@@ -80,7 +80,7 @@ class Costs:
         )
         # No cells hold these weights: their formulas stand in the place of their names.
         picked = map(tested, ("", ""), samples.training, samples.held)
-        among = Weights(*(Calc(str(each.formula), "", each.values) for each in picked))
+        among = Weights(*(Named(str(each.formula), each.values) for each in picked))
         _, _, zeros, ones = roc.tallies(book, section, "cost", among, section.add(limits))
         self.false_positives = self._column(
             "false_positives",

@@ -6,7 +6,7 @@ from xlgen.arrays import Floats
 from xlgen.book import NEWTON, PREDICTIONS, Book
 from xlgen.engine import separation
 from xlgen.inputs import PENALTY
-from xlgen.layout.page import Calc
+from xlgen.layout.page import Calc, Named
 from xlgen.workings.design import Design
 from xlgen.workings.rows import Rows
 from xlgen.workings.samples import Samples, Weights
@@ -127,12 +127,15 @@ class DecidedRows:
             array="whole",
         )
 
-        def undecided(every: Calc) -> Calc:
+        def undecided(every: Named, if_none: object) -> Named:
             """No cells hold these: a piece of an array formula stands in the place of the name."""
-            formula = f"IF({self.exist}=1,{every}*(1-ABS({forced})),{every})"
-            return Calc(formula, "", every.values * (forced.values == 0))
+            formula = f"IF({self.exist}=1,{every}*(1-ABS({forced})),{if_none})"
+            return Named(formula, every.values * (forced.values == 0))
 
-        self.rest = Weights(*map(undecided, self._samples.training))
+        count, ones = self._samples.training
+        self.rest = Weights(undecided(count, count), undecided(ones, ones))
+        # Their counts again, in the form of `Design.weights`.
+        self.weights = undecided(count, self._design.weights)
         # How many samples are left, and how many of those have t = 1.
         self.rest_sizes = self._section.calc(
             "undecided_sizes",

@@ -117,7 +117,7 @@ class Design:
         )
         # The largest size of each column of the design: among the training samples, and in any row.
         self.reach = self._largest("term_reach", self.low, self.high)
-        self.extent = self._largest("term_extent", least, most)
+        self._extent = self._largest("term_extent", least, most)
 
     def _extreme(self, function: str, in_any_row: str, in_training: str) -> tuple[Calc, Calc]:
         """Each column's MIN or MAX, under those two names. A gap counts as the median here, which
@@ -265,9 +265,9 @@ class Design:
         """From rows of SGD's weights to columns of coefficients for the design."""
         return f"MMULT({self.mapping},TRANSPOSE({weights}))"
 
-    def largest_z_formula(self, beta: object, in_any_row: bool = False) -> str:
-        """No training sample's z is larger in size than this; or, if asked, no row's at all."""
-        return f"MAX(MMULT({self.extent if in_any_row else self.reach},ABS({beta})))"
+    def largest_z_formula(self, beta: object) -> str:
+        """No row's z is larger in size than this."""
+        return f"MAX(MMULT({self._extent},ABS({beta})))"
 
     @cached_property
     def _sizes(self) -> Floats:

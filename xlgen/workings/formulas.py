@@ -66,6 +66,11 @@ def predicted_classes(y: object) -> str:
     return f"1*(INT({y}*1E+12+0.5)/1E+12>={THRESHOLD.name}_checked)"
 
 
+def largest_size(cells: object) -> str:
+    """MAX(ABS(cells)), with no need for an array formula."""
+    return f"MAX(MAX({cells}),-MIN({cells}))"
+
+
 def clamp(value: object, low: object, high: object) -> str:
     return f"MAX({low},MIN({high},{value}))"
 

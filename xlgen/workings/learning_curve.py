@@ -50,21 +50,12 @@ class LearningCurve:
 
     def _split(self, book: Book, weights: Calc) -> None:
         """One pass over the data gives the training error and the held-out error."""
-        samples, loss, run = book.ask(Samples), book.ask(Loss), book.ask(Sgd)
-        section, k = book.section("learning_curve"), self.k
-        sets = samples.training, samples.held
-        counts = np.column_stack([each.count.values for each in sets])
-        means = [
-            loss.mean(weights.values, each) if each.count.values.any() else 0 * k.values
-            for each in sets
-        ]
-        totals = section.calc(
-            "curve_totals",
-            f"0{after_chain(run.b)}+{loss.split_totals_formula(weights)}",
-            np.column_stack(means) * counts.sum(axis=0),
-            magnitude=book.ask(Design).z_magnitude(weights.values) @ counts,
-            array="whole",
-        )
+        samples, design, loss = book.ask(Samples), book.ask(Design), book.ask(Loss)
+        section = book.section("learning_curve")
+        largest = design.largest_z_formula(design.coefficients_formula(weights))
+        formula = loss.split_totals_formula(design.z_formula(weights), largest)
+        formula = f"0{after_chain(book.ask(Sgd).b)}+{formula}"
+        totals = section.add(loss.split_totals("curve_totals", weights.values, formula))
         training, held = totals.values.T
         divisor, held_count = samples.divisor, samples.held_count
         self.error = section.calc(

@@ -9,6 +9,7 @@ import numpy as np
 from xlgen.arrays import Floats
 from xlgen.book import Book
 from xlgen.engine import logistic
+from xlgen.layout.page import Calc
 from xlgen.workings import formulas
 from xlgen.workings.design import Design
 from xlgen.workings.rows import Rows
@@ -21,7 +22,7 @@ _MOST_AT_ONCE = 1_000_000
 class Loss:
     def __init__(self, book: Book) -> None:
         self._rows, self._samples = book.ask(Rows), book.ask(Samples)
-        self._design = book.ask(Design)
+        self._book, self._design = book, book.ask(Design)
 
     def mean(self, path: Floats, among: Weights | None = None) -> Floats:
         """The mean error at each row of weights, by default of the training samples."""
@@ -55,29 +56,41 @@ class Loss:
         return f"MMULT({sums},{design.mapping})/{self._samples.divisor}"
 
     def totals_formula(self, z: str, among: Weights, largest_z: str) -> str:
-        """A row with the total error for each column of z."""
-        count, ones = among
-        safe = self._safe_totals(z, among)
-        return self._plain_if_possible(z, count, f"{count}-2*{ones}", largest_z, safe)
+        """A row with the total error for each column of z. No row's z is larger in size than
+        `largest_z`."""
+        return self._plain_if_possible(z, among.count, largest_z, self._safe_totals(z, among))
 
-    def split_totals_formula(self, weights: object) -> str:
+    def split_totals(self, name: str, path: Floats, formula: str) -> Calc:
         """For each row of weights, the total error of the training samples and of the held-out
-        ones. One pass serves for both."""
-        design, samples = self._design, self._samples
-        z = design.z_formula(weights)
-        largest = design.largest_z_formula(design.coefficients_formula(weights), in_any_row=True)
+        ones. `formula` holds `split_totals_formula`."""
+        sets = self._samples.training, self._samples.held
+        counts = np.column_stack([each.count.values for each in sets])
+        means = [
+            self.mean(path, each) if each.count.values.any() else np.zeros(len(path))
+            for each in sets
+        ]
+        return self._book.calc(
+            name,
+            formula,
+            np.column_stack(means) * counts.sum(axis=0),
+            magnitude=self._design.z_magnitude(path) @ counts,
+            array="whole",
+        )
+
+    def split_totals_formula(self, z: str, largest_z: str) -> str:
+        """A row of those two totals for each column of z. One pass serves for both."""
+        samples = self._samples
         held = f"IF({samples.held_count}>0,{self._safe_totals(z, samples.held)},0)"
         safe = f"{self._safe_totals(z, samples.training)}*{{1;0}}+{held}*{{0;1}}"
-        sign = f"{samples.per_row}-2*({samples.training.ones}+{samples.held.ones})"
-        return f"TRANSPOSE({self._plain_if_possible(z, samples.both, sign, largest, safe)})"
+        return f"TRANSPOSE({self._plain_if_possible(z, samples.both, largest_z, safe)})"
 
     def _safe_totals(self, z: str, among: Weights) -> str:
         return f"MMULT(TRANSPOSE({self._rows.complete}),{formulas.row_errors(z, *among)})"
 
-    def _plain_if_possible(self, z: str, count: object, sign: str, largest: str, safe: str) -> str:
+    def _plain_if_possible(self, z: str, count: object, largest_z: str, safe: str) -> str:
         """The safe form needs z three times, so the plain one is used wherever it cannot overflow.
-        `sign` is negative in the rows where t = 1."""
+        The plain one takes each row to be of one class."""
         if self._rows.has_trials:
             return safe
-        plain = f"MMULT(TRANSPOSE({count}),LN(1+EXP(SIGN({sign})*{z})))"
-        return f"IF({largest}<{logistic.LARGEST_EXPONENT},{plain},{safe})"
+        plain = f"MMULT(TRANSPOSE({count}),LN(1+EXP((1-2*({self._rows.t}=1))*{z})))"
+        return f"IF({largest_z}<{logistic.LARGEST_EXPONENT},{plain},{safe})"

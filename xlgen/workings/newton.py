@@ -92,7 +92,7 @@ class Newton:
         full = f"IF([newton_number]=1,1/MAX({unexplained},{newton.LEAST_UNEXPLAINED}),1)"
         halved = f"[newton_step_length(k-1)]/MAX(2,SQRT({loss}/(1+{lowest})))"
         add("step_length", f"IF({accepted},{full},IF({running},{halved},1))", start=1)
-        largest = f"[newton_step_length]*{design.largest_z_formula('[newton_direction]')}"
+        largest = f"[newton_step_length]*SUM(MMULT({design.reach},ABS([newton_direction])))"
         add("z_change", f"IF({running},{largest},0)", start=newton.NOT_YET, array=1)
         slope = f"IF({accepted},{decrement},[newton_promise(k-1)]/[newton_step_length(k-1)])"
         add("promise", f"IF({running},[newton_step_length]*{slope},0)", start=0)
@@ -116,9 +116,9 @@ class Newton:
     def _describe_vectors(self) -> None:
         size, design, terms = self._book.inputs + 1, self._design.matrix, self._terms
         section = self._book.section("iterations", NEWTON, start_rows=size)
-        (count, ones), trial, zeros = self._decided.rest, "[newton_trial]", f"[{IDENTITY}(:,1)]*0"
+        ones, trial, zeros = self._decided.rest.ones, "[newton_trial]", f"[{IDENTITY}(:,1)]*0"
         z = f"MMULT({design},{trial})"
-        weights = f"IF({self._decided.exist}=1,{count},{self._design.weights})"
+        weights = self._decided.weights
 
         def if_accepted(key: str, formula: str, otherwise: str) -> Calc:
             template = f"IF([newton_accepted]=1,{formula},{otherwise})"
@@ -227,7 +227,7 @@ class Newton:
             formulas.row_errors(self.z, *training),
             logistic.row_errors(self.z.values, *training.values),
         )
-        section, largest = book.section("outcome", NEWTON), f"MAX(MAX({self.z}),-MIN({self.z}))"
+        section, largest = book.section("outcome", NEWTON), formulas.largest_size(self.z)
         self.largest_z = section.calc("fit_largest_z", largest, np.abs(self.z.values).max())
         total = book.ask(Loss).totals_formula(self.z.name, training, self.largest_z.name)
         self.total_error = section.calc(

@@ -8,7 +8,7 @@ from xlgen.book import Book
 from xlgen.engine import classification, logistic
 from xlgen.inputs import THRESHOLD
 from xlgen.layout import phrases
-from xlgen.layout.page import Calc, Fixed, Phrase
+from xlgen.layout.page import Calc, Details, Fixed, Named, Phrase
 from xlgen.workings import formulas, guards, roc
 from xlgen.workings.fit import Fit
 from xlgen.workings.formulas import INFINITE, OUT_OF_SIGHT, UNDEFINED
@@ -129,11 +129,12 @@ class Performance:
             book.section("performance").add(cell)
 
 
-def fairest(book: Book, name: str, training: Calc, held: Calc) -> Calc:
+def fairest(book: Book, name: str, training: Named, held: Named) -> Calc:
     """A figure of the held-out samples if there are any, and otherwise of the training samples."""
     count = book.ask(Samples).held_count
     shown = held if count.number else training
-    return Calc(name, f"IF({count}>0,{held},{training})", shown.values, **shown.details)
+    details = shown.details if isinstance(shown, Calc) else Details()
+    return Calc(name, f"IF({count}>0,{held},{training})", shown.values, **details)
 
 
 def fairest_heading(book: Book, scope: str) -> Phrase:

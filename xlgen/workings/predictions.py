@@ -27,7 +27,7 @@ class Predictions(NamedTuple):
 def from_z(
     book: Book, section: Section, names: tuple[str, str], z: Calc, test: str, known: Mask
 ) -> Predictions:
-    """`names` are those of y and the class. `test` is true in the rows that are `known`. It is
+    """`names` are those of y and the class. `test` is 1 in the rows that are `known`. It is
     part of an array formula."""
     y = section.calc(
         names[0],
@@ -57,7 +57,7 @@ def after_sgd(book: Book) -> Predictions:
         array="whole",
     )
     names = "trained_y", "trained_class"
-    found = from_z(book, section, names, z, f"{complete}=1", complete.values == 1)
+    found = from_z(book, section, names, z, complete.name, complete.values == 1)
     for name, column in (("sample_y", found.y), ("sample_class", found.predicted)):
         area = section.area(column)
         section.page.name(name, area._replace(height=book.plan.rows or area.height))

@@ -39,7 +39,7 @@ class Tallies(NamedTuple):
 def fitted(book: Book) -> predictions.Predictions:
     """Each row's probability and class."""
     fit, complete = book.ask(Fit), book.ask(Rows).complete
-    test, known = f"{fit.exists}*{complete}=1", (complete.values == 1) & fit.ok
+    test, known = f"{fit.exists}*{complete}", (complete.values == 1) & fit.ok
     names = "row_probability", "fitted_class"
     return predictions.from_z(book, book.section("fit", PREDICTIONS), names, fit.z, test, known)
 

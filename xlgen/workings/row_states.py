@@ -36,7 +36,7 @@ class RowStates:
         (outside, is_outside), (gap, worst_gap) = self._outside(), self._worst_gap()
         by_kind = {
             f"={Kind.EMPTY}": "1",
-            f"={Kind.LABELLED}": f"{_LABELLED}+({count}>0)+2*({held}>0)",
+            f"={Kind.LABELLED}": f"{_LABELLED}+SIGN({count})+2*SIGN({held})",
             f"={Kind.TO_PREDICT}": f"{_TO_PREDICT}+{outside}",
             f">{Kind.TO_PREDICT}": f"{_GAPS}+{gap}",
         }

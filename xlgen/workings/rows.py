@@ -65,11 +65,13 @@ class Rows:
         unseen = {self.value_column(field) for field in self.values.fields if field.unseen}
         empty += [f"([{self.x}(:,{j})]<>{encoding.UNSEEN})" for j in sorted(unseen)]
         is_empty = (found.values == 0) & (marks[:, d:] == Mark.EMPTY).all(axis=1)
+        has_inputs, is_whole = f"({found}={in_use})", found.values == in_use.number
+        outcome = "*".join(are_numbers(each) for each in (self.t, self.counted) if each)
+        # The commonest kind comes first, since LibreOffice goes through the tests row by row.
         rules = {
+            Kind.LABELLED: (f"{has_inputs}*{outcome}", is_whole & is_number[:, d:].all(axis=1)),
             Kind.EMPTY: ("*".join(empty), is_empty & (marks != Mark.UNSEEN).all(axis=1)),
-            Kind.INCOMPLETE: (f"{found}<{in_use}", found.values < in_use.number),
-            Kind.TO_PREDICT: (f"{self.t}={encoding.EMPTY}", no_target),
-            Kind.LABELLED: (are_numbers(self.counted or self.t), is_number[:, -1]),
+            Kind.TO_PREDICT: (f"{has_inputs}*({self.t}={encoding.EMPTY})", is_whole & no_target),
         }
         tests = {code: test for code, (test, _) in rules.items()}
         if_sound = formulas.first_that_holds(tests, Kind.INCOMPLETE)
@@ -78,14 +80,14 @@ class Rows:
         each = self._book.section("columns").add(Fixed("column_one", np.ones(marks.shape[1])))
         self.kind = kind = section.calc(
             "row_kind",
-            f"IF({self.bad_formula(each)}>0,{if_bad},{if_sound})",
+            f"IF({self.bad_formula(each)},{if_bad},{if_sound})",
             np.where(is_bad, np.where(no_target, Kind.FLAGGED, Kind.BAD), sound),
             array="whole",
         )
         # 1 if the row has every input. The design places it, as its column for the intercept.
         self.complete = self._book.calc(
             "row_one",
-            f"({found}={in_use})*({kind}>{Kind.EMPTY})",
-            (found.values == in_use.number) & (kind.values > Kind.EMPTY),
+            f"{has_inputs}*({kind}>{Kind.EMPTY})",
+            is_whole & (kind.values > Kind.EMPTY),
             array="whole",
         )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlgen.arrays import Floats, Ints
-from xlgen.book import ROWS, Book
+from xlgen.book import ROWS, SAMPLES, Book
 from xlgen.engine import order
 from xlgen.inputs import SEED
 from xlgen.layout.page import Calc, Fixed, Named
@@ -21,8 +21,8 @@ _MOST_ROWS_SEARCHED = 1500
 class Weights(NamedTuple):
     """How many samples each row stands for, and how many of those have t = 1."""
 
-    count: Calc  # type: ignore[assignment]
-    ones: Calc
+    count: Named  # type: ignore[assignment]
+    ones: Named
 
     @property
     def values(self) -> tuple[Floats, Floats]:
@@ -50,7 +50,7 @@ def mixed_seed(book: Book) -> Calc:
 class Samples:
     def __init__(self, book: Book) -> None:
         self._book, self._rows = book, book.ask(Rows)
-        self._section, self._counts = book.section("samples", ROWS), book.section("counts")
+        self._section, self._counts = book.section("samples", SAMPLES), book.section("counts")
         self._is_long = book.plan.room > _MOST_ROWS_SEARCHED
         # A table with counts may have too many samples to list.
         self._is_listed = self._is_long and not self._rows.counted
@@ -93,7 +93,7 @@ class Samples:
         self._before_with_start = section.with_start("path_before", self.before)
 
     def _total(self) -> None:
-        def total(name: str, column: Calc) -> Calc:
+        def total(name: str, column: Named) -> Calc:
             return self._counts.calc(name, f"SUM({column})", column.values.sum())
 
         count = self.training.count

@@ -14,7 +14,7 @@ from xlgen.workings import formulas, predictions
 from xlgen.workings.design import Design
 from xlgen.workings.formulas import UNDEFINED
 from xlgen.workings.loss import Loss
-from xlgen.workings.samples import Samples, Weights
+from xlgen.workings.samples import Samples
 from xlgen.workings.sgd import Sgd
 from xlgen.workings.workarounds import failing_with
 from xlgen.xlsx.resolve import quote
@@ -43,22 +43,20 @@ def measured(book: Book, prefix: str, weights: Floats, z: Calc, wrong: Calc) -> 
         guarded = formula if plain else f"IF({of}=0,{quote(UNDEFINED)},{formula})"
         return book.calc(prefix + name, guarded, value if of.number else np.nan, **details)
 
-    def mean_error(name: str, among: Weights, of: Calc, magnitude: ArrayLike) -> Calc:
-        # Unlike SUM, SUMPRODUCT stays right if Excel enters the formula again without its braces.
-        formula = f"SUMPRODUCT({formulas.row_errors(z, *among)})/{of}"
-        mean = logistic.row_errors(z.values, *among.values).sum() / (of.number or 1)
-        return score(name, formula, mean, of, magnitude=magnitude, array="whole")
+    def mean_error(name: str, totals: Calc, j: int, of: Calc) -> Calc:
+        total, size = totals.values[0, j - 1], np.asarray(totals.magnitude)[0, j - 1]
+        divisor = of.number or 1
+        return score(name, f"[{totals}(1,{j})]/{of}", total / divisor, of, magnitude=size / divisor)
 
+    # The long formulas go to a hidden sheet, so that those on Lesson can be read.
     held_error = None
     if plain:
-        # The long formulas go to the hidden sheet, so that those on Lesson can be read.
         errors, wrong = _errors_and_mistakes(book, prefix or "final_", z, wrong)
         error = score("mean_error", f"SUM({errors})/{count}", errors.values.mean())
     else:
-        error = mean_error("mean_error", samples.training, count, book.ask(Loss).magnitude(weights))
-        held, held_count = samples.held, samples.held_count
-        size = np.asarray(z.magnitude) @ held.count.values / (held_count.number or 1)
-        held_error = mean_error("held_error", held, held_count, size)
+        totals = _total_errors(book, prefix or "final_", weights, z)
+        error = mean_error("mean_error", totals, 1, count)
+        held_error = mean_error("held_error", totals, 2, samples.held_count)
     total = score(
         "log_likelihood", f"-{count}*{error}", -count.number * error.number, magnitude=count.number
     )
@@ -67,6 +65,12 @@ def measured(book: Book, prefix: str, weights: Floats, z: Calc, wrong: Calc) -> 
     mistakes, details = (wrong.name, Details()) if plain else (f"({wrong.formula})", wrong.details)
     accuracy = score("accuracy", f"1-{mistakes}/{count}", right, **details)
     return Scores(error, held_error, total, product, accuracy)
+
+
+def _total_errors(book: Book, prefix: str, weights: Floats, z: Calc) -> Calc:
+    loss = book.ask(Loss)
+    formula = loss.split_totals_formula(z.name, formulas.largest_size(z))
+    return book.section("scores").add(loss.split_totals(f"{prefix}totals", weights[None], formula))
 
 
 def _errors_and_mistakes(book: Book, prefix: str, z: Calc, wrong: Calc) -> tuple[Calc, Calc]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlgen import limits
-from xlgen.book import VALUES, Book
+from xlgen.book import CODES, VALUES, Book
 from xlgen.dataset import Field
 from xlgen.inputs import USE_INPUT
 from xlgen.layout.page import Calc, Fixed
@@ -73,7 +73,8 @@ class Values:
         columns = [padded(field.cells, room) for field in data.features]
         encoded = encoding.encode(data.features, self.on.values, columns)
         cells = list(map(self.cells, data.features))
-        self.x = encoding.model_columns(book, section, "row", cells, encoded, self._plain(cells))
+        codes = book.section("codes", CODES)
+        self.x = encoding.model_columns(book, codes, "row", cells, encoded, self._plain(cells))
 
         target, counter = data.target, data.counter
         counts = [_whole_numbers(counter, room)] if counter else []
@@ -81,7 +82,7 @@ class Values:
             labels = encoding.levels(target, padded(target.cells, room))
             t = labels.numbers._replace(values=labels.numbers.values - 1)
             tag, own = encoding.TARGET, self.cells(target)
-            formula = encoding.level_formula(section, "row", tag, target, own, labels)
+            formula = encoding.level_formula(codes, "row", tag, target, own, labels)
         elif self.counter_role == "trials":
             t = _whole_numbers(target, room)
             t = t.admitting(~(t.values > counts[0].values))

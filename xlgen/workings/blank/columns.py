@@ -9,7 +9,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from xlgen.book import VALUES, Book
+from xlgen.book import CODES, Book
 from xlgen.dataset import KNOWN_PAIRS, Level
 from xlgen.inputs import Input
 from xlgen.layout import phrases
@@ -113,7 +113,7 @@ class Columns:
             f'IF([pasted_is_plain(j)]=1,IF({are_numbers(each)},{each},""),{keys.key_formula(each)})'
             for each in cells
         ]
-        book.section("pasted_keys", VALUES).add(
+        book.section("pasted_keys", CODES).add(
             Calc(
                 "row_keys",
                 templates,
@@ -272,7 +272,7 @@ class Columns:
         formula = _code_formula(
             "[row_keys]", f"[{self.by_level}(j)]", level, "[pasted_is_plain(j)]=1"
         )
-        self.codes = self._book.section("pasted_keys", VALUES).calc(
+        self.codes = self._book.section("pasted_keys", CODES).calc(
             "row_codes",
             formula,
             self.table.values,

@@ -4,7 +4,7 @@ import numpy as np
 
 from xlgen.arrays import Floats
 from xlgen.book import Book
-from xlgen.layout.page import Calc
+from xlgen.layout.page import Calc, Named
 from xlgen.rules import as_text
 from xlgen.workings import formulas
 from xlgen.workings.blank.columns import Role
@@ -93,7 +93,7 @@ class PastedLines(Lines):
         formula = f"IF([{self._rank}]=0,{self._its('feature_name')},{level})"
         return Calc("line_label", f'IF([{self.feature}]=0,"",{formula})', np.array(texts, object))
 
-    def _counts(self, key: str, weights: Calc, total: Calc, of_numbers: Calc) -> Calc:
+    def _counts(self, key: str, weights: Named, total: Calc, of_numbers: Calc) -> Calc:
         """A reference level has what its category's terms leave."""
         model, design, level = self._model, self._book.ask(Design), self._model.term_level
         # The design's columns are centred, so each sum gets its centre back.

@@ -6,7 +6,7 @@ Calculator stays with its column when another's role changes.
 
 import numpy as np
 
-from xlgen.book import VALUES, Book
+from xlgen.book import CODES, Book
 from xlgen.dataset import KNOWN_PAIRS
 from xlgen.inputs import USE_INPUT, Input
 from xlgen.layout.page import Calc, Entry
@@ -160,7 +160,7 @@ class Model:
         codes, read, size = columns.codes, self.is_read, len(columns.level_numbers.values)
         is_sample = ~np.isnan(codes.values) @ read.values == read.values.sum()
         is_complete = f"1*(MMULT(1*{are_numbers(codes)},{read})=SUM({read}))"
-        sample = book.section("pasted_keys", VALUES).calc(
+        sample = book.section("pasted_keys", CODES).calc(
             "row_is_sample",
             f"IF(SUM({self.is_category})=0,0*row_number,{is_complete})",
             is_sample & self.is_category.values.any(),
