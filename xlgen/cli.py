@@ -26,8 +26,6 @@ def main() -> int:
     # A run is short and its big objects hold no cycles, so collecting would only walk them.
     gc.disable()
     atexit.register(gc.freeze)
-    # The thread that compresses needs the GIL several times a chunk, and would wait 5 ms for each.
-    sys.setswitchinterval(0.0001)
     if hasattr(signal, "SIGPIPE"):
         # End quietly when a reader such as `head` has seen enough.
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)

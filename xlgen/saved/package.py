@@ -17,6 +17,7 @@ from xlgen.errors import XlgenError
 from xlgen.saved.sheet_xml import (
     Scan,
     area_at,
+    array_cells,
     formulas_written,
     indexed,
     last_row,
@@ -160,6 +161,9 @@ class Package:
         Programs save formatting in many ways, and ironcalc prints warnings or panics on some.
         It also searches all the names at each use of one, so formulas get addresses instead.
         """
+        filled = sum(array_cells(self._short_sheet(part)) for part in self._parts.values())
+        remedy = "Delete any that you have added."
+        limits.require(filled, limits.VERIFY_CELLS, "cells in array formulas", remedy)
         addresses = self._addresses()
         with ZipFile(self.path) as package, ZipFile(target, "w") as copy:
             for name in package.namelist():

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xlgen import limits
-from xlgen.addresses import column_letters, corner
+from xlgen.addresses import corner
 from xlgen.xlsx.description import LAST_ROW, Area
 
 # A formula of numbers, texts, operators and functions alone refers to no cell and no name.
@@ -102,19 +101,8 @@ def without_array_results(sheet: bytes) -> bytes:
     return sheet[:cut] + sheet[end:] if sheet.count(b"<c ", cut) == results else sheet
 
 
-def _empty_results(sheet: bytes) -> bytes:
-    """Rows of empty cells for the array formulas that reach below a sheet's last row. Without them
-    ironcalc grows each row cell by cell, which scatters it in memory and slows every later pass."""
-    last = _ROW.match(sheet, max(sheet.rfind(b"<row "), 0))
-    first = int(last[1]) + 1 if last else LAST_ROW
-    areas = [area for area in arrays(sheet) if area.last_row >= first]
-    columns = sorted({j for area in areas for j in range(area.column, area.last_column + 1)})
-    rows = range(first, max((area.last_row for area in areas), default=0) + 1)
-    size, remedy = len(rows) * len(columns), "Delete any that you have added."
-    limits.require(size, limits.VERIFY_CELLS, "cells in array formulas", remedy)
-    cells = "".join(f'<c r="{column_letters(j)}#"/>' for j in columns)
-    row = f'<row r="#">{cells}</row>'.encode()
-    return b"".join(row.replace(b"#", b"%d" % number) for number in rows)
+def array_cells(sheet: bytes) -> int:
+    return sum(area.height * area.width for area in arrays(sheet))
 
 
 def rows_alone(sheet: bytes, addresses: Mapping[bytes, bytes]) -> bytes:
@@ -130,7 +118,7 @@ def rows_alone(sheet: bytes, addresses: Mapping[bytes, bytes]) -> bytes:
         if sign in rows:
             rows = pattern.sub(plain_form, rows)
     rows = _FORMULA.sub(lambda formula: formula[1] + _NAME.sub(address, formula[2]), rows)
-    return b"".join([opening, rows, _empty_results(rows), b"</sheetData></worksheet>"])
+    return b"".join([opening, rows, b"</sheetData></worksheet>"])
 
 
 def _places(addresses: list[bytes]) -> NDArray[np.int64]:

@@ -227,10 +227,8 @@ class Newton:
             formulas.row_errors(self.z, *training),
             logistic.row_errors(self.z.values, *training.values),
         )
-        section, largest = book.section("outcome", NEWTON), formulas.largest_size(self.z)
-        self.largest_z = section.calc("fit_largest_z", largest, np.abs(self.z.values).max())
-        total = book.ask(Loss).totals_formula(self.z.name, training, self.largest_z.name)
-        self.total_error = section.calc(
+        total = book.ask(Loss).totals_formula(self.z.name, training, formulas.largest_size(self.z))
+        self.total_error = book.section("outcome", NEWTON).calc(
             "fit_total_error",
             total,
             self.errors.values.sum(),

@@ -30,11 +30,9 @@ class UnboundedTerms:
         is_perfect = separation.is_perfect(newton.errors.values, newton.last_decrement.number)
         bound = f"({newton.last_decrement}*{separation.PERFECT_WITHIN})"
         imperfect = f"({exceeds(newton.errors, bound)})"
-        # A sample's error is more than exp(-|z|)/2.
-        may_be_any = f"IF({newton.testable}=1,{newton.largest_z}>-LN(2*{bound}),FALSE)"
         perfect = calc(
             "perfect_samples",
-            f"IF({may_be_any},SUM({count}*(1-{imperfect})),0)",
+            f"IF({newton.testable}=1,SUM({count}*(1-{imperfect})),0)",
             count.values @ is_perfect * newton.testable.number,
             array="whole",
         )

@@ -13,10 +13,6 @@ from xlgen.xlsx.description import Block
 
 # Excel allows a function 255, and each category has several arrays.
 _MOST_ARGUMENTS = 250
-# Only there is TRUE a number. Other programs are spared the reading.
-_IN_LIBREOFFICE = "ISNUMBER(TRUE)"
-# Other array formulas always read these in full, and they are most of a long table's cells.
-_READ_ANYWAY = "row_x", "row_centred"
 
 
 def wake_arrays(book: Book) -> None:
@@ -25,7 +21,7 @@ def wake_arrays(book: Book) -> None:
     if not waiting:
         return
     groups = (waiting[at : at + _MOST_ARGUMENTS] for at in range(0, len(waiting), _MOST_ARGUMENTS))
-    counts = [f"IF({_IN_LIBREOFFICE},0*COUNT({','.join(group)}),0)" for group in groups]
+    counts = [f"0*COUNT({','.join(group)})" for group in groups]
     content = Calc("arrays_read", counts, [0] * len(counts), array="rows")
     book.section("alerts").add(content)
     for page in book.pages.values():
@@ -43,8 +39,7 @@ def wake_arrays(book: Book) -> None:
 
 
 def _is_waiting(block: Block) -> bool:
-    is_lazy = block.formula and (block.array_rows or _may_be_shared(block))
-    return bool(is_lazy) and block.name not in _READ_ANYWAY
+    return bool(block.formula and (block.array_rows or _may_be_shared(block)))
 
 
 def _may_be_shared(block: Block) -> bool:

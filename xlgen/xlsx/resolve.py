@@ -51,7 +51,7 @@ class Resolver:
     def __init__(self, sheets: Iterable[Sheet]) -> None:
         self.areas: dict[str, Area] = {}
         self.unnamed: set[str] = set()
-        self._parsed, self._selected = cache(self._parse), cache(_select)
+        self._parsed = cache(self._parse)
         for sheet in sheets:
             self.unnamed.update(sheet.unnamed)
             named = [(block.name, block.area) for block in sheet.blocks if block.name]
@@ -93,9 +93,7 @@ class Resolver:
         def meaning(name: str, row: str, column: str) -> str:
             if name in ("k", "j"):
                 return str((k if name == "k" else j) + 1)
-            # Most addresses depend on only one of k and j, so many cells share them.
-            place = k * ("k" in row + column), j * ("j" in row + column)
-            return self._selected(self._area(name), row, column, bands, *place, sheet)
+            return _select(self._area(name), row, column, bands, k, j, sheet)
 
         form, symbols = self._parsed(template)
         return form.format(*starmap(meaning, symbols))

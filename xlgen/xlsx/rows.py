@@ -135,9 +135,7 @@ class _Strip:
             texts = zip(each, _number_texts(np.nan_to_num(values)), strict=True)
             cells = [f"{self.style}>{formula}<v>{text}</v></c>" for formula, text in texts]
         else:
-            is_constant = values.min() == values.max()
-            numbers = _number_texts(values[:1])[0] if is_constant else _number_texts(values)
-            return [f"{self.style}>", formulas, "<v>", numbers, "</v></c>"]
+            return [f"{self.style}>", formulas, "<v>", _number_texts(values), "</v></c>"]
         in_gap = cache(self._cell) if len(gaps) > _FEW else self._cell
         for i in gaps:
             cells[i] = in_gap(each[i], self.block.stand_in(offsets[i], self.j))

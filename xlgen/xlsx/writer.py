@@ -8,7 +8,7 @@ from zipfile import ZipFile
 
 from xlgen.version import __version__
 from xlgen.xlsx import charts, destination
-from xlgen.xlsx.deflate import add_entries
+from xlgen.xlsx.deflate import add_entry
 from xlgen.xlsx.description import Area, Sheet
 from xlgen.xlsx.resolve import Resolver
 from xlgen.xlsx.rows import escape, stream_rows
@@ -69,7 +69,8 @@ def write_workbook(
         ZipFile(skeleton) as parts,
         ZipFile(file, "w") as package,
     ):
-        add_entries(package, file, ((n, chunks(n, parts.read(n))) for n in parts.namelist()))
+        for name in parts.namelist():
+            add_entry(package, file, name, chunks(name, parts.read(name)))
         package.comment = destination.mark(package) + digest
     return total
 
