@@ -68,11 +68,20 @@ def test_updating_the_hessian_costs_no_digits():
 
 def test_an_updated_hessian_explains_the_change_in_the_gradient():
     steps = list(newton.iterations(problem(*normal_table(500, 3))))
-    for before, after in pairwise(steps[:4]):
+    for before, after in pairwise(steps[1:5]):
         assert not after.is_exact
         assert after.hessian @ (after.beta - before.beta) == approx(
             after.gradient - before.gradient
         )
+
+
+def test_the_first_update_finds_the_curvature_at_the_end_of_the_step():
+    own = problem(*normal_table(20_000, 5))
+    first, second, *_ = newton.iterations(own)
+    step = second.beta - first.beta
+    at_the_end = step @ own.hessian(second.beta) @ step
+    assert step @ second.hessian @ step == approx(at_the_end, rel=0.15)
+    assert step @ (second.gradient - first.gradient) > 1.3 * at_the_end
 
 
 def test_an_updated_hessian_that_is_far_too_large_does_not_end_the_search():

@@ -408,8 +408,7 @@ def test_the_first_edit_after_opening_reaches_every_cell(
     office, build, seen, place, size, monkeypatch
 ):
     if size == "large":
-        # In a large workbook, neither charts nor row heights work anything out on loading.
-        monkeypatch.setattr("xlgen.xlsx.writer._MANY_CELLS", 0)
+        # In a large workbook, row heights work nothing out on loading.
         monkeypatch.setattr("xlgen.xlsx.rows._MOST_ROWS_MEASURED", 0)
     table = columns(HEADINGS, patients(1, ROWS))
     sheets = ALL_SHEETS if size == "large" else "lesson,sgd,batch"

@@ -9,7 +9,7 @@ from books import edit, parts, random_data, recalculated
 from pytest import approx
 
 import xlgen
-from xlgen.xlsx import rows, writer
+from xlgen.xlsx import rows
 
 QUICK = {"steps": 9, "eta": 0.1, "batch_steps": 2}
 
@@ -76,17 +76,6 @@ def test_a_long_sheet_states_every_rows_height(build, monkeypatch):
     sheets = [xml for name, xml in parts(build(room=100, **QUICK)).items() if '<row r="101"' in xml]
     assert sheets
     assert not any(re.search(r'<row r="\d+">', xml) for xml in sheets)
-
-
-def test_a_large_workbook_charts_formulas_of_their_own(build, monkeypatch):
-    def shared(path):
-        return "".join(parts(path).values()).count('<f t="shared"')
-
-    small = build("study-hours", **QUICK)
-    monkeypatch.setattr(writer, "_MANY_CELLS", 0)
-    large = build("study-hours", **QUICK)
-    assert shared(large) < shared(small)
-    assert xlgen.verify(large).first_mismatch is None
 
 
 @pytest.mark.parametrize("short_rows", [0, 10])

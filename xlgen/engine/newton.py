@@ -218,9 +218,10 @@ def bfgs_update(last: Iteration, gradient: Floats, slope_drop: float) -> Floats:
     change = gradient - last.gradient
     across = last.hessian - np.outer(last.gradient, last.gradient) / last.decrement
     along = np.outer(change, change) / (last.step_length * last.decrement * slope_drop)
-    # The first step changes y(1 - y) the most, and with it the curvature in every direction.
+    # The first step spreads z out, which scales the mean of y(1 - y) and so every curvature. If z
+    # is about normal, the curvature along that step ends at scale² times its mean on the way.
     scale = slope_drop / last.step_length if last.number == 1 else 1
-    return np.asarray(scale * across + along)
+    return np.asarray(scale * across + scale**2 * along)
 
 
 def first_step_length(problem: Problem, decrement: float) -> float:

@@ -24,7 +24,7 @@ class DecidedRows:
         self._book, self._samples, self._design = book, book.ask(Samples), book.ask(Design)
         self._section = book.section("decided", NEWTON)
         # The intercept's comes first.
-        self._positive_sums = book.ask(Terms).positive_sums
+        self._positive_sums = self._design.positive_sums
         self._find_directions()
         self._find_boundaries()
         self._set_rows_aside()

@@ -83,6 +83,18 @@ class Design:
         magnitude = matrices.gram_magnitude(exact)
         return matrices.symmetric(self._statistics, "design_gram", lower, exact, magnitude)
 
+    @cached_property
+    def positive_sums(self) -> Calc:
+        """Xᵀt: each column's sum over the training samples with t = 1."""
+        ones = self._samples.training.ones
+        return self._statistics.calc(
+            "design_positive_sums",
+            f"TRANSPOSE(MMULT(TRANSPOSE({ones}),{self.matrix}))",
+            ones.values @ self.matrix.values,
+            magnitude=ones.values @ self._sizes,
+            array="whole",
+        )
+
     def _find_means(self) -> None:
         """A fit needs the Gram matrix anyway, and that holds each column's sum and squares."""
         book, calc, count = self._book, self._statistics.calc, self._samples.training.count

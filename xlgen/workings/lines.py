@@ -17,7 +17,6 @@ from xlgen.workings.design import Design
 from xlgen.workings.names import Names
 from xlgen.workings.rows import Rows
 from xlgen.workings.samples import Samples
-from xlgen.workings.terms import Terms
 
 # Far above the rounding of a sum of zeros and ones, and far below any real value between them.
 _ROUNDING = 1e-6
@@ -153,7 +152,7 @@ def counts_by_term(book: Book) -> tuple[Calc, Calc]:
     """The training samples, and the events, in which a level's term or an indicator is 1. The
     intercept comes first. It counts them all, as does any other number."""
     design, samples, indicators = book.ask(Design), book.ask(Samples), _indicators(book)
-    gram, positive_sums = design.gram, book.ask(Terms).positive_sums
+    gram, positive_sums = design.gram, design.positive_sums
     is_level = np.array([bool(term.level) for term in book.ask(Rows).terms])
 
     def column(name: str, centred_sum: str, centred_sums: Floats, total: Calc) -> Calc:

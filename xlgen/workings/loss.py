@@ -50,9 +50,9 @@ class Loss:
         return np.asarray(sums @ design.mapping.values / self._samples.divisor.number)
 
     def gradient_formula(self, weights: object) -> str:
-        design, ones = self._design, self._samples.training.ones
-        excess = f"{design.weights}*{formulas.sigmoids(design.z_formula(weights))}-{ones}"
-        sums = f"MMULT(TRANSPOSE({excess}),{design.matrix})"
+        design = self._design
+        expected = f"{design.weights}*{formulas.sigmoids(design.z_formula(weights))}"
+        sums = f"MMULT(TRANSPOSE({expected}),{design.matrix})-TRANSPOSE({design.positive_sums})"
         return f"MMULT({sums},{design.mapping})/{self._samples.divisor}"
 
     def totals_formula(self, z: str, among: Weights, largest_z: str) -> str:

@@ -133,9 +133,8 @@ class Newton:
         section.add(if_accepted("beta", trial, "[newton_beta(k-1)]"), start)
 
         score = f"TRANSPOSE(MMULT(TRANSPOSE({ones}-{weights}*{formulas.sigmoids(z)}),{design}))"
-        from_sums = (
-            f"{terms.positive_sums}-[{self._design.gram}(:,1)]*{formulas.sigmoids(_START_Z)}"
-        )
+        expected = f"[{self._design.gram}(:,1)]*{formulas.sigmoids(_START_Z)}"
+        from_sums = f"{self._design.positive_sums}-{expected}"
         score = f"IF({self._has_sums},{from_sums},{score})"
         section.add(
             if_accepted("gradient", f"{terms.free}*({terms.penalty}*{trial}-{score})", zeros)
@@ -243,4 +242,5 @@ def _bfgs_update() -> str:
     hessian, drop = matrices.mirrored("[newton_half_hessian(k-1,:)]"), "[newton_slope_drop]"
     across = f"({hessian}-{before}*TRANSPOSE({before})/{decrement})"
     along = f"{change}*TRANSPOSE({change})/({length}*{decrement}*{drop})"
-    return f"IF([newton_number]=2,{drop}/{length},1)*{across}+{along}"
+    scale = f"IF([newton_number]=2,{drop}/{length},1)"
+    return f"{scale}*{across}+{scale}^2*{along}"

@@ -55,15 +55,6 @@ class Terms:
             ["1", *(f"[{design.varies}(1,{j})]" for j in book.columns)],
             np.append(1, design.varies.values),
         )
-        ones, x = samples.training.ones, design.matrix.values
-        # Xᵀt: each column's sum over the samples with t = 1.
-        self.positive_sums = section.calc(
-            "newton_positive_sums",
-            f"TRANSPOSE(MMULT(TRANSPOSE({ones}),{design.matrix}))",
-            ones.values @ x,
-            magnitude=ones.values @ np.abs(x),
-            array="whole",
-        )
         self.rank = rank = matrices.Rank(book, section, "terms", design.gram, self.varies)
         # A penalty gives even a redundant term an estimate.
         self.free = section.calc(

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 from openpyxl.chart import ScatterChart
@@ -103,19 +103,12 @@ def _bars(color: str, left: NumRef, right: NumRef) -> ErrorBars:
     )
 
 
-def _plotted(sheets: Sequence[Sheet]) -> Iterator[str | Part]:
-    every = (series for sheet in sheets for chart in sheet.charts for series in chart.series)
-    return (named for series in every for named in (series.x, series.y, *(series.bars or ())))
-
-
-def plotted_names(sheets: Sequence[Sheet]) -> set[str]:
-    return {named if isinstance(named, str) else named.name for named in _plotted(sheets)}
-
-
 def plotted_values(sheets: Sequence[Sheet]) -> dict[str, list[float]]:
     """What every chart draws, by the address of its cells as the XML has it."""
     blocks = {block.name: block for sheet in sheets for block in sheet.blocks}
-    plotted = (_cells(named, blocks) for named in _plotted(sheets))
+    every = (series for sheet in sheets for chart in sheet.charts for series in chart.series)
+    drawn = (named for series in every for named in (series.x, series.y, *(series.bars or ())))
+    plotted = (_cells(named, blocks) for named in drawn)
     return {escape(area.absolute()): cells for area, cells in plotted}
 
 

@@ -6,7 +6,7 @@ join. Nothing here runs once per cell on a long numeric table.
 
 import math
 import re
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from itertools import count, groupby, pairwise, repeat
 
@@ -39,20 +39,14 @@ def stream_rows(
     sheet: Sheet,
     resolver: Resolver,
     style_ids: Mapping[Style, int],
-    unshared: Container[str],
+    may_share: bool,
     advance: Callable[[int], None],
 ) -> Iterator[bytes]:
-    """The sheet's rows as XML. The blocks named in `unshared` get a formula in every cell.
+    """The sheet's rows as XML. Unless it `may_share` them, every cell spells its formula out.
     `advance` hears how many cells each chunk held."""
-    shared_ids = count()
+    shared_ids = count() if may_share else None
     columns = [
-        _Strip(
-            block,
-            j,
-            resolver,
-            style_ids[block.style],
-            None if block.name in unshared else shared_ids,
-        )
+        _Strip(block, j, resolver, style_ids[block.style], shared_ids)
         for block in sheet.blocks
         for j in range(block.area.width)
     ]

@@ -17,7 +17,6 @@ from xlgen.xlsx.skeleton import build_skeleton
 # Hears the cells written so far, and their total.
 Progress = Callable[[int, int], None]
 
-_MANY_CELLS = 200_000
 _EMPTY_ROWS = re.compile(rb"<sheetData\s*/>|<sheetData></sheetData>")
 _DRAWING_OR_END = re.compile(rb"(?=<drawing\b|</worksheet>)")
 _DIMENSION = re.compile(rb'(?<=<dimension ref=")[^"]*')
@@ -40,12 +39,8 @@ def write_workbook(
         skeleton, style_ids = build_skeleton(sheets, resolver, title)
     by_part = {f"xl/worksheets/sheet{i}.xml": sheet for i, sheet in enumerate(sheets, 1)}
     plotted = charts.plotted_values(sheets)
-    # LibreOffice distrusts a shared formula's stored value, so a chart of one makes it recalculate
-    # in the midst of loading, where it is slower. A small workbook is quicker written than spared.
-    unshared = charts.plotted_names(sheets) if total > _MANY_CELLS else set()
-    if len(sheets) == 1:
-        # With no sheet of workings, nothing has LibreOffice work a shared formula out in time.
-        unshared = {block.name for block in sheets[0].blocks}
+    # With no sheet of workings, nothing has LibreOffice work a shared formula out in time.
+    may_share = len(sheets) > 1
     written = 0
 
     def advance(cells: int) -> None:
@@ -56,7 +51,7 @@ def write_workbook(
 
     def chunks(name: str, content: bytes) -> Iterable[bytes]:
         if sheet := by_part.get(name):
-            rows = stream_rows(sheet, resolver, style_ids, unshared, advance)
+            rows = stream_rows(sheet, resolver, style_ids, may_share, advance)
             return _with_rows(content, sheet, rows)
         if name.startswith("xl/charts/"):
             return [charts.with_points(content, plotted)]
