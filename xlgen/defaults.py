@@ -9,7 +9,7 @@ from xlgen import inputs, limits, sheets
 from xlgen.arrays import Floats
 from xlgen.book import Book
 from xlgen.dataset import Dataset
-from xlgen.engine import inference, matrices, newton, sgd, tuning
+from xlgen.engine import inference, newton, sgd, tuning
 from xlgen.errors import XlgenError
 from xlgen.plan import HOMEWORK_ALONE, Plan, homework_plan, shapes_of
 from xlgen.results import Witness
@@ -116,9 +116,9 @@ def _offered(book: Book, cell: inputs.Input) -> float | None:
 
 def _mean_products(book: Book) -> Floats:
     """The mean of x·xᵀ over the samples, for SGD's inputs and the bias's 1."""
-    samples, design = book.ask(Samples), book.ask(Design)
-    gram = matrices.gram(design.matrix.values, samples.training.count.values)
-    return np.asarray(design.mapping.values.T @ gram @ design.mapping.values / samples.size)
+    design = book.ask(Design)
+    mapping = design.mapping.values
+    return np.asarray(mapping.T @ design.gram_values @ mapping / book.ask(Samples).size)
 
 
 def _sgd(book: Book, steps: int | None) -> tuple[float, int]:

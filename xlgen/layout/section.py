@@ -13,8 +13,9 @@ from xlgen.xlsx.description import Area
 _Cells = TypeVar("_Cells", bound=Named)
 _HEADING_ROW, _NOTE_ROW = FIRST_ROW + 1, FIRST_ROW + 2
 _COLUMN_PIXELS, _GAP_PIXELS, _NOTE_ROW_PIXELS = 84, 14, 56
-_HEADING = theme.PLAIN.heading._replace(align="left")
-_NOTE = theme.PLAIN.equation._replace(align="left")
+# These are merged across wide blocks, where a border would need a blank cell in every column.
+_HEADING = theme.PLAIN.heading._replace(align="left", border="")
+_NOTE = theme.PLAIN.equation._replace(align="left", border="")
 _BODY = theme.PLAIN.number(theme.AS_TYPED)
 
 

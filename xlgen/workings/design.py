@@ -12,7 +12,7 @@ import numpy as np
 from xlgen.arrays import Floats
 from xlgen.book import DESIGN, Book
 from xlgen.engine.matrices import gram
-from xlgen.layout.page import Calc, Named
+from xlgen.layout.page import Calc, Fixed, Named
 from xlgen.workings import matrices
 from xlgen.workings.rows import Kind, Rows
 from xlgen.workings.samples import Samples
@@ -75,9 +75,13 @@ class Design:
         return f"IF({self._idle_rows}=0,1,{count})"
 
     @cached_property
+    def gram_values(self) -> Floats:
+        """XᵀX over the training samples. Unlike `gram`, this adds no cells."""
+        return gram(self.matrix.values, self._samples.training.count.values)
+
+    @cached_property
     def gram(self) -> Calc:
-        """XᵀX over the training samples."""
-        exact = gram(self.matrix.values, self._samples.training.count.values)
+        exact = self.gram_values
         self._book.ask(matrices.constants)
         lower = matrices.lower_gram(self.matrix, self.weights)
         magnitude = matrices.gram_magnitude(exact)
@@ -218,9 +222,10 @@ class Design:
         self.shift = self._with_intercept("term_shift", 0, *shift)
         exact = np.diag(self.gain.values[0])
         exact[0] += self.shift.values[0]
+        i = f"[{self._statistics.add(Fixed('term_number', np.arange(1, len(exact) + 1)))}]"
         # The bias comes last among the weights, and its input first in the design.
         cells = [
-            f"IF([k]={own},[{self.gain}(1,{own})],IF([k]=1,[{self.shift}(1,{own})],0))"
+            f"IF({i}={own},[{self.gain}(1,{own})],IF({i}=1,[{self.shift}(1,{own})],0))"
             for own in (*(j + 1 for j in columns), 1)
         ]
         self.mapping = self._statistics.calc(

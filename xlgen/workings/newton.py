@@ -197,12 +197,12 @@ class Newton:
         only a 1 on the diagonal."""
         section, final = self._book.section("outcome", NEWTON), self._run.final
         size, holds = self._book.inputs + 1, self.testable.number
-        above = section.calc(
-            "newton_rows_above",
-            f"SUM(newton_running)*{size}",
-            self._run.result("running").values.sum() * size,
+        rows = section.calc(
+            "newton_last_band",
+            f"SUM(newton_running)*{size}+[k]",
+            self._run.result("running").values.sum() * size + np.arange(1, size + 1),
         )
-        half = f"IF({self.testable}=1,INDEX([newton_half_hessian(:,j)],{above}+[k]),0)"
+        half = f"IF({self.testable}=1,INDEX([newton_half_hessian(:,j)],[{rows}]),0)"
         half_values = matrices.lower_half(final.hessian) * holds
         lower = section.calc("fit_information_half", half, half_values, magnitude=0)
         self.information = matrices.from_half(section, "fit_information", lower)

@@ -114,15 +114,19 @@ class Resolver:
         return _TOKEN.sub(field, template.replace("{", "{{").replace("}", "}}")), list(symbols)
 
 
-def _select(target: Area, row: str, column: str, bands: int, k: int, j: int, home: str) -> str:
-    def pick(index: str, size: int) -> tuple[int, int]:
-        if index in (":", ":k-1"):
-            return (0, size) if index == ":" else (-1, k + 1)
-        ends = [{"k": k, "j": j}[e] if e in ("k", "j") else int(e) - 1 for e in index.split(":")]
-        if size > 1 and not 0 <= ends[0] <= ends[-1] < size:
-            raise ValueError(f"index {index} lies outside {target}")
-        return (ends[0] if size > 1 else 0), ends[-1] - ends[0] + 1
+def _run(index: str, size: int, k: int, j: int) -> tuple[int, int]:
+    """Where the rows or columns that an index picks begin, from 0, and how many they are."""
+    if index in (":", ":k-1"):
+        return (0, size) if index == ":" else (-1, k + 1)
+    first, _, last = index.partition(":")
+    start = k if first == "k" else j if first == "j" else int(first) - 1
+    end = int(last) - 1 if last else start
+    if size > 1 and not 0 <= start <= end < size:
+        raise ValueError(f"index {index} lies outside {size} rows or columns")
+    return (start if size > 1 else 0), end - start + 1
 
+
+def _select(target: Area, row: str, column: str, bands: int, k: int, j: int, home: str) -> str:
     moves_down = row == "k-1" or (row == "k" and (target.height > 1 or bands == 1))
     if moves_down:
         height, remainder = divmod(target.height, bands)
@@ -130,8 +134,8 @@ def _select(target: Area, row: str, column: str, bands: int, k: int, j: int, hom
             raise ValueError(f"{target} does not match {bands} rows")
         top = (k - (row == "k-1")) * height
     else:
-        top, height = pick(row, target.height)
-    left, width = pick(column, target.width)
+        top, height = _run(row, target.height, k, j)
+    left, width = _run(column, target.width, k, j)
     area = Area(target.sheet, target.row + top, target.column + left, height, width)
     address = area.address(fix_rows=not moves_down, fix_columns=not moves_down)
     return address if area.sheet == home else f"'{area.sheet}'!{address}"

@@ -122,15 +122,16 @@ class _Strip:
         many = len(values) > _FEW
         if values.dtype == object:
             return [list(map(cache(self._cell) if many else self._cell, each, values.tolist()))]
-        gaps = np.flatnonzero(~np.isfinite(values)).tolist()
         if not many:
-            cells = list(map(self._cell, each, values.tolist()))
-        elif gaps:
-            texts = zip(each, _number_texts(np.nan_to_num(values)), strict=True)
-            cells = [f"{self.style}>{formula}<v>{text}</v></c>" for formula, text in texts]
-        else:
+            numbered = zip(offsets, values.tolist(), strict=True)
+            shown = (x if math.isfinite(x) else self.block.stand_in(k, self.j) for k, x in numbered)
+            return [list(map(self._cell, each, shown))]
+        values = np.ascontiguousarray(values)
+        if not (gaps := np.flatnonzero(~np.isfinite(values)).tolist()):
             return [f"{self.style}>", formulas, "<v>", _number_texts(values), "</v></c>"]
-        in_gap = cache(self._cell) if len(gaps) > _FEW else self._cell
+        texts = zip(each, _number_texts(np.nan_to_num(values)), strict=True)
+        cells = [f"{self.style}>{formula}<v>{text}</v></c>" for formula, text in texts]
+        in_gap = cache(self._cell)
         for i in gaps:
             cells[i] = in_gap(each[i], self.block.stand_in(offsets[i], self.j))
         return [cells]
@@ -195,7 +196,7 @@ def _number_texts(values: Cells) -> list[str]:
     if values[0] % 1 == 0 and np.abs(values).max() < 2**53:
         whole = values.astype(np.int64)
         values = whole if (whole == values).all() else values
-    text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
+    text = orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)
     return text.decode()[1:-1].split(",")
 
 

@@ -89,7 +89,8 @@ class SourceColumn:
                 return None
             if len(self._plain_marks) > 1:
                 return None
-            cells = [cell or "nan" for cell in self._joined.replace(",", ".").split("\n")]
+            texts = self._joined.replace(",", ".").split("\n")
+            cells = texts if all(texts) else [text or "nan" for text in texts]
         try:
             return np.array(cells, dtype=float) if len(cells) == len(self.cells) else None
         except (ValueError, OverflowError):
