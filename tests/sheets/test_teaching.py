@@ -196,12 +196,29 @@ def test_results_and_predictions_follow_the_shown_update(gate, step, accuracy):
 
 @pytest.mark.parametrize(
     ("b", "threshold", "predicted"),
-    [(0, 0.5, 1), (-1e-9, 0.5, 0), (-800, 0, 1), (20, 1, 0), (40, 1, 1), (math.log(4), 0.8, 1)],
+    [
+        (0, 0.5, 1),
+        (-1e-9, 0.5, 0),
+        (-800, 0, 1),
+        (20, 1, 0),
+        (40, 1, 1),
+        (math.log(4), 0.8, 1),
+        # Rounded to 12 decimals, 1/3 falls short of itself and 2/3 does not.
+        (-math.log(2), 1 / 3, 0),
+        (math.log(2), 2 / 3, 1),
+    ],
 )
 def test_the_last_update_is_classified_as_the_final_weights_are(gate, b, threshold, predicted):
     cells = gate.type(eta=0, initial_b=b, threshold=threshold, shown_step=40)
     assert filled(cells["listed_class"]) == [predicted] * 4
     assert cells["shown_accuracy"] == cells["accuracy"] == (0.25 if predicted else 0.75)
+
+
+@pytest.mark.parametrize(
+    "start", [{"initial_w": [0, 1e-8]}, {"initial_w": [1, -1]}, {"initial_b": 2}]
+)
+def test_the_gradient_is_checked_at_a_start_that_is_not_zero(build, start):
+    assert xlgen.verify(build(steps=4, batch_steps=2, sheets="batch", **start)).ok
 
 
 @pytest.mark.parametrize(

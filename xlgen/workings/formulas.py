@@ -61,11 +61,6 @@ def predicted_class(y: object) -> str:
     return f"IF(ROUND({y},12)>={THRESHOLD.name}_checked,1,0)"
 
 
-def predicted_classes(y: object) -> str:
-    """For an array formula, in which ironcalc's ROUND does not work element by element."""
-    return f"1*(INT({y}*1E+12+0.5)/1E+12>={THRESHOLD.name}_checked)"
-
-
 def largest_size(cells: object) -> str:
     """MAX(ABS(cells)), with no need for an array formula."""
     return f"MAX(MAX({cells}),-MIN({cells}))"

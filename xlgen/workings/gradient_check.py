@@ -83,7 +83,9 @@ class GradientCheck:
             by_column=True,
             array="columns",
         )
-        z = f"({design.z_formula(start)}+MMULT([{design.matrix}(:,1:{count})],{changes}))"
+        # The usual start is all 0, and then that z needs no pass.
+        at_start = f"IF(OR({start}),{design.z_formula(start)},0)"
+        z = f"({at_start}+MMULT([{design.matrix}(:,1:{count})],{changes}))"
         largest = design.largest_z_formula(design.coefficients_formula(start))
         magnitude = float(loss.magnitude(start.values[0]))
         errors = section.calc(

@@ -24,6 +24,18 @@ class Predictions(NamedTuple):
     predicted: Calc
 
 
+def least_probability(book: Book) -> Calc:
+    """The lowest y of class 1. A class goes by y rounded to 12 decimals, so this is half a step
+    below the first such number that reaches the threshold."""
+    threshold, step = book.checked(THRESHOLD), 1e-12
+    rounded, value = f"ROUND({threshold},12)", np.round(threshold.number, 12)
+    return book.section("scores").calc(
+        "least_probability",
+        f"{rounded}+IF({rounded}<{threshold},1,-1)*{step / 2:G}",
+        value + (1 if value < threshold.number else -1) * step / 2,
+    )
+
+
 def from_z(
     book: Book, section: Section, names: tuple[str, str], z: Calc, test: str, known: Mask
 ) -> Predictions:
@@ -38,7 +50,7 @@ def from_z(
     )
     predicted = section.calc(
         names[1],
-        f'IF({test},{formulas.predicted_classes(y)},"")',
+        f'IF({test},1*({y}>={book.ask(least_probability)}),"")',
         np.where(known, logistic.classify(y.values, book.typed(THRESHOLD)), np.nan),
         otherwise="",
         array="whole",

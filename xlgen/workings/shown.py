@@ -7,13 +7,11 @@ from xlgen.book import PREDICTIONS, Book
 from xlgen.engine import logistic, sgd
 from xlgen.layout import phrases
 from xlgen.layout.page import Calc
-from xlgen.workings import formulas, scores
+from xlgen.workings import formulas, predictions, scores
 from xlgen.workings.design import Design
 from xlgen.workings.samples import Samples
 from xlgen.workings.sgd import ERROR_MAGNITUDE, Sgd, update_row
 
-# A class goes by y rounded to 12 decimals, so a y this far below the threshold still reaches it.
-_ROUNDING = 5e-13
 # Stands for the logit of a threshold of 0.
 _BELOW_ANY_Z = -1e300
 
@@ -103,12 +101,11 @@ def scored(book: Book) -> scores.Scores:
     """The scores after the update. Classes go by z, which needs no column of probabilities."""
     samples, z = book.ask(Samples), book.ask(every_z)
     (count, ones), positives = samples.training, samples.positives
-    threshold = book.checked(inputs.THRESHOLD)
-    least, level = threshold.values - _ROUNDING, f"({threshold}-{_ROUNDING:G})"
+    least = book.ask(predictions.least_probability)
     least_z = book.section("shown").calc(
         "shown_least_z",
-        f"IF({level}>0,{formulas.logit(level)},{_BELOW_ANY_Z:G})",
-        logistic.logit(least) if least > 0 else _BELOW_ANY_Z,
+        f"IF({least}>0,{formulas.logit(least)},{_BELOW_ANY_Z:G})",
+        logistic.logit(least.values) if least.number > 0 else _BELOW_ANY_Z,
     )
     wrong = Calc(
         "",

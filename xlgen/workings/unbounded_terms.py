@@ -10,6 +10,7 @@ from xlgen.layout.page import Fixed
 from xlgen.workings import matrices
 from xlgen.workings.decided_rows import DecidedRows
 from xlgen.workings.design import Design
+from xlgen.workings.formulas import largest_size
 from xlgen.workings.newton import Newton
 from xlgen.workings.samples import Samples
 from xlgen.workings.terms import Terms
@@ -30,9 +31,11 @@ class UnboundedTerms:
         is_perfect = separation.is_perfect(newton.errors.values, newton.last_decrement.number)
         bound = f"({newton.last_decrement}*{separation.PERFECT_WITHIN})"
         imperfect = f"({exceeds(newton.errors, bound)})"
+        # A sample's error is more than exp(-|z|)/2.
+        may_be_any = f"IF({newton.testable}=1,{largest_size(newton.z)}>-LN(2*{bound}),FALSE)"
         perfect = calc(
             "perfect_samples",
-            f"IF({newton.testable}=1,SUM({count}*(1-{imperfect})),0)",
+            f"IF({may_be_any},SUM({count}*(1-{imperfect})),0)",
             count.values @ is_perfect * newton.testable.number,
             array="whole",
         )
