@@ -17,6 +17,8 @@ from xlgen.inputs import Input
 
 # Of a value's size plus the size of its terms. Honest rounding stays below about 1e-14.
 TOLERANCE = 1e-10
+# A result whose workings are not followed step by step gets this many times that tolerance.
+UNFOLLOWED = 1000
 
 
 def close(actual: Floats, expected: Floats, magnitude: ArrayLike) -> NDArray[np.bool_]:

@@ -53,6 +53,35 @@ def test_a_wrong_stored_value_is_named(build):
     assert (bad.cell, bad.kind, bad.actual) == (address(path, "sgd_y", 14), "stored", 999)
 
 
+def scale_stored_value(path, name, factor):
+    sheet, cell = address(path, name).split("!")
+    own = f"sheet{list(stored(path).sheets).index(sheet) + 1}.xml"
+    value = re.compile(rf'(<c r="{cell}".*?<v>)([^<]*)')
+
+    def scaled(xml):
+        return value.sub(lambda found: f"{found[1]}{float(found[2]) * factor!r}", xml, 1)
+
+    rewrite(path, lambda part, xml: scaled(xml) if part.endswith(own) else xml)
+
+
+@pytest.mark.parametrize(("error", "ok"), [(1e-9, True), (1e-5, False)])
+def test_a_stored_value_may_differ_as_two_programs_fits_do(build, error, ok):
+    path = build("study-hours", sheets="fit")
+    scale_stored_value(path, "fit_odds_low", 1 + error)
+    assert xlgen.verify(path).ok == ok
+
+
+def test_stored_values_that_agree_with_the_recalculation_need_not_follow_each_other(
+    build, monkeypatch
+):
+    # LibreOffice saves its own arrays beside the single cells that it found in the file.
+    path = build("study-hours", sheets="fit")
+    scale_stored_value(path, "newton_decrement", 1 + 1e-6)
+    # Now any rounding has the stored values audited.
+    monkeypatch.setattr("xlgen.audit.stored.UNFOLLOWED", 0)
+    assert xlgen.verify(path).first_mismatch is None
+
+
 def test_a_stale_value_is_traced_to_its_root_on_a_hidden_sheet(build):
     path = build(steps=8, sheets="sgd")
     typed = re.compile(rf'(<c r="{local(path, "data_x", 1)}"[^>]*><v>)[^<]*')

@@ -14,14 +14,13 @@ import numpy as np
 
 from xlgen.arrays import Ints
 from xlgen.audit.expectation import Expectation
+from xlgen.results import UNFOLLOWED
 from xlgen.rules import as_text
 from xlgen.saved.package import Package
 from xlgen.saved.values import as_floats
 from xlgen.workings.encoding import term_names
 from xlgen.xlsx.description import Area, Block
 
-# A result whose workings are not followed step by step gets this many times the usual tolerance.
-_UNFOLLOWED = 1000
 # Beyond this many rows, each release's AUC may be 0.001 off. The magnitude comes to twice that.
 _EXACT_AUC_ROWS, _AUC_MAGNITUDE = 1000, 2e7
 # How the names of the blocks that list the model's terms end.
@@ -56,7 +55,7 @@ def _with_wider_tolerance(block: Block, rows: int) -> Block:
     if rows > _EXACT_AUC_ROWS and block.name.endswith("_auc"):
         return replace(block, magnitude=_AUC_MAGNITUDE)
     size = np.nan_to_num(np.abs(as_floats(block.values))) + block.magnitude
-    return replace(block, magnitude=_UNFOLLOWED * size)
+    return replace(block, magnitude=UNFOLLOWED * size)
 
 
 def _part_of_a_block(name: str, area: Area, blocks: Iterable[Block]) -> Block | None:

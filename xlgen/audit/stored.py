@@ -1,12 +1,13 @@
 """Checks the values stored in a file, which previews show and other programs read."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from xlgen.audit.comparison import Audit
 from xlgen.book import BY_ROW, NEWTON
-from xlgen.results import close
+from xlgen.results import UNFOLLOWED, close
 from xlgen.saved.cells import NamedCells
 from xlgen.saved.package import Package
 from xlgen.saved.values import Values, as_floats, is_blank
@@ -42,15 +43,24 @@ def unseen_workings(package: Package) -> set[str]:
 def stale_values(audit: Audit, stored: Values) -> Audit | None:
     """An audit of the stored values, which previews show, if they fail one."""
     cells = NamedCells(audit.cells.package, _Filled(stored, audit.cells.values))
-    skipped = unseen_workings(cells.package)
+    if not (differing := set(_differing(audit, cells))):
+        return None
+    # They may differ and still be right, since each program rounds in its own way. The other blocks
+    # agree with the recalculation, so they are right even if two programs had a hand in them.
+    second = Audit(audit.cells, cells)
+    wrong = {finding.block.name for finding in second.findings if finding.bad.any()}
+    return second if wrong & differing else None
+
+
+def _differing(audit: Audit, stored: NamedCells) -> Iterator[str]:
+    """The blocks whose stored values are not those of the recalculation."""
+    skipped = unseen_workings(stored.package)
     for block, fresh, *_ in audit.findings:
         if fresh.area.sheet in skipped:
             continue
-        kept = audit.find(block, cells).cells
-        differs = kept != fresh.cells
-        scale = np.broadcast_to(block.magnitude, block.values.shape).reshape(kept.shape)[differs]
-        if not close(as_floats(kept[differs]), as_floats(fresh.cells[differs]), 1e-3 + scale).all():
-            # They may differ and still be right, since each program rounds in its own way.
-            second = Audit(audit.cells, cells)
-            return second if second.wrong else None
-    return None
+        kept = audit.find(block, stored).cells
+        unequal = kept != fresh.cells
+        then, now = as_floats(kept[unequal]), as_floats(fresh.cells[unequal])
+        terms = np.broadcast_to(block.magnitude, block.values.shape).reshape(kept.shape)[unequal]
+        if not close(then, now, UNFOLLOWED * (np.abs(now) + terms + 1e-3)).all():
+            yield block.name

@@ -18,9 +18,8 @@ NUDGE = Input("nudge_size", Interval(0.00000001, 1), 0.00001, 0.0003)
 _MOST_CHECKED = 6
 # Two slopes along z agree if they differ by less than this share of the error.
 _AGREEMENT = 0.000001
-# The rounding in an error, as a share of what `verify` allows for it. It grows with the rows that
-# are summed, and dividing by h magnifies it.
-_ROUNDING, _ROUNDING_PER_ROW = 1e-4, 1e-6
+# The rounding in an error, as a share of what `verify` allows for it. Dividing by h magnifies it.
+_ROUNDING = 1e-4
 
 
 class GradientCheck:
@@ -43,12 +42,11 @@ class GradientCheck:
             magnitude=0,
         )
         self.up, self.down = up, down = self._errors()
-        rounding = _ROUNDING + _ROUNDING_PER_ROW * book.plan.rows
         self.slope = slope = book.calc(
             "nudge_slope",
             f"([{up}]-[{down}])/(2*[{h}])",
             (up.values - down.values) / (2 * h.values),
-            magnitude=rounding * np.asarray(up.magnitude) / h.values,
+            magnitude=_ROUNDING * np.asarray(up.magnitude) / h.values,
         )
         gradients = self._batch.gradients
         self.gradient = gradient = book.calc(
