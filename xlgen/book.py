@@ -19,7 +19,7 @@ from xlgen.xlsx.description import Area, Sheet, Style
 
 T = TypeVar("T")
 # These hidden sheets have a row for each row of Data. They are many so that each is narrow:
-# ironcalc finds a cell by searching that cell's row, and that search is most of `verify`'s time.
+# ironcalc finds a cell by searching that cell's row, and that search is much of `verify`'s time.
 BY_ROW = "codes", "values", "rows", "samples", "design", "predictions"
 CODES, VALUES, ROWS, SAMPLES, DESIGN, PREDICTIONS = BY_ROW
 # Newton holds the fit, and Plots all the rest. A plain workbook has only Plots.
