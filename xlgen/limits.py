@@ -14,7 +14,7 @@ WORKBOOK_CELLS = 25_000_000
 TABLE_CELLS = 25_000_000
 INPUT_BYTES = 300_000_000
 VERIFY_BYTES = 2_000_000_000
-# On one sheet. Twice a workbook's, since users add cells of their own.
+# On one sheet, and in all the array formulas. Twice a workbook's, since users add cells too.
 VERIFY_CELLS = 2 * WORKBOOK_CELLS
 # Small enough that no product of an input and a trained weight can overflow.
 MAGNITUDE = 1e50

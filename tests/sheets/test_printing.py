@@ -37,7 +37,8 @@ def test_a_long_table_prints_its_top_under_repeated_headings(wide, title, headin
 
 def test_the_workings_are_hidden_and_so_do_not_print(wide):
     hidden = [sheet.title for sheet in wide if sheet.sheet_state == "hidden"]
-    assert " ".join(hidden) == "Codes Values Rows Samples Design Predictions Newton Plots"
+    by_row = ["Codes", "Values", "Rows", "Samples", "Design", "Predictions"]
+    assert hidden == [*by_row, "Newton", "Plots"]
 
 
 def test_a_long_summary_prints_upright_on_one_page_and_hidden_sgd_does_not_print(build, wide):

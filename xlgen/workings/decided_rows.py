@@ -23,8 +23,6 @@ class DecidedRows:
     def __init__(self, book: Book) -> None:
         self._book, self._samples, self._design = book, book.ask(Samples), book.ask(Design)
         self._section = book.section("decided", NEWTON)
-        # The intercept's comes first.
-        self._positive_sums = self._design.positive_sums
         self._find_directions()
         self._find_boundaries()
         self._set_rows_aside()
@@ -33,12 +31,12 @@ class DecidedRows:
     def _find_directions(self) -> None:
         design, positives = self._design, self._samples.positives
         offset, spread = design.offset.values[0], design.spread.values[0]
-        sums = self._positive_sums.values[1:]
+        sums = design.positive_sums.values[1:]
         # The sum of each standardised input over the samples with t = 1.
         association = self._section.calc(
             "decided_association",
             [
-                f"([{self._positive_sums}({j + 1})]-{positives}*[{design.offset}(1,k)])"
+                f"([{design.positive_sums}({j + 1})]-{positives}*[{design.offset}(1,k)])"
                 f"/[{design.spread}(1,k)]"
                 for j in self._book.columns
             ],
@@ -163,7 +161,7 @@ class DecidedRows:
             [f"{count}*[{design.mean}(1,k)]"] * len(terms),
             count.number * design.mean.values[0],
         )
-        sums, centre = self._positive_sums, design.centre
+        sums, centre = design.positive_sums, design.centre
         level_ones = of_levels(
             "level_ones",
             [f"[{sums}({j + 1})]+{positives}*[{centre}(1,k)]" for j in book.columns],

@@ -89,7 +89,7 @@ class Design:
 
     @cached_property
     def positive_sums(self) -> Calc:
-        """Xᵀt: each column's sum over the training samples with t = 1."""
+        """Xᵀt: each column's sum over the training samples with t = 1, the intercept's first."""
         ones = self._samples.training.ones
         return self._statistics.calc(
             "design_positive_sums",

@@ -89,8 +89,7 @@ class SourceColumn:
                 return None
             if len(self._plain_marks) > 1:
                 return None
-            texts = self._joined.replace(",", ".").split("\n")
-            cells = texts if all(texts) else [text or "nan" for text in texts]
+            cells = [cell or "nan" for cell in self._joined.replace(",", ".").split("\n")]
         try:
             return np.array(cells, dtype=float) if len(cells) == len(self.cells) else None
         except (ValueError, OverflowError):
